@@ -1,0 +1,124 @@
+package githost
+
+import (
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"strconv"
+)
+
+// keyAPI is what differs between the two hosts' deploy key APIs.
+type keyAPI struct {
+	// path is the pattern of a repository's keys.
+	path      string
+	repo      func(*http.Request) string
+	parse     func(keyJSON) Key
+	render    func(deployKey) keyJSON
+	shareable bool
+	// refusal is the status for a key that is not accepted. Neither provider retries it.
+	refusal int
+}
+
+type keyJSON struct {
+	ID       int    `json:"id"`
+	Title    string `json:"title"`
+	Key      string `json:"key"`
+	CanPush  bool   `json:"can_push,omitempty"`
+	ReadOnly bool   `json:"read_only,omitempty"`
+}
+
+var gitLab = keyAPI{
+	path:  "/api/v4/projects/{project}/deploy_keys",
+	repo:  func(r *http.Request) string { return r.PathValue("project") },
+	parse: func(k keyJSON) Key { return Key{Title: k.Title, PublicKey: k.Key, CanPush: k.CanPush} },
+	render: func(k deployKey) keyJSON {
+		return keyJSON{ID: k.id, Title: k.Title, Key: k.PublicKey, CanPush: k.CanPush}
+	},
+	shareable: true,
+	refusal:   http.StatusBadRequest,
+}
+
+var gitHub = keyAPI{
+	path:  "/api/v3/repos/{owner}/{repo}/keys",
+	repo:  func(r *http.Request) string { return r.PathValue("owner") + "/" + r.PathValue("repo") },
+	parse: func(k keyJSON) Key { return Key{Title: k.Title, PublicKey: bareKey(k.Key), CanPush: !k.ReadOnly} },
+	render: func(k deployKey) keyJSON {
+		return keyJSON{ID: k.id, Title: k.Title, Key: bareKey(k.PublicKey), ReadOnly: !k.CanPush}
+	},
+	refusal: http.StatusUnprocessableEntity,
+}
+
+func (h *Host) startAPI() {
+	mux := http.NewServeMux()
+	h.route(mux, gitLab)
+	h.route(mux, gitHub)
+	// The providers call these while they configure themselves.
+	user := func(w http.ResponseWriter, _ *http.Request) {
+		reply(w, http.StatusOK, map[string]any{"id": 1, "username": "lab", "login": "lab"})
+	}
+	mux.HandleFunc("GET /api/v4/user", user)
+	mux.HandleFunc("GET /api/v3/user", user)
+	mux.HandleFunc("GET /api/v3/orgs/{org}", func(w http.ResponseWriter, r *http.Request) {
+		reply(w, http.StatusOK, map[string]any{"id": 1, "login": r.PathValue("org")})
+	})
+
+	h.api = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !h.hasToken(r) {
+			refuse(w, http.StatusUnauthorized, "401 Unauthorized")
+			return
+		}
+		mux.ServeHTTP(w, r)
+	}))
+	h.GitLabURL, h.GitHubURL = h.api.URL+"/api/v4/", h.api.URL+"/"
+}
+
+func (h *Host) route(mux *http.ServeMux, api keyAPI) {
+	mux.HandleFunc(api.path, func(w http.ResponseWriter, r *http.Request) {
+		repo := api.repo(r)
+		switch {
+		case !h.exists(repo):
+			refuse(w, http.StatusNotFound, "404 Repository Not Found")
+		case r.Method == http.MethodGet:
+			keys := []keyJSON{}
+			for _, key := range h.list(repo) {
+				keys = append(keys, api.render(key))
+			}
+			reply(w, http.StatusOK, keys)
+		case r.Method == http.MethodPost:
+			var body keyJSON
+			if err := json.NewDecoder(r.Body).Decode(&body); err != nil {
+				refuse(w, http.StatusBadRequest, err.Error())
+			} else if key, err := h.register(repo, api.parse(body), api.shareable); err != nil {
+				refuse(w, api.refusal, err.Error())
+			} else {
+				reply(w, http.StatusCreated, api.render(key))
+			}
+		default:
+			refuse(w, http.StatusMethodNotAllowed, "405 Method Not Allowed")
+		}
+	})
+	mux.HandleFunc(api.path+"/{id}", func(w http.ResponseWriter, r *http.Request) {
+		found := h.match(func(k deployKey) bool { return k.repo == api.repo(r) && strconv.Itoa(k.id) == r.PathValue("id") })
+		switch {
+		case len(found) == 0:
+			refuse(w, http.StatusNotFound, "404 Not Found")
+		case r.Method == http.MethodGet:
+			reply(w, http.StatusOK, api.render(found[0]))
+		case r.Method == http.MethodDelete:
+			h.remove(found[0].id)
+			w.WriteHeader(http.StatusNoContent)
+		default:
+			refuse(w, http.StatusMethodNotAllowed, "405 Method Not Allowed")
+		}
+	})
+}
+
+func reply(w http.ResponseWriter, status int, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body)
+}
+
+func refuse(w http.ResponseWriter, status int, message string) {
+	reply(w, status, map[string]string{"message": message})
+}

@@ -1,0 +1,99 @@
+package githost
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"golang.org/x/crypto/ssh"
+)
+
+// Key is a deploy key.
+type Key struct {
+	Title string
+	// PublicKey is in authorized_keys form, with no trailing newline.
+	PublicKey string
+	CanPush   bool
+}
+
+type deployKey struct {
+	Key
+	id   int
+	repo string
+}
+
+// Keys returns a repository's deploy keys, oldest first.
+func (h *Host) Keys(repo string) []Key {
+	var keys []Key
+	for _, key := range h.list(repo) {
+		keys = append(keys, key.Key)
+	}
+	return keys
+}
+
+// AddKey registers a key as a person would, outside Terraform.
+func (h *Host) AddKey(repo string, key Key) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.add(repo, key)
+}
+
+// FailRegistration makes both APIs refuse new keys, or accept them again.
+func (h *Host) FailRegistration(fail bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.failRegistration = fail
+}
+
+func (h *Host) add(repo string, key Key) deployKey {
+	h.lastID++
+	key.PublicKey = strings.TrimSpace(key.PublicKey)
+	added := deployKey{Key: key, id: h.lastID, repo: repo}
+	h.keys = append(h.keys, added)
+	return added
+}
+
+// register adds a key for an API. GitLab lets repositories share a key, and GitHub does not.
+func (h *Host) register(repo string, key Key, shareable bool) (deployKey, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	bare := bareKey(key.PublicKey)
+	switch {
+	case h.failRegistration:
+		return deployKey{}, errors.New("key registration is switched off")
+	case bare == "":
+		return deployKey{}, errors.New("key is invalid")
+	case slices.ContainsFunc(h.keys, func(k deployKey) bool { return bareKey(k.PublicKey) == bare && (k.repo == repo || !shareable) }):
+		return deployKey{}, errors.New("key is already in use")
+	}
+	return h.add(repo, key), nil
+}
+
+func (h *Host) remove(id int) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.keys = slices.DeleteFunc(h.keys, func(k deployKey) bool { return k.id == id })
+}
+
+func (h *Host) list(repo string) []deployKey {
+	return h.match(func(k deployKey) bool { return k.repo == repo })
+}
+
+func (h *Host) match(keep func(deployKey) bool) []deployKey {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(h.keys), func(k deployKey) bool { return !keep(k) })
+}
+
+// bareKey returns a public key without its comment, or "" if it is not one.
+func bareKey(text string) string {
+	key, _, _, _, err := ssh.ParseAuthorizedKey([]byte(text))
+	if err != nil {
+		return ""
+	}
+	return keyText(key)
+}
+
+func keyText(key ssh.PublicKey) string {
+	return strings.TrimSpace(string(ssh.MarshalAuthorizedKey(key)))
+}

@@ -1,0 +1,226 @@
+// Package kube runs a real Kubernetes control plane on loopback, with no containers.
+package kube
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+
+	"github.com/fluxstack/fluxstack/internal/lab/proc"
+	"github.com/fluxstack/fluxstack/internal/lab/tools"
+)
+
+// Tools are the programs that a Cluster needs.
+var Tools = []string{"etcd", "kube-apiserver", "kube-controller-manager", "kubectl"}
+
+// Cluster is etcd, kube-apiserver and kube-controller-manager.
+type Cluster struct {
+	// Host is the API server's URL.
+	Host string
+	// CA is the PEM certificate that signed the server's.
+	CA string
+	// Token authenticates an administrator.
+	Token string
+	// ClientCertificate and ClientKey are PEM text, and authenticate an administrator too.
+	ClientCertificate, ClientKey string
+	// Kubeconfig is the path of a file whose current context is Context.
+	Kubeconfig, Context string
+	Client              dynamic.Interface
+
+	dir      string
+	http     *http.Client
+	metadata metadata.Interface
+
+	mu    sync.Mutex
+	stops []func()
+}
+
+// Start returns once the API server is ready. Data and logs go to dir, which must not hold another cluster.
+func Start(ctx context.Context, dir string) (*Cluster, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	for attempt := 1; ; attempt++ {
+		c := &Cluster{dir: dir, Token: rand.Text(), Context: "lab", Kubeconfig: filepath.Join(dir, "kubeconfig")}
+		err := c.start(ctx)
+		if err == nil {
+			return c, nil
+		}
+		c.Stop()
+		logs := c.Logs()
+		// Another process can take a port between our choosing it and the server binding it.
+		if attempt == 3 || !strings.Contains(logs, "address already in use") {
+			return nil, fmt.Errorf("start cluster: %w\n%s", err, logs)
+		}
+	}
+}
+
+func (c *Cluster) start(ctx context.Context) error {
+	ports, err := freePorts(3)
+	if err != nil {
+		return err
+	}
+	etcdURL, peerURL := "http://127.0.0.1:"+ports[0], "http://127.0.0.1:"+ports[1]
+	c.Host = "https://127.0.0.1:" + ports[2]
+	if err := errors.Join(os.RemoveAll(c.path("etcd")), c.writeCredentials(), c.connect()); err != nil {
+		return err
+	}
+
+	etcd, err := c.serve("etcd",
+		"--data-dir="+c.path("etcd"), "--unsafe-no-fsync", "--logger=zap", "--log-level=warn",
+		"--listen-client-urls="+etcdURL, "--advertise-client-urls="+etcdURL,
+		"--listen-peer-urls="+peerURL, "--initial-advertise-peer-urls="+peerURL, "--initial-cluster=default="+peerURL,
+		"--heartbeat-interval=20", "--election-timeout=200")
+	if err != nil {
+		return err
+	}
+	// The API server backs off for a second if its first dial fails.
+	if err := c.await(ctx, etcd, etcdURL+"/health"); err != nil {
+		return err
+	}
+
+	server, err := c.serve("kube-apiserver",
+		"--etcd-servers="+etcdURL,
+		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+ports[2],
+		"--endpoint-reconciler-type=none",
+		// Without this the server dials Service addresses for webhooks, and those are not on this machine.
+		"--enable-aggregator-routing",
+		"--tls-cert-file="+c.path("server.crt"), "--tls-private-key-file="+c.path("server.key"),
+		"--client-ca-file="+c.path("ca.crt"), "--token-auth-file="+c.path("tokens.csv"),
+		"--authorization-mode=RBAC", "--allow-privileged",
+		"--service-account-issuer="+c.Host,
+		"--service-account-key-file="+c.path("server.key"), "--service-account-signing-key-file="+c.path("server.key"),
+		"--service-cluster-ip-range=10.96.0.0/16",
+		"--enable-priority-and-fairness=false", "--profiling=false")
+	if err != nil {
+		return err
+	}
+	for _, path := range []string{"/readyz", "/api/v1/namespaces/default"} {
+		if err := c.await(ctx, server, c.Host+path); err != nil {
+			return err
+		}
+	}
+
+	// Nothing needs these controllers at once, so they start while the caller goes on.
+	_, err = c.serve("kube-controller-manager",
+		"--kubeconfig="+c.Kubeconfig, "--secure-port=0", "--leader-elect=false",
+		"--controllers=namespace,garbagecollector,serviceaccount,ttl-after-finished,pvc-protection,pv-protection,clusterrole-aggregation",
+		"--kube-api-qps=2000", "--kube-api-burst=4000")
+	return err
+}
+
+func (c *Cluster) connect() (err error) {
+	config := &rest.Config{
+		Host:            c.Host,
+		BearerToken:     c.Token,
+		TLSClientConfig: rest.TLSClientConfig{CAData: []byte(c.CA)},
+		QPS:             -1,
+		WarningHandler:  rest.NoWarnings{},
+	}
+	if c.http, err = rest.HTTPClientFor(config); err != nil {
+		return err
+	}
+	if c.Client, err = dynamic.NewForConfigAndClient(config, c.http); err != nil {
+		return err
+	}
+	c.metadata, err = metadata.NewForConfigAndClient(config, c.http)
+	return err
+}
+
+// Stop ends the cluster and everything started on it. It may be called twice.
+func (c *Cluster) Stop() {
+	c.mu.Lock()
+	stops := c.stops
+	c.stops = nil
+	c.mu.Unlock()
+	for _, stop := range slices.Backward(stops) {
+		stop()
+	}
+}
+
+// Logs returns the end of each component's log.
+func (c *Cluster) Logs() string {
+	logs, _ := filepath.Glob(c.path("*.log"))
+	var out strings.Builder
+	for _, log := range logs {
+		fmt.Fprintf(&out, "--- %s\n%s\n", filepath.Base(log), proc.Tail(log, 12))
+	}
+	return out.String()
+}
+
+func (c *Cluster) path(name string) string { return filepath.Join(c.dir, name) }
+
+func (c *Cluster) onStop(stop func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.stops = append(c.stops, stop)
+}
+
+// spawn starts a tool that the caller stops.
+func (c *Cluster) spawn(name string, args ...string) (*proc.Process, error) {
+	path, err := tools.Path(name)
+	if err != nil {
+		return nil, err
+	}
+	// Memory is plentiful and cores are not, so collect garbage less often.
+	env := []string{"HOME=" + c.dir, "TMPDIR=" + c.dir, "KUBECONFIG=" + c.Kubeconfig, "GOGC=300"}
+	return proc.Start(c.path(name+".log"), env, path, args...)
+}
+
+// serve starts a tool that runs until Stop.
+func (c *Cluster) serve(name string, args ...string) (*proc.Process, error) {
+	p, err := c.spawn(name, args...)
+	if err == nil {
+		c.onStop(p.Stop)
+	}
+	return p, err
+}
+
+// await polls url until server answers 200.
+func (c *Cluster) await(ctx context.Context, server *proc.Process, url string) error {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)
+	defer cancel()
+	for {
+		if status, _, err := c.fetch(ctx, url); err == nil && status == http.StatusOK {
+			return nil
+		}
+		if server.Exited() {
+			return fmt.Errorf("the server for %s exited", url)
+		}
+		select {
+		case <-ctx.Done():
+			return fmt.Errorf("wait for %s: %w", url, ctx.Err())
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
+}
+
+func freePorts(n int) ([]string, error) {
+	var ports []string
+	for range n {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			return nil, err
+		}
+		defer listener.Close() // Held until the end, so that the ports differ.
+		ports = append(ports, fmt.Sprint(listener.Addr().(*net.TCPAddr).Port))
+	}
+	return ports, nil
+}
