@@ -1,0 +1,92 @@
+// Package expr lets ordinary strings carry Terraform expressions, and keeps all other text literal.
+//
+// An expression travels inside a string as a marker: a cdktf token, or one of ours. Ours are made of
+// letters and digits, so they pass through any encoder, and hold a random nonce, so no file can forge one.
+package expr
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+const tokenOpening = "{TfToken["
+
+var (
+	nonce = "zz" + rand.Text()[:16]
+	// lookalike stands for tokenOpening in text that must not be taken for a token.
+	lookalike = nonce + "lz"
+
+	tokenPattern  = regexp.MustCompile(`\$\{TfToken\[[\w:.-]+\]\}`)
+	markerPattern = regexp.MustCompile(nonce + `[rv][0-9a-f]*z|` + tokenPattern.String())
+)
+
+// Ref returns text that stands for the string an expression evaluates to.
+func Ref(format string, args ...any) string { return mark('r', fmt.Sprintf(format, args...)) }
+
+// Value returns a string that stands, as a whole, for a value of any type.
+func Value(format string, args ...any) string { return mark('v', fmt.Sprintf(format, args...)) }
+
+func mark(kind rune, expression string) string {
+	return nonce + string(kind) + hex.EncodeToString([]byte(expression)) + "z"
+}
+
+// Literal protects text that looks like a cdktf token. All text from files goes through it.
+func Literal(text string) string { return strings.ReplaceAll(text, tokenOpening, lookalike) }
+
+// Plain undoes Literal, for text that leaves the program without passing through Terraform.
+func Plain(text string) string { return strings.ReplaceAll(text, lookalike, tokenOpening) }
+
+// Deferred reports whether part of s is known only to Terraform.
+func Deferred(s string) bool { return mayHoldMarker(s) && markerPattern.MatchString(s) }
+
+// IsValue reports whether s was made by Value.
+func IsValue(s string) bool { return strings.HasPrefix(s, nonce+"v") }
+
+func mayHoldMarker(s string) bool {
+	return strings.Contains(s, nonce) || strings.Contains(s, tokenOpening)
+}
+
+// Segment is a run of literal text, or one expression. An expression may itself hold cdktf tokens.
+type Segment struct {
+	Text       string
+	Expression bool
+}
+
+// Split cuts s at its markers. Literal segments come back as their author wrote them.
+func Split(s string) []Segment {
+	if !mayHoldMarker(s) {
+		return []Segment{{Text: s}}
+	}
+	var segments []Segment
+	end := 0
+	for _, match := range markerPattern.FindAllStringIndex(s, -1) {
+		if match[0] > end {
+			segments = append(segments, Segment{Text: Plain(s[end:match[0]])})
+		}
+		end = match[1]
+		expression := s[match[0]:end]
+		if encoded, ours := strings.CutPrefix(expression, nonce); ours {
+			decoded, _ := hex.DecodeString(encoded[1 : len(encoded)-1])
+			expression = string(decoded)
+		}
+		segments = append(segments, Segment{Text: expression, Expression: true})
+	}
+	if end < len(s) {
+		segments = append(segments, Segment{Text: Plain(s[end:])})
+	}
+	return segments
+}
+
+// Tokens lists the cdktf tokens in s, those inside expressions too.
+func Tokens(s string) []string {
+	var tokens []string
+	for _, segment := range Split(s) {
+		if segment.Expression {
+			tokens = append(tokens, tokenPattern.FindAllString(segment.Text, -1)...)
+		}
+	}
+	return tokens
+}

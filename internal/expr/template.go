@@ -1,0 +1,124 @@
+package expr
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"strings"
+)
+
+// Template rewrites JSON text for a Terraform JSON file, where every string and key is a template:
+// literal text is escaped and markers become interpolations. resolve gives a cdktf token's expression.
+func Template(jsonText string, resolve func(token string) string) string {
+	var out strings.Builder
+	out.Grow(len(jsonText))
+	segments := Split(jsonText)
+	for i, segment := range segments {
+		if !segment.Expression {
+			writeLiteral(&out, segment.Text, `\"`, i+1 < len(segments))
+			continue
+		}
+		expression := tokenPattern.ReplaceAllStringFunc(segment.Text, resolve)
+		out.WriteString("${" + stringEscaper.Replace(expression) + "}")
+	}
+	return out.String()
+}
+
+// Quote returns an expression that evaluates to s.
+func Quote(s string) string {
+	segments := Split(s)
+	if len(segments) == 1 && segments[0].Expression {
+		return segments[0].Text
+	}
+	var out strings.Builder
+	out.WriteByte('"')
+	for i, segment := range segments {
+		if segment.Expression {
+			out.WriteString("${" + segment.Text + "}")
+		} else {
+			writeLiteral(&out, stringEscaper.Replace(segment.Text), `"`, i+1 < len(segments))
+		}
+	}
+	out.WriteByte('"')
+	return out.String()
+}
+
+// stringEscaper writes the escapes that JSON and HCL strings have in common.
+var stringEscaper = func() *strings.Replacer {
+	pairs := []string{`"`, `\"`, `\`, `\\`, "\n", `\n`}
+	for control := range rune(' ') {
+		pairs = append(pairs, string(control), fmt.Sprintf(`\u%04x`, control))
+	}
+	return strings.NewReplacer(pairs...)
+}()
+
+// writeLiteral escapes the template openers in text. Doubling works for a lone $ or %; a run of them,
+// or a $ just before an interpolation, is written as a quoted string instead.
+func writeLiteral(out *strings.Builder, text, quote string, beforeExpression bool) {
+	quoted := func(s string) string { return "${" + quote + s + quote + "}" }
+	for {
+		brace := strings.IndexByte(text, '{')
+		if brace < 0 {
+			break
+		}
+		head := strings.TrimRight(text[:brace], "$%")
+		signs := text[len(head):brace]
+		out.WriteString(head)
+		switch {
+		case signs == "":
+		case len(signs) == 1 && !strings.HasPrefix(text[brace:], tokenOpening):
+			out.WriteString(signs + signs)
+		default:
+			out.WriteString(quoted(signs))
+		}
+		out.WriteByte('{')
+		text = text[brace+1:]
+	}
+	if head := strings.TrimRight(text, "$%"); beforeExpression && head != text {
+		text = head + quoted(text[len(head):])
+	}
+	out.WriteString(text)
+}
+
+// Raw resolves the tokens in text that its author wrote as a Terraform template, and escapes nothing.
+func Raw(s string, resolve func(token string) string) string {
+	var out strings.Builder
+	for _, segment := range Split(s) {
+		if segment.Expression {
+			segment.Text = "${" + tokenPattern.ReplaceAllStringFunc(segment.Text, resolve) + "}"
+		}
+		out.WriteString(segment.Text)
+	}
+	return out.String()
+}
+
+// Digest returns text that stands for a hash of s, in as many hex digits as asked for.
+func Digest(s string, digits int) string {
+	literal := sha256.New()
+	var expressions []string
+	for _, segment := range Split(s) {
+		if segment.Expression {
+			expressions = append(expressions, segment.Text)
+			segment.Text = "\x00"
+		}
+		literal.Write([]byte(segment.Text))
+	}
+	digest := hex.EncodeToString(literal.Sum(nil))[:digits]
+	if expressions == nil {
+		return digest
+	}
+	return Ref("substr(sha256(jsonencode([%q, %s])), 0, %d)", digest, strings.Join(expressions, ", "), digits)
+}
+
+// ReplaceAll replaces one character throughout s: now in its literal parts, and by Terraform in the rest.
+func ReplaceAll(s string, old rune, replacement string) string {
+	var out strings.Builder
+	for _, segment := range Split(s) {
+		if segment.Expression {
+			out.WriteString(Ref("replace(%s, %s, %s)", segment.Text, Quote(string(old)), Quote(replacement)))
+		} else {
+			out.WriteString(Literal(strings.ReplaceAll(segment.Text, string(old), replacement)))
+		}
+	}
+	return out.String()
+}
