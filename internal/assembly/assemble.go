@@ -1,0 +1,231 @@
+package assembly
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/fluxstack/fluxstack/internal/engine"
+	"github.com/fluxstack/fluxstack/internal/graph"
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/order"
+	"github.com/fluxstack/fluxstack/internal/problem"
+	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/internal/yamldoc"
+)
+
+// Step is a resource or, with none, the point at which all of a unit is done.
+type Step struct {
+	Resource *tf.Resource
+	// Objects are those that the resource applies.
+	Objects  []*engine.Object
+	Units    []*Unit
+	WaitsFor []*Step
+
+	cluster *Cluster
+	index   int
+}
+
+// Address is how Terraform knows the step.
+func (s *Step) Address() string {
+	if s.Resource == nil {
+		return "local." + s.Units[0].Name
+	}
+	return s.Resource.Address()
+}
+
+// Position is where the user declared the step, if anywhere.
+func (s *Step) Position() problem.Position {
+	switch {
+	case len(s.Objects) == 1:
+		return s.Objects[0].Position
+	case len(s.Units) > 0:
+		return s.Units[0].place()
+	}
+	return problem.Position{}
+}
+
+func (s *Step) String() string {
+	switch {
+	case len(s.Objects) == 1:
+		return s.Objects[0].ID.String()
+	case s.Resource == nil:
+		return s.Units[0].Label
+	}
+	if release, isRelease := s.Resource.Block.(*tf.HelmRelease); isRelease && len(s.Units) > 0 {
+		return fmt.Sprintf("Helm release %s/%s", release.Namespace, release.Name)
+	}
+	return s.Address()
+}
+
+// Assembly is a stack, checked and in order.
+type Assembly struct {
+	Document *tf.Document
+	// Steps come in an order in which Terraform could apply them.
+	Steps []*Step
+}
+
+type edge struct {
+	from, to *Step
+	required bool
+}
+
+type assembler struct {
+	stack    *Stack
+	document *tf.Document
+	steps    []*Step
+	stepOf   map[*tf.Resource]*Step
+	edges    []edge
+	problems problem.List
+}
+
+// Assemble checks what only the whole stack can show, and orders it.
+func (s *Stack) Assemble() (*Assembly, error) {
+	a := &assembler{stack: s, document: tf.NewDocument(), stepOf: map[*tf.Resource]*Step{}}
+	var clusters []*Cluster
+	unitsOf := map[*Cluster][]*Unit{}
+	for _, u := range s.Units {
+		a.absorb(u)
+		if u.Cluster != nil {
+			if unitsOf[u.Cluster] == nil {
+				clusters = append(clusters, u.Cluster)
+			}
+			unitsOf[u.Cluster] = append(unitsOf[u.Cluster], u)
+		}
+	}
+	for _, cluster := range clusters {
+		a.assembleCluster(cluster, unitsOf[cluster])
+	}
+	if a.problems != nil {
+		return nil, a.problems
+	}
+	a.declareProviders(clusters)
+	a.override()
+	steps := a.order()
+	if a.problems != nil {
+		return nil, a.problems
+	}
+	return &Assembly{Document: a.document, Steps: steps}, nil
+}
+
+func (a *assembler) absorb(u *Unit) {
+	for name, variable := range u.Variables {
+		if earlier, declared := a.document.Variables[name]; declared && earlier.Type != variable.Type {
+			a.problems = append(a.problems, u.problem("", fmt.Sprintf("uses the variable %s as a %s, and another construct as a %s", name, variable.Type, earlier.Type)))
+		}
+	}
+	for _, provider := range u.Providers {
+		if slices.ContainsFunc(a.document.Providers, func(p tf.Provider) bool {
+			return p.Reference() == provider.Reference() && !reflect.DeepEqual(p.Config, provider.Config)
+		}) {
+			a.problems = append(a.problems, u.problem("", "configures the provider "+provider.Reference()+" differently from another construct; give both the same token"))
+		}
+	}
+	a.document.Absorb(u.Document)
+	for _, r := range u.Resources {
+		a.addStep(r, u.Cluster).Units = []*Unit{u}
+	}
+}
+
+func (a *assembler) addStep(r *tf.Resource, cluster *Cluster) *Step {
+	step := &Step{Resource: r, cluster: cluster, index: len(a.steps)}
+	a.steps = append(a.steps, step)
+	if r != nil {
+		a.stepOf[r] = step
+		a.document.Resources = append(a.document.Resources, r)
+	}
+	return step
+}
+
+func (a *assembler) link(from, to *tf.Resource, required bool) {
+	a.edges = append(a.edges, edge{a.stepOf[from], a.stepOf[to], required})
+}
+
+func (a *assembler) assembleCluster(cluster *Cluster, units []*Unit) {
+	members, defined := a.identify(units)
+	objects, manifests := make([]*engine.Object, len(members)), make([]*kube.Object, len(members))
+	for i, m := range members {
+		objects[i], manifests[i] = m.Object, &m.Object.Object
+	}
+	found, err := order.Infer(manifests)
+	a.problems.Add("", err)
+	if !a.acyclic(objects, found.Edges) {
+		return
+	}
+	releases := a.releasesOf(units)
+	placed, err := engine.Place(engine.Target{
+		Stack: a.stack.Name, Cluster: cluster.Name, RecordNamespace: cluster.RecordNamespace, GuardBundles: cluster.Keep[KeepBundles],
+		Defined: func(kind kube.GroupKind) bool { return defined[kind] != "" || serving(releases, kind) != nil },
+	}, objects, found)
+	a.problems.Add("", err)
+	a.document.Absorb(placed)
+	for _, r := range placed.Resources {
+		a.addStep(r, cluster)
+	}
+	for _, m := range members {
+		step := a.stepOf[m.Resource]
+		step.Objects = append(step.Objects, m.Object)
+		if !slices.Contains(step.Units, m.unit) && !m.Implicit {
+			step.Units = append(step.Units, m.unit)
+		}
+	}
+	for _, e := range found.Edges {
+		a.link(objects[e.From].Resource, objects[e.To].Resource, e.Strength != order.Preferred)
+	}
+	a.linkReleases(cluster, releases, members)
+}
+
+// acyclic looks for cycles among objects, which Helm bundles might hide.
+func (a *assembler) acyclic(objects []*engine.Object, edges []order.Edge) bool {
+	g := graph.New(len(objects))
+	for _, e := range edges {
+		if e.Strength != order.Preferred {
+			g.Add(e.From, e.To, true)
+		}
+	}
+	_, cycles := g.Solve()
+	for _, cycle := range cycles {
+		steps := make([]*Step, len(cycle))
+		for i, node := range cycle {
+			steps[i] = &Step{Objects: objects[node : node+1]}
+		}
+		a.reportCycle(steps)
+	}
+	return cycles == nil
+}
+
+func (a *assembler) reportCycle(steps []*Step) {
+	var names []string
+	for _, step := range steps {
+		names = append(names, fmt.Sprintf("%s (%s)", step, step.Position()))
+	}
+	a.problems.At(steps[0].Position(), "dependency cycle: %s waits for %s", strings.Join(names, " waits for "), steps[0])
+}
+
+// override lays each unit's raw Terraform over its resources: by type first, then by address.
+func (a *assembler) override() {
+	names := map[*Unit][]string{}
+	for _, step := range a.steps {
+		r := step.Resource
+		r.Override = nil
+		for _, u := range step.Units {
+			if u.Overrides == nil {
+				continue
+			}
+			for _, key := range []string{r.Block.Type(), r.Address()} {
+				if names[u] = append(names[u], key); u.Overrides[key] != nil {
+					r.Override = yamldoc.Merge(r.Override, u.Overrides[key])
+				}
+			}
+		}
+	}
+	for _, u := range a.stack.Units {
+		for _, key := range slices.Sorted(maps.Keys(u.Overrides)) {
+			if !slices.Contains(names[u], key) {
+				a.problems = append(a.problems, u.problem("overrides", fmt.Sprintf("%s is neither a type nor an address of its resources%s", key, problem.Suggest(key, names[u]))))
+			}
+		}
+	}
+}

@@ -1,0 +1,123 @@
+package assembly
+
+import (
+	"slices"
+
+	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/graph"
+	"github.com/fluxstack/fluxstack/internal/tf"
+)
+
+// order joins all edges, writes them as depends_on, and returns the steps in order.
+//
+// Waiting for a unit means waiting for its gate: a local value that refers to its resources. That costs one
+// edge instead of many, and leaves nothing in state to be renamed.
+func (a *assembler) order() []*Step {
+	resourceSteps := a.steps
+	gates := map[*Unit]*Step{}
+	for _, u := range a.stack.Units {
+		gates[u] = a.addStep(nil, u.Cluster)
+		gates[u].Units = []*Unit{u}
+	}
+	g := graph.New(len(a.steps))
+	for _, e := range a.edges {
+		g.Add(e.from.index, e.to.index, e.required)
+	}
+	for _, step := range a.steps {
+		for _, u := range step.owners() {
+			for _, first := range u.WaitsFor {
+				g.Add(step.index, gates[first].index, true)
+			}
+		}
+	}
+	for _, step := range resourceSteps {
+		for _, first := range step.Resource.After {
+			g.Add(step.index, a.stepOf[first].index, true)
+		}
+		for _, u := range step.Units {
+			if step.Resource.Mode == tf.Managed {
+				g.Add(gates[u].index, step.index, true)
+			}
+		}
+	}
+	solution, cycles := g.Solve()
+	for _, cycle := range cycles {
+		a.reportCycle(a.at(cycle))
+	}
+	ordered := a.at(solution.Order)
+	for _, step := range ordered {
+		step.WaitsFor = a.at(solution.WaitsFor[step.index])
+	}
+	addresses := make([]string, len(a.steps))
+	for i, step := range a.steps {
+		addresses[i] = step.Address()
+	}
+	for _, step := range resourceSteps {
+		var dependsOn []string
+		for _, first := range step.WaitsFor {
+			dependsOn = append(dependsOn, addresses[first.index])
+		}
+		slices.Sort(dependsOn)
+		step.Resource.Block.Common().DependsOn = append(dependsOn, step.external()...)
+	}
+	return ordered
+}
+
+func (a *assembler) at(indexes []int) []*Step {
+	steps := make([]*Step, len(indexes))
+	for i, index := range indexes {
+		steps[i] = a.steps[index]
+	}
+	return steps
+}
+
+// owners lists the units whose dependencies hold for the step: its own, and its cluster's.
+func (s *Step) owners() []*Unit {
+	if s.cluster == nil || slices.Contains(s.Units, s.cluster.Unit) {
+		return s.Units
+	}
+	return append(slices.Clip(s.Units), s.cluster.Unit)
+}
+
+func (s *Step) external() (tokens []string) {
+	for _, u := range s.owners() {
+		for _, token := range u.External {
+			if !slices.Contains(tokens, token) {
+				tokens = append(tokens, token)
+			}
+		}
+	}
+	return tokens
+}
+
+// Gates returns the local values for the gates that a step waits for, or that wanted says others refer to.
+func (a *Assembly) Gates(wanted func(address string) bool) map[string]any {
+	locals := map[string]any{}
+	needed := map[*Step]bool{}
+	for _, step := range slices.Backward(a.Steps) {
+		if step.Resource == nil && !needed[step] && !wanted(step.Address()) {
+			continue
+		}
+		for _, first := range step.WaitsFor {
+			if first.Resource == nil {
+				needed[first] = true
+			}
+		}
+		if step.Resource != nil {
+			continue
+		}
+		references := []string{}
+		for _, first := range step.WaitsFor {
+			if first.Resource == nil {
+				references = append(references, expr.Ref("length(%s)", first.Address()))
+			} else {
+				references = append(references, first.Resource.Touch())
+			}
+		}
+		for _, token := range step.external() {
+			references = append(references, expr.Ref("can(%s)", token))
+		}
+		locals[step.Units[0].Name] = references
+	}
+	return locals
+}

@@ -1,0 +1,148 @@
+package bridge
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/aws/jsii-runtime-go"
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
+	"github.com/fluxstack/fluxstack/internal/assembly"
+	"github.com/fluxstack/fluxstack/internal/parallel"
+	"github.com/fluxstack/fluxstack/internal/problem"
+	"github.com/fluxstack/fluxstack/internal/remote"
+	"github.com/fluxstack/fluxstack/internal/tf"
+)
+
+// App is a cdktf App that writes to a draft folder, so that a failure leaves earlier output whole.
+type App struct {
+	cdktf.App
+	// Draft is where Synth writes.
+	Draft string
+	state *appState
+}
+
+// AppOptions place an App.
+type AppOptions struct {
+	// Dir is the project's folder. The default is the working directory.
+	Dir string
+	// Outdir is where the output will be used. The default is what the cdktf CLI asks for, or cdktf.out in Dir.
+	Outdir   string
+	LockMode remote.Mode
+	// Publishes says that Publish will be called.
+	Publishes bool
+}
+
+// NewApp starts Node if need be. Close the App when done.
+func NewApp(options AppOptions) (*App, error) {
+	if _, err := exec.LookPath(cmp.Or(os.Getenv("JSII_NODE"), "node")); err != nil {
+		return nil, errors.New("cdktf needs Node.js 20 or newer, and there is no node on the PATH; install it from https://nodejs.org")
+	}
+	// cdktf is archived, so its users cannot act on these. A Node older than 20 keeps its banner.
+	for _, banner := range []string{"END_OF_LIFE", "DEPRECATED", "UNTESTED"} {
+		_ = os.Setenv("JSII_SILENCE_WARNING_"+banner+"_NODE_VERSION", "20,21,22,23,24,25,26,27")
+	}
+	dir, err := filepath.Abs(options.Dir)
+	if err != nil {
+		return nil, err
+	}
+	outdir := cmp.Or(options.Outdir, os.Getenv("CDKTF_OUTDIR"), filepath.Join(dir, "cdktf.out"))
+	draftParent := ""
+	if options.Publishes {
+		// On the same disk, publishing takes only renames.
+		if draftParent, err = outdir, os.MkdirAll(outdir, 0o755); err != nil {
+			return nil, err
+		}
+	}
+	draft, err := os.MkdirTemp(draftParent, ".fluxstack-draft-")
+	if err != nil {
+		return nil, err
+	}
+	app := &App{Draft: draft, state: &appState{dir: dir, outdir: outdir, lockMode: options.LockMode}}
+	if err := Guard(func() error {
+		app.App = cdktf.NewApp(&cdktf.AppConfig{Outdir: &draft, StackTraces: new(false)})
+		apps[app.Node()] = app.state
+		return nil
+	}); err != nil {
+		return nil, errors.Join(fmt.Errorf("cdktf did not start under Node.js: %w", err), os.RemoveAll(draft))
+	}
+	return app, nil
+}
+
+// Outdir is where Publish puts the output.
+func (a *App) Outdir() string { return a.state.outdir }
+
+// Close removes the draft, and lets go of the stacks.
+func (a *App) Close() {
+	_ = os.RemoveAll(a.Draft)
+	if filepath.Dir(a.Draft) == filepath.Clean(a.Outdir()) {
+		_ = os.Remove(a.Outdir()) // only if nothing was ever published
+	}
+	for _, stack := range a.state.stacks {
+		*stack.model, stack.assembled, stack.encoded = assembly.Stack{}, nil, nil
+	}
+}
+
+// Stop ends Node.
+func Stop() { jsii.Close() }
+
+// Assembled is a stack with its checks passed.
+type Assembled struct {
+	Name string
+	*assembly.Assembly
+}
+
+// Assemble checks and orders every stack that holds our constructs.
+func (a *App) Assemble() ([]Assembled, error) {
+	var problems problem.List
+	var stacks []Assembled
+	for i, err := range parallel.Map(a.state.stacks, (*stackState).assemble) {
+		problems.Add("", err)
+		stacks = append(stacks, Assembled{Name: a.state.stacks[i].model.Name, Assembly: a.state.stacks[i].assembled})
+	}
+	return stacks, problems.Err()
+}
+
+// Synth writes every stack to the draft folder.
+func (a *App) Synth() ([]Assembled, error) {
+	stacks, err := a.Assemble()
+	if err != nil {
+		return nil, err
+	}
+	return stacks, Guard(func() error { a.App.Synth(); return nil })
+}
+
+// PruneLock drops the pins that no stack used, and returns how many are left.
+func (a *App) PruneLock() (int, error) { return a.state.store(a.state.dir).Prune() }
+
+// Publish moves the draft into place. What Terraform keeps in the stacks' folders stays.
+func (a *App) Publish() error {
+	stacks, err := os.ReadDir(filepath.Join(a.Draft, "stacks"))
+	if err != nil {
+		return err
+	}
+	for _, stack := range stacks {
+		if err := replaceEntries(filepath.Join(a.Draft, "stacks", stack.Name()), filepath.Join(a.Outdir(), "stacks", stack.Name())); err != nil {
+			return err
+		}
+	}
+	return os.Rename(filepath.Join(a.Draft, "manifest.json"), filepath.Join(a.Outdir(), "manifest.json"))
+}
+
+func replaceEntries(from, to string) error {
+	entries, err := os.ReadDir(from)
+	err = errors.Join(err, os.MkdirAll(to, 0o755), os.RemoveAll(filepath.Join(to, tf.FilesDir)))
+	for _, entry := range entries {
+		if target := filepath.Join(to, entry.Name()); err == nil {
+			if entry.IsDir() {
+				err = os.RemoveAll(target)
+			}
+			err = errors.Join(err, os.Rename(filepath.Join(from, entry.Name()), target))
+		}
+	}
+	return err
+}

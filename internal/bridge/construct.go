@@ -1,0 +1,201 @@
+// Package bridge is the only place that calls jsii. It hangs fluxstack's constructs in cdktf's tree, and
+// joins their Terraform to cdktf's when a stack is synthesized.
+package bridge
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/aws/constructs-go/constructs/v10"
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
+	"github.com/fluxstack/fluxstack/internal/assembly"
+	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/problem"
+	"github.com/fluxstack/fluxstack/internal/tf"
+)
+
+// Construct is what each of fluxstack's constructs is: a node in the tree that others can depend on.
+type Construct interface {
+	constructs.IConstruct
+	cdktf.ITerraformDependable
+	self() *node
+}
+
+type node struct {
+	construct constructs.Construct
+	stack     *stackState
+	unit      *assembly.Unit
+	tokens    map[string]string
+}
+
+func (n *node) self() *node { return n }
+
+// Node returns the construct's place in the tree.
+func (n *node) Node() constructs.Node { return n.construct.Node() }
+
+// Fqn returns a token for a value that is ready once all of the construct is.
+func (n *node) Fqn() *string {
+	address := "local." + n.unit.Name
+	n.stack.wantedGates[address] = true
+	return new(Token(n, address))
+}
+
+// Token returns a cdktf token for an expression in the construct's stack.
+func Token(c Construct, expression string) string {
+	n := c.self()
+	if n.tokens[expression] == "" {
+		// Only an element's own token knows its stack, which a reference from another stack needs.
+		head, rest, _ := strings.Cut(expression, ".")
+		element := cdktf.NewTerraformElement(n.construct, new("@"+expression), &head)
+		element.OverrideLogicalId(&rest)
+		n.tokens[expression] = *element.Fqn()
+	}
+	return n.tokens[expression]
+}
+
+// UnitOf returns what a construct has declared.
+func UnitOf(c Construct) *assembly.Unit { return c.self().unit }
+
+// Spec is what all constructs' configs have in common.
+type Spec struct {
+	// Kind names the construct's package in messages.
+	Kind string
+	// Cluster is nil for a construct that needs none, and a nil pointer when the user left it out.
+	Cluster   Construct
+	DependsOn []cdktf.ITerraformDependable
+	Overrides map[string]map[string]any
+}
+
+// Builder fills in one construct.
+type Builder struct {
+	*assembly.Unit
+	Construct Construct
+	// Scope is where the construct's children go.
+	Scope constructs.Construct
+	// TreePath is the construct's path below its stack.
+	TreePath string
+	Problems problem.List
+}
+
+// Build adds a construct to the tree. If fill finds problems, or anything panics, the tree is left as it was.
+func Build(scope constructs.Construct, id string, spec Spec, fill func(*Builder)) (Construct, error) {
+	label := fmt.Sprintf("%s %q", spec.Kind, id)
+	b := &Builder{Unit: &assembly.Unit{Document: tf.NewDocument(), Label: label}}
+	var undo func()
+	b.Problems.Add("", Guard(func() error {
+		if isNil(scope) {
+			return errors.New("the scope is nil; pass a stack, or a construct in one")
+		}
+		if id == "" {
+			return errors.New("the id is empty")
+		}
+		state := stateOf(cdktf.TerraformStack_Of(scope))
+		b.Scope = constructs.NewConstruct(scope, &id)
+		count := len(state.model.Units)
+		undo = func() {
+			state.model.Units = state.model.Units[:count]
+			scope.Node().TryRemoveChild(&id)
+		}
+		b.TreePath = strings.TrimPrefix(*b.Scope.Node().Path(), state.path+"/")
+		b.Stack, b.Name = state.model, "fluxstack_"+kube.Slug(b.TreePath, '_')+"_"+expr.Digest(b.TreePath, 6)
+		b.Construct = &node{construct: b.Scope, stack: state, unit: b.Unit, tokens: map[string]string{}}
+		state.model.Units, state.assembled = append(state.model.Units, b.Unit), nil
+		b.connect(spec)
+		fill(b)
+		return nil
+	}))
+	if b.Problems == nil {
+		return b.Construct, nil
+	}
+	if undo != nil {
+		b.Problems.Add("", Guard(func() error { undo(); return nil }))
+	}
+	for i := range b.Problems {
+		b.Problems[i].Construct = label
+	}
+	return nil, b.Problems
+}
+
+func isNil(value any) bool {
+	v := reflect.ValueOf(value)
+	return value == nil || v.Kind() == reflect.Pointer && v.IsNil()
+}
+
+func (b *Builder) connect(spec Spec) {
+	if spec.Cluster != nil {
+		// With a stand-in, the rest of the config can still be checked.
+		b.Cluster = &assembly.Cluster{}
+		switch {
+		case isNil(spec.Cluster):
+			b.Problems.Field("cluster", "is required")
+		case UnitOf(spec.Cluster).Stack != b.Stack:
+			b.Problems.Field("cluster", "belongs to the stack %s; make one in this stack", UnitOf(spec.Cluster).Stack.Name)
+		default:
+			b.Cluster = UnitOf(spec.Cluster).Cluster
+		}
+	}
+	for _, dependency := range spec.DependsOn {
+		b.Problems.Add("dependsOn", DependOn(b.Construct, dependency))
+	}
+	for key, override := range spec.Overrides {
+		if b.Overrides == nil {
+			b.Overrides = map[string]map[string]any{}
+		}
+		b.Overrides[key] = b.Map("overrides."+key, override)
+	}
+}
+
+// DependOn makes a construct wait for one of ours, or for any resource or module.
+func DependOn(c Construct, dependency cdktf.ITerraformDependable) error {
+	unit := UnitOf(c)
+	Changed(c)
+	ours, isOurs := dependency.(Construct)
+	switch {
+	case isNil(dependency):
+		return errors.New("holds nil")
+	case !isOurs:
+		if token := *dependency.Fqn(); !slices.Contains(unit.External, token) {
+			unit.External = append(unit.External, token)
+		}
+	case UnitOf(ours).Stack != unit.Stack:
+		return fmt.Errorf("%s is in the stack %s; order stacks with AddDependency", UnitOf(ours).Label, UnitOf(ours).Stack.Name)
+	default:
+		unit.WaitsFor = append(unit.WaitsFor, UnitOf(ours))
+	}
+	return nil
+}
+
+var javaScriptNoise = regexp.MustCompile(`(?m)^(@jsii/kernel\.\w+: )?(Error: )?|\n\s+at .*`)
+
+// Guard runs action, and turns a panic into an error. jsii reports every fault that way.
+func Guard(action func() error) (err error) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case problem.List:
+			err = cause
+		default:
+			err = errors.New(strings.TrimSpace(javaScriptNoise.ReplaceAllString(fmt.Sprint(cause), "")))
+		}
+	}()
+	return action()
+}
+
+// Changed says that a construct's unit was changed after it was built.
+func Changed(c Construct) { c.self().stack.assembled = nil }
+
+// SetOrigin says where a project file declares a construct that was just built, and so its children.
+func SetOrigin(c Construct, origin problem.Position) {
+	units := UnitOf(c).Stack.Units
+	for _, u := range slices.Backward(units) {
+		if u.Origin = origin; u == UnitOf(c) {
+			return
+		}
+	}
+}

@@ -1,0 +1,173 @@
+package bridge
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/aws/constructs-go/constructs/v10"
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
+	"github.com/fluxstack/fluxstack/internal/assembly"
+	"github.com/fluxstack/fluxstack/internal/files"
+	"github.com/fluxstack/fluxstack/internal/remote"
+	"github.com/fluxstack/fluxstack/internal/tf"
+)
+
+// appState is our side of an App.
+type appState struct {
+	// dir is the default folder of relative paths, the lock file and local state.
+	dir string
+	// outdir is where the output will be used. The App may write it elsewhere first.
+	outdir   string
+	lockMode remote.Mode
+	stores   map[string]*remote.Store
+	stacks   []*stackState
+}
+
+// stackState is our side of a stack.
+type stackState struct {
+	app   *appState
+	stack cdktf.TerraformStack
+	path  string
+	model *assembly.Stack
+	// backend replaces cdktf's in the terraform block.
+	backend     map[string]any
+	wantedGates map[string]bool
+
+	assembled *assembly.Assembly
+	encoded   *tf.Encoded
+	// splicing is true while our synthesizer runs cdktf's.
+	splicing bool
+}
+
+// jsii allows one goroutine at a time, so these need no lock. A Node is the same value on every call.
+var (
+	apps   = map[constructs.Node]*appState{}
+	states = map[constructs.Node]*stackState{}
+)
+
+func appOf(scope constructs.IConstruct) *appState {
+	app := cdktf.App_Of(scope)
+	key := app.Node()
+	if apps[key] == nil {
+		dir, _ := os.Getwd()
+		apps[key] = &appState{dir: dir, outdir: *app.Outdir()}
+	}
+	return apps[key]
+}
+
+func (a *appState) store(dir string) *remote.Store {
+	if a.stores == nil {
+		a.stores = map[string]*remote.Store{}
+	}
+	if a.stores[dir] == nil {
+		a.stores[dir] = remote.NewStore(dir)
+		if a.lockMode != "" {
+			a.stores[dir].Mode = a.lockMode
+		}
+	}
+	return a.stores[dir]
+}
+
+func stateOf(stack cdktf.TerraformStack) *stackState {
+	key := stack.Node()
+	if states[key] == nil {
+		app := appOf(stack)
+		state := &stackState{
+			app: app, stack: stack, path: *key.Path(), wantedGates: map[string]bool{},
+			model: &assembly.Stack{Name: *key.Id(), Dir: app.dir, Remote: app.store(app.dir)},
+		}
+		states[key], app.stacks = state, append(app.stacks, state)
+		state.hook()
+	}
+	return states[key]
+}
+
+// toProject returns the way from the stack's folder to the project's.
+func (s *stackState) toProject() string {
+	way, err := files.Relative(filepath.Join(s.app.outdir, "stacks", s.model.Name), s.model.Dir)
+	if err != nil {
+		return s.model.Dir // on another drive
+	}
+	return way
+}
+
+// StateFile is the name of a stack's local state, as cdktf also spells it.
+func StateFile(stack string) string { return "terraform." + stack + ".tfstate" }
+
+// Backend returns the JSON of a backend or cloud block, given the way from the stack's folder to the project's.
+type Backend func(toProject string) map[string]any
+
+// NewStack adds a stack whose paths start from dir, or with "" from the App's folder. Without a backend, its
+// state is a file there.
+func NewStack(scope constructs.Construct, name, dir string, backend Backend) (stack cdktf.TerraformStack, err error) {
+	err = Guard(func() error {
+		stack = cdktf.NewTerraformStack(scope, &name)
+		state := stateOf(stack)
+		if dir != "" {
+			state.model.Dir, state.model.Remote = dir, state.app.store(dir)
+		}
+		way := state.toProject()
+		if backend != nil {
+			state.backend = backend(way)
+			return nil
+		}
+		// cdktf's own default is an absolute path, which ties the output to one machine.
+		cdktf.NewLocalBackend(stack, &cdktf.LocalBackendConfig{Path: new(way + "/" + StateFile(name)), WorkspaceDir: new(way + "/" + StateFile(name) + ".d")})
+		return nil
+	})
+	return stack, err
+}
+
+// SynthesizeApart returns the Terraform JSON of a stack that fill builds in an App of its own.
+func (b *Builder) SynthesizeApart(fill func(cdktf.TerraformStack) error) (map[string]any, error) {
+	app, err := NewApp(AppOptions{Dir: b.Stack.Dir})
+	if err != nil {
+		return nil, err
+	}
+	defer app.Close()
+	const name = "module"
+	if err := fill(cdktf.NewTerraformStack(app.App, new(name))); err != nil {
+		return nil, err
+	}
+	if _, err := app.Synth(); err != nil {
+		return nil, err
+	}
+	dir := filepath.Join(app.Draft, "stacks", name)
+	if entries, _ := os.ReadDir(dir); len(entries) > 1 {
+		return nil, errors.New("the stack has assets or other files, which cannot travel with it")
+	}
+	return tf.Read(filepath.Join(dir, ConfigFile))
+}
+
+// DependOnStack makes cdktf deploy one stack after another.
+func DependOnStack(stack, first cdktf.TerraformStack) error {
+	return Guard(func() error { stack.AddDependency(first); return nil })
+}
+
+// Reference returns what a resource's provider argument takes for a user's provider.
+func Reference(provider cdktf.TerraformProvider) (name, reference string) {
+	name = *provider.TerraformResourceType()
+	if alias := provider.Alias(); alias != nil {
+		return name, name + "." + *alias
+	}
+	return name, name
+}
+
+// Preview returns the Terraform template that text with tokens resolves to for now.
+func (b *Builder) Preview(text string) string {
+	resolved, _ := json.Marshal(b.Construct.self().stack.resolve([]string{text}))
+	return string(resolved)
+}
+
+func (s *stackState) resolve(tokens []string) []any {
+	if len(tokens) == 0 {
+		return nil
+	}
+	resolved, _ := cdktf.Tokenization_Resolve(tokens, &cdktf.ResolveOptions{
+		Scope: s.stack, Resolver: cdktf.NewDefaultTokenResolver(cdktf.NewStringConcat()),
+	}).([]any)
+	return resolved
+}

@@ -1,0 +1,146 @@
+package engine
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/internal/yamldoc"
+)
+
+// ChartVersion is the version of every generated chart.
+const ChartVersion = "1.0.0"
+
+const (
+	// Helm loads no file over 5 MiB.
+	chartFileBytes = 2 << 20
+	// MaxReleaseName is the longest name that Helm takes.
+	MaxReleaseName = 53
+	// Helm needs the last release for its three-way merge, and the one before to recover from a failure.
+	releaseHistory = 2
+	defaultTimeout = 10 * time.Minute
+)
+
+// objectsTemplate prints files and values as they are, so nothing in them needs escaping.
+const objectsTemplate = `{{- range $path, $_ := .Files.Glob "*.json" }}
+---
+{{ $.Files.Get $path }}
+{{- end }}
+{{- range .Values.deferred }}
+---
+{{ . }}
+{{- end }}
+`
+
+// AddChart adds a chart to a document, and returns its path. templates are keyed by their path in the chart.
+func AddChart(document *tf.Document, folder, name string, templates map[string]string) string {
+	metadata := fmt.Sprintf("apiVersion: v2\nname: %s\nversion: %s\n", name, ChartVersion)
+	document.AddFile("charts/"+folder+"/Chart.yaml", tf.File{Content: []byte(metadata)})
+	for path, text := range templates {
+		document.AddFile("charts/"+folder+"/"+path, tf.File{Content: []byte(text)})
+	}
+	return "./" + tf.FilesDir + "/charts/" + folder
+}
+
+// ReleaseName joins words into a name that Helm takes. A long one ends in a hash, to stay distinct.
+func ReleaseName(words ...string) string {
+	name := strings.Trim(kube.Slug(strings.Join(words, "-"), '-'), "-")
+	if len(name) > MaxReleaseName {
+		name = name[:MaxReleaseName-9] + "-" + expr.Digest(name, 8)
+	}
+	return name
+}
+
+// item is an object as Helm gets it.
+type item struct {
+	*Object
+	json string
+	keep bool
+}
+
+func newItem(o *Object) item {
+	body, keep := o.Body, o.kept() || o.Options.HandOver && o.route() == viaBundle
+	if keep {
+		body = body.With("keep", "metadata", "annotations", "helm.sh/resource-policy")
+	}
+	return item{Object: o, json: expr.JSON(map[string]any(body)), keep: keep || o.Annotation("helm.sh/resource-policy") == "keep"}
+}
+
+// list wraps objects in a List. Helm then neither reorders them nor takes any for a hook. When it uninstalls,
+// it looks for the keep policy on the List.
+func list(objects []string, keep bool) string {
+	policy := ""
+	if keep {
+		policy = `"metadata":{"annotations":{"helm.sh/resource-policy":"keep"}},`
+	}
+	return `{"apiVersion":"v1","kind":"List",` + policy + `"items":[` + "\n" + strings.Join(objects, ",\n") + "\n]}\n"
+}
+
+// release writes a chart of objects. They go in a subchart, because Helm stores a copy of the top chart's
+// files in the release, which may hold only 1 MiB.
+func (p *placement) release(label string, items []item) *tf.HelmRelease {
+	folder := label + "/charts/objects"
+	AddChart(p.document, folder, "objects", map[string]string{"templates/objects.yaml": objectsTemplate})
+	block := &tf.HelmRelease{
+		Chart: AddChart(p.document, label, "fluxstack", nil), Version: ChartVersion,
+		Namespace: p.RecordNamespace, TakeOwnership: true, SkipValidation: true, MaxHistory: releaseHistory,
+	}
+	checksum := sha256.New()
+	var batch []string
+	var deferred []any
+	timeout, batchBytes, fileCount := time.Duration(0), 0, 0
+	for i, it := range items {
+		timeout = max(timeout, it.Timeout)
+		if it.hasOwnWait() {
+			p.refuse(it.Object, "Helm applies this object, and cannot wait for conditions or fields; use engine: kubectl")
+		}
+		if expr.Deferred(it.json) {
+			deferred = append(deferred, list([]string{it.json}, it.keep))
+		} else {
+			batch, batchBytes = append(batch, it.json), batchBytes+len(it.json)
+		}
+		if last := i == len(items)-1; batch != nil && (last || batchBytes > chartFileBytes || items[i+1].keep != it.keep) {
+			content := []byte(list(batch, it.keep))
+			checksum.Write(content)
+			p.document.AddFile(fmt.Sprintf("charts/%s/%05d.json", folder, fileCount), tf.File{Content: content, Secret: it.holdsValues()})
+			batch, batchBytes, fileCount = nil, 0, fileCount+1
+		}
+	}
+	// The provider does not look at a chart's files, so their checksum is what changes the plan.
+	values := map[string]any{"checksum": fmt.Sprintf("%x", checksum.Sum(nil)[:12])}
+	if deferred != nil {
+		values["objects"], block.HideValues = map[string]any{"deferred": deferred}, 1
+	}
+	block.Values = []string{expr.JSON(values)}
+	if timeout == 0 {
+		timeout = defaultTimeout
+	}
+	block.Timeout = int(timeout.Seconds())
+	return block
+}
+
+// ownRelease applies one object through a release of its own.
+func (p *placement) ownRelease(o *Object) *tf.HelmRelease {
+	if o.holdsValues() && yamldoc.AnyString(map[string]any(o.Body), expr.Deferred) {
+		p.refuse(o, "a Secret with Terraform variables or tokens cannot be adopted, as their values would land in state; delete the live Secret instead")
+	}
+	block := p.release(o.Label(p.Cluster), []item{newItem(o)})
+	digest := o.Digest("")
+	block.Name, block.UpgradeInstall = ReleaseName(o.Kind, o.Name, fmt.Sprintf("%x", digest[:3])), true
+	if o.Namespace != "" {
+		block.Namespace = o.Namespace
+	} else {
+		block.Lifecycle = &tf.Lifecycle{IgnoreChanges: []string{"namespace"}}
+	}
+	block.Wait = o.GroupKind == kube.Definition || o.GroupKind == kube.Namespace
+	if o.deletesItself() {
+		// A Job cannot be changed, so a changed one is a new release, which runs again.
+		block.Name = ReleaseName(o.Kind, o.Name[:min(len(o.Name), 30)], fmt.Sprintf("%x", digest[:3])) + "-" + expr.Digest(expr.JSON(map[string]any(o.Body)), 8)
+		block.Wait, block.WaitForJobs = o.awaited, o.awaited
+	}
+	return block
+}

@@ -1,0 +1,103 @@
+package engine
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/tf"
+)
+
+// Helm deletes an object that leaves a release, even if the stack now applies it some other way. The guard
+// compares the bundles with what the record says they held, and stops such a plan.
+
+// maxBundled is what fits in the record.
+const maxBundled = 50_000
+
+// inventory lists objects by group, as short hashes with spaces between them.
+type inventory struct {
+	Members map[string]string `json:"members"`
+	// Deletable is the members that Helm may delete.
+	Deletable map[string]string `json:"deletable"`
+	// Outgrown lists the groups whose releases are let go without an uninstall.
+	Outgrown []string `json:"outgrown"`
+	All      string   `json:"all"`
+
+	items []item
+}
+
+func newInventory() *inventory {
+	return &inventory{Members: map[string]string{}, Deletable: map[string]string{}, Outgrown: []string{}}
+}
+
+func shortHash(o *Object) string {
+	digest := o.Digest("")
+	return base64.RawURLEncoding.EncodeToString(digest[:6])
+}
+
+func (in *inventory) add(g group, items []item) {
+	var members, deletable []string
+	for _, it := range items {
+		hash := shortHash(it.Object)
+		if members = append(members, hash); !it.keep {
+			deletable = append(deletable, hash)
+		}
+	}
+	in.items = append(in.items, items...)
+	if in.Members[g.String()] = strings.Join(members, " "); deletable != nil {
+		in.Deletable[g.String()] = strings.Join(deletable, " ")
+	}
+}
+
+// GuardAlias names the provider block whose absence stops a plan that drops the guard with the last bundle.
+func GuardAlias(cluster string) string { return cluster + "_add_bundles_to_keepProviders" }
+
+const (
+	// For each stage in the record, the groups that lose an object which the stack still has, or that are let
+	// go while one of their objects should be deleted.
+	endangeredGroups = `distinct(flatten([for stage in ["before", "after"] : [for group, gone in {` +
+		`for group, held in jsondecode(nonsensitive(sensitive(try(%[1]s.data[stage], "{}")))) : ` +
+		`group => setsubtract(split(" ", held), split(" ", lookup(%[2]s.members, group, ""))) if held != lookup(%[2]s.deletable, group, "")` +
+		`} : group if length(contains(%[2]s.outgrown, group) ? setsubtract(gone, split(" ", %[2]s.all)) : setintersection(gone, split(" ", %[2]s.all))) > 0]]))`
+
+	guardMessage = "Nothing was changed, because objects would be lost or left behind by the Helm bundle %s. " +
+		"If you renamed the set, set bundle to the old name. " +
+		"If objects move to another set or engine, undo that, apply once with handOver: true on their old set, and move them then. " +
+		"If the set shrank, set parts to the number in brackets. If it grew, apply its removals first."
+)
+
+func (p *placement) guard(in *inventory, releases []*tf.Resource, all []*Object) {
+	if len(in.items) > maxBundled {
+		p.refuse(in.items[maxBundled].Object, "a cluster takes at most %d objects through engine helm in one stack; use several stacks", maxBundled)
+	}
+	hashes := make([]string, len(all))
+	for i, o := range all {
+		hashes[i] = shortHash(o)
+	}
+	slices.Sort(hashes)
+	in.All = strings.Join(hashes, " ")
+	content, _ := json.Marshal(in) // strings only
+	bundles, endangered := p.Cluster+"_bundles", p.Cluster+"_bundles_in_danger"
+	p.document.Locals[bundles] = expr.Value("jsondecode(file(%q))", p.document.AddFile(bundles+".json", tf.File{Content: content}))
+	p.document.Locals[endangered] = expr.Value(endangeredGroups, p.readRecord().Address(), "local."+bundles)
+
+	// An apply may stop half way, so the record holds both what was about to be and what last was.
+	stage := func(name string) string { return expr.Value("{%s = jsonencode(local.%s.deletable)}", name, bundles) }
+	before := p.writeRecord("before", stage("before"))
+	before.Block.Common().Lifecycle = &tf.Lifecycle{Precondition: []tf.Condition{{
+		Condition:    expr.Value("length(local.%s) == 0", endangered),
+		ErrorMessage: fmt.Sprintf(guardMessage, expr.Ref(`join(", ", local.%s)`, endangered)),
+	}}}
+	for _, release := range releases {
+		release.After = append(release.After, before)
+	}
+	p.writeRecord("after", stage("after"), append(releases, before)...)
+
+	sentinel := p.document.Declare(tf.Provider{Alias: GuardAlias(p.Cluster), Config: tf.BuiltinProvider{}})
+	if len(in.Deletable) > 0 {
+		p.add(recordKind.Named("", "guard").Label(p.Cluster), &tf.Trigger{Meta: tf.Meta{Provider: sentinel}})
+	}
+}

@@ -1,0 +1,108 @@
+package engine
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/internal/yamldoc"
+)
+
+// RevisionPrefix starts the key of an annotation that ends in a hash of the object.
+//
+// The provider saves an update to state even when the server rejects it, and compares only the fields that
+// the live object has. A key that the live object lacks is the one difference it then still sees.
+const RevisionPrefix = "fluxstack/"
+
+const revisionDigits = 8
+
+func kubectlManifest(o *Object) *tf.KubectlManifest {
+	// The key is put in by replacement, since encoding a large CRD twice costs more.
+	const slot = RevisionPrefix + "\x00"
+	body := expr.JSON(map[string]any(o.Body.With("", "metadata", "annotations", slot)))
+	revision := `"` + RevisionPrefix + expr.Digest(body, revisionDigits) + `":""`
+	block := &tf.KubectlManifest{
+		Body:            strings.Replace(body, expr.JSON(slot)+`:""`, revision, 1),
+		ServerSideApply: true,
+		ForceConflicts:  true,
+		FieldManager:    fieldManager,
+		ApplyOnly:       o.kept(),
+		IgnoreFields:    slices.Concat(o.IgnoreDrift, filledByOthers(o)),
+		WaitFor:         waitFor(o),
+	}
+	if !o.kept() && (!o.Builtin() || o.HoldsOthers()) {
+		// Finalizers need their controller, which is deleted next.
+		block.WaitForDeletion, block.DeleteCascade = true, "Background"
+	}
+	if o.Timeout > 0 && block.WaitFor != nil {
+		block.Timeouts = &tf.Timeouts{Create: o.Timeout.String()}
+	}
+	if o.GroupKind == kube.Definition && !o.Options.WatchSchemas {
+		// State would hold each schema twice more, and a hash for every leaf.
+		block.SensitiveFields = []string{"spec.versions"}
+		for i := range o.Body.Maps("spec", "versions") {
+			block.IgnoreFields = append(block.IgnoreFields, fmt.Sprintf("spec.versions.%d.schema", i))
+		}
+	}
+	if o.hides(body) {
+		block.SensitiveFields = append(block.SensitiveFields, hiddenFields(o, o.Body, "")...)
+	}
+	if !o.SingleVersion() && !o.Options.PinnedVersion {
+		// The provider would otherwise delete and recreate the object when its apiVersion changes.
+		block.Lifecycle = &tf.Lifecycle{IgnoreChanges: []string{"api_version"}}
+		if !o.Builtin() {
+			block.Lifecycle.IgnoreChanges = append(block.Lifecycle.IgnoreChanges, "namespace")
+		}
+	}
+	return block
+}
+
+// filledByOthers lists the fields that installs leave blank for a controller, so that it is not taken for drift.
+func filledByOthers(o *Object) (fields []string) {
+	blankBundle := func(holder kube.Map, path string) {
+		// "Cg==" is a lone newline, the usual stand-in.
+		if bundle, present := holder["caBundle"]; present && (bundle == "" || bundle == "Cg==") {
+			fields = append(fields, path+".caBundle")
+		}
+	}
+	switch o.GroupKind {
+	case kube.Secret:
+		return []string{"data"}
+	case kube.ClusterRole:
+		if o.Body["aggregationRule"] != nil {
+			return []string{"rules"}
+		}
+	case kube.Definition:
+		blankBundle(o.Body.Map("spec", "conversion", "webhook", "clientConfig"), "spec.conversion.webhook.clientConfig")
+	case kube.APIService:
+		blankBundle(o.Body.Map("spec"), "spec")
+	case kube.MutatingWebhooks, kube.ValidatingWebhooks:
+		for i, webhook := range o.Body.Maps("webhooks") {
+			blankBundle(webhook.Map("clientConfig"), fmt.Sprintf("webhooks.%d.clientConfig", i))
+		}
+	}
+	return fields
+}
+
+// hiddenFields lists the smallest fields that hold what may be sensitive and that the provider can mask in
+// a plan. It follows neither lists nor keys with dots.
+func hiddenFields(o *Object, fields kube.Map, prefix string) (paths []string) {
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		if !o.hides(key) && !yamldoc.AnyString(fields[key], o.hides) {
+			continue
+		}
+		switch {
+		case strings.Contains(key, ".") || expr.Deferred(key):
+			return []string{strings.TrimSuffix(prefix, ".")}
+		case fields.Map(key) != nil:
+			paths = append(paths, hiddenFields(o, fields.Map(key), prefix+key+".")...)
+		default:
+			paths = append(paths, prefix+key)
+		}
+	}
+	return paths
+}

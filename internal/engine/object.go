@@ -1,0 +1,126 @@
+// Package engine turns the objects of one cluster into the Terraform resources that apply them.
+package engine
+
+import (
+	"time"
+
+	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/tf"
+)
+
+// Name selects an engine.
+type Name string
+
+// The engines.
+const (
+	Kubectl    Name = "kubectl"
+	Helm       Name = "helm"
+	Kubernetes Name = "kubernetes"
+)
+
+// Options are what the objects of one construct share. The zero value applies with kubectl.
+type Options struct {
+	Engine Name
+	// Namespace is for namespaced objects that name none.
+	Namespace string
+	// Scopes are those of kinds whose CRD is not in the stack.
+	Scopes map[kube.GroupKind]kube.Scope
+	// Teardown lets CRDs, Namespaces and volumes be deleted.
+	Teardown     bool
+	WatchSchemas bool
+	// SensitiveVariables says that a Terraform variable in the objects is sensitive.
+	SensitiveVariables bool
+	// PinnedVersion says that the objects' apiVersion is ours, and does not change.
+	PinnedVersion bool
+
+	Bundle   string
+	MinParts map[string]int
+	HandOver bool
+}
+
+// Object is a manifest, and how to apply it.
+type Object struct {
+	kube.Object
+	Options *Options
+	// AwaitRollout is for workloads.
+	AwaitRollout bool
+	WaitFor      tf.WaitFor
+	Timeout      time.Duration
+	// Keep leaves the object in the cluster when it leaves the stack.
+	Keep  bool
+	Adopt bool
+	// IgnoreDrift lists fields that others may change.
+	IgnoreDrift []string
+	// Implicit objects give way to a user's object of the same identity.
+	Implicit bool
+	// FormerID is the identity that the object had while its scope was unknown.
+	FormerID kube.ID
+	// Resource applies the object. Place sets it, unless a construct already has.
+	Resource *tf.Resource
+
+	// MoreData is an expression for a map of further values of a Secret, in base64.
+	MoreData string
+
+	awaited, autoscaled, writeOnly bool
+}
+
+func (o *Object) kept() bool { return o.Keep || o.HoldsOthers() && !o.Options.Teardown }
+
+// hides reports whether text may hold what a plan should not print. Nothing is known of a token.
+func (o *Object) hides(text string) bool {
+	return expr.Deferred(text) && (o.Options.SensitiveVariables || expr.Tokens(text) != nil)
+}
+
+func (o *Object) hasOwnWait() bool { return o.WaitFor.Conditions != nil || o.WaitFor.Fields != nil }
+
+func (o *Object) deletesItself() bool {
+	return o.GroupKind == kube.Job && o.Body.Get("spec", "ttlSecondsAfterFinished") != nil
+}
+
+// holdsValues is false for the empty Secrets that installs leave for a controller to fill.
+func (o *Object) holdsValues() bool {
+	if o.GroupKind != kube.Secret {
+		return false
+	}
+	if o.writeOnly {
+		return true
+	}
+	for _, field := range []string{"data", "stringData"} {
+		for key := range o.Body.Map(field) {
+			if o.Body.String(field, key) != "" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// route is the kind of resource that applies an object.
+type route int
+
+const (
+	viaKubectl route = iota
+	viaKubernetes
+	viaBundle
+	viaOwnRelease
+	viaWriteOnlySecret
+)
+
+func (o *Object) route() route {
+	switch {
+	case o.holdsValues() && !o.Adopt:
+		return viaWriteOnlySecret
+	case o.holdsValues(), o.deletesItself():
+		// Helm keeps a Secret's values out of state, and does not miss a Job that is gone.
+		return viaOwnRelease
+	case o.Options.Engine == Helm:
+		return viaBundle
+	case o.Options.Engine == Kubernetes && (o.HoldsOthers() || o.Keep):
+		// kubernetes_manifest cannot leave an object behind.
+		return viaOwnRelease
+	case o.Options.Engine == Kubernetes:
+		return viaKubernetes
+	}
+	return viaKubectl
+}

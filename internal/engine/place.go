@@ -1,0 +1,117 @@
+package engine
+
+import (
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/order"
+	"github.com/fluxstack/fluxstack/internal/parallel"
+	"github.com/fluxstack/fluxstack/internal/problem"
+	"github.com/fluxstack/fluxstack/internal/tf"
+)
+
+// fieldManager differs from kubectl's own, so that kubectl diff does not offer to remove our annotation.
+const fieldManager = "fluxstack"
+
+// Target is a cluster in a stack.
+type Target struct {
+	Stack, Cluster string
+	// RecordNamespace holds the record, and the Helm releases of bundles.
+	RecordNamespace string
+	// GuardBundles keeps the check on bundles in place after the last one is gone.
+	GuardBundles bool
+	// Defined reports whether the stack itself installs a kind.
+	Defined func(kube.GroupKind) bool
+}
+
+type placement struct {
+	Target
+	document *tf.Document
+	problems problem.List
+	record   *tf.Resource
+	// revisions maps the digest of each Secret's values to its revision.
+	revisions map[string]string
+	secrets   []*tf.Resource
+}
+
+// Place gives each object its resource. The document holds those, and all that they need.
+func Place(target Target, objects []*Object, found order.Result) (*tf.Document, error) {
+	p := &placement{Target: target, document: tf.NewDocument(), revisions: map[string]string{}}
+	var direct, bundled []*Object
+	for i, o := range objects {
+		o.awaited, o.autoscaled = found.Awaited[i], found.Autoscaled[i]
+		if o.Resource != nil {
+			continue
+		}
+		switch o.route() {
+		case viaKubectl:
+			direct = append(direct, o)
+		case viaBundle:
+			bundled = append(bundled, o)
+		case viaKubernetes:
+			o.Resource = p.add(o.Label(p.Cluster), p.kubernetesManifest(o))
+		case viaOwnRelease:
+			o.Resource = p.add(o.Label(p.Cluster), p.ownRelease(o))
+		case viaWriteOnlySecret:
+			o.Resource = p.writeOnlySecret(o)
+		}
+	}
+	for i, r := range parallel.Map(direct, func(o *Object) *tf.Resource {
+		return &tf.Resource{Name: o.Label(p.Cluster), Block: kubectlManifest(o)}
+	}) {
+		direct[i].Resource = r
+		p.document.Resources = append(p.document.Resources, r)
+	}
+	p.bundle(bundled, objects)
+	p.recordSecrets()
+	for _, o := range objects {
+		p.coverFormerAddresses(o)
+	}
+	for _, edge := range found.Edges {
+		from, to := objects[edge.From], objects[edge.To]
+		if edge.Strength == order.Declared && from.Resource == to.Resource {
+			p.refuse(from, "depends on %s, which Helm applies at the same time; use engine: kubectl, or another set", to.ID)
+		}
+	}
+	return p.document, p.problems.Err()
+}
+
+func (p *placement) add(name string, block tf.Block, after ...*tf.Resource) *tf.Resource {
+	r := &tf.Resource{Name: name, Block: block, After: after}
+	p.document.Resources = append(p.document.Resources, r)
+	return r
+}
+
+func (p *placement) refuse(o *Object, format string, args ...any) {
+	p.problems = append(p.problems, o.Problem(format, args...))
+}
+
+// coverFormerAddresses tells Terraform to let go of any other address the object may have had. Left in
+// state, that address would delete the object while the new one creates it.
+func (p *placement) coverFormerAddresses(o *Object) {
+	if o.Options == nil || o.Options.PinnedVersion {
+		return
+	}
+	former := []tf.Block{&tf.KubectlManifest{}, &tf.KubernetesManifest{}}
+	if o.GroupKind == kube.Secret {
+		former = append(former, &tf.Secret{})
+	}
+	if o.GroupKind == kube.Secret || o.GroupKind == kube.Job || o.HoldsOthers() {
+		former = append(former, &tf.HelmRelease{})
+	}
+	label := o.Resource.Name
+	if o.route() == viaBundle {
+		label = o.Label(p.Cluster)
+	}
+	for _, block := range former {
+		if block.Type() != o.Resource.Block.Type() || label != o.Resource.Name {
+			p.document.Forgets = append(p.document.Forgets, block.Type()+"."+label)
+		}
+	}
+	if o.FormerID.Name != "" && o.FormerID.Key() != o.Key() {
+		from := former[0].Type() + "." + o.FormerID.Label(p.Cluster)
+		if o.route() == viaKubectl {
+			p.document.Moves = append(p.document.Moves, tf.Move{From: from, To: o.Resource.Address()})
+		} else {
+			p.document.Forgets = append(p.document.Forgets, from)
+		}
+	}
+}

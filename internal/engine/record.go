@@ -1,0 +1,32 @@
+package engine
+
+import (
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/tf"
+)
+
+// The record is a Secret in which one apply leaves facts for the next plan, since Terraform lets no
+// expression read a resource's earlier state. One resource owns it and, being refreshed, reads it; others
+// write their own keys. A first plan therefore needs no cluster.
+
+var recordKind = kube.GroupKind{Group: "fluxstack", Kind: "Record"}
+
+func (p *placement) readRecord() *tf.Resource {
+	if p.record == nil {
+		p.record = p.add(recordKind.Named("", "read").Label(p.Cluster), &tf.Secret{
+			Meta:     tf.Meta{Lifecycle: &tf.Lifecycle{IgnoreChanges: []string{"metadata"}}},
+			Metadata: tf.Metadata{GenerateName: "fluxstack-record-", Namespace: p.RecordNamespace},
+		})
+	}
+	return p.record
+}
+
+func (p *placement) writeRecord(topic, data string, after ...*tf.Resource) *tf.Resource {
+	record := p.readRecord()
+	return p.add(recordKind.Named("", topic).Label(p.Cluster), &tf.SecretData{
+		Metadata:     tf.Metadata{Name: record.Ref("metadata[0].name"), Namespace: record.Ref("metadata[0].namespace")},
+		Data:         data,
+		FieldManager: fieldManager + "-" + topic,
+		Force:        true,
+	}, append([]*tf.Resource{record}, after...)...)
+}

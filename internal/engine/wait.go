@@ -1,0 +1,114 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/tf"
+)
+
+// The provider's own rollout wait reacts only to later changes, so it hangs on an object that has settled.
+// Its wait_for reads the present state, but can only match one field against a pattern. The patterns here
+// match Go's printed form of a map: sorted key:value pairs, with spaces between them.
+
+// wholeObject is the key for which the provider matches against all of the object.
+const wholeObject = "[0]"
+
+func matching(key, pattern string) tf.FieldMatch {
+	return tf.FieldMatch{Key: key, Value: pattern, ValueType: "regex"}
+}
+
+// Current matches once the number between lead and rest, in the status, is the object's generation. Patterns
+// cannot compare numbers, so it compares last digits.
+func Current(lead, rest string) tf.FieldMatch {
+	pairs := make([]string, 10)
+	for digit := range pairs {
+		pairs[digit] = fmt.Sprintf(`%d .*%s\d*%[1]d`, digit, lead)
+	}
+	return matching(wholeObject, `(?s) generation:\d*(`+strings.Join(pairs, "|")+`)`+rest)
+}
+
+// ObservedGeneration is the lead of the field of that name. State holds it ten times for each workload.
+const ObservedGeneration = "dGeneration:"
+
+var generationObserved = Current(ObservedGeneration, `\b`)
+
+// sameCount matches a status in which two counts agree in their last three digits, or the first is zero.
+func sameCount(first, second string) (matches []tf.FieldMatch) {
+	for place := range 3 {
+		pairs := []string{fmt.Sprintf(`\b%s:0\b`, first)}
+		for digit := range 10 {
+			number := fmt.Sprintf(`\d*%d\d{%d}`, digit, place)
+			if digit == 0 && place > 0 {
+				number = fmt.Sprintf(`(%s|\d{1,%d})`, number, place)
+			}
+			pairs = append(pairs, fmt.Sprintf(`\b%s:%s .*\b%s:%[2]s\b`, first, number, second))
+		}
+		matches = append(matches, matching("status", "(?s)"+strings.Join(pairs, "|")))
+	}
+	return matches
+}
+
+// rollsOut is false for a workload that its controller will not update by itself.
+func rollsOut(o *Object) bool {
+	spec := o.Body.Map("spec")
+	return o.AwaitRollout && o.RollsOut() && spec["paused"] != true && spec.String("updateStrategy", "type") != "OnDelete"
+}
+
+func rolloutFinished(o *Object) []tf.FieldMatch {
+	const terminating = `( terminatingReplicas:\d+)?`
+	replicas, fixed := o.Body.Get("spec", "replicas").(int64)
+	fixed = fixed && !o.autoscaled
+	switch {
+	case o.GroupKind == kube.DaemonSet:
+		return append(sameCount("desiredNumberScheduled", "updatedNumberScheduled"), sameCount("desiredNumberScheduled", "numberReady")...)
+	case fixed && replicas == 0:
+		return nil
+	case o.GroupKind == kube.Deployment && fixed:
+		return []tf.FieldMatch{matching("status", fmt.Sprintf(`(?s)availableReplicas:%d .* replicas:%[1]d%s updatedReplicas:%[1]d]$`, replicas, terminating))}
+	case o.GroupKind == kube.Deployment:
+		// The count is another's to choose, so the controller's own verdict serves, with no pod unavailable.
+		return []tf.FieldMatch{matching("status", `(?s)availableReplicas:1 .* replicas:1`+terminating+` updatedReplicas:1]$|`+
+			`NewReplicaSetAvailable.*Generation:\d+( readyReplicas:\d+ replicas:\d+`+terminating+` updatedReplicas:\d+|`+terminating+`)]$`)}
+	}
+	// A StatefulSet. With a partition, only the pods above it are updated.
+	partition, _ := o.Body.Get("spec", "updateStrategy", "rollingUpdate", "partition").(int64)
+	switch {
+	case fixed && partition == 0:
+		return []tf.FieldMatch{matching("status", fmt.Sprintf(`readyReplicas:%d replicas:%[1]d .*updatedReplicas:%[1]d]$`, replicas))}
+	case fixed:
+		return []tf.FieldMatch{matching("status", fmt.Sprintf(`readyReplicas:%d replicas:%[1]d\b`, replicas))}
+	case partition == 0:
+		return append(sameCount("readyReplicas", "replicas"), sameCount("replicas", "updatedReplicas")...)
+	}
+	return sameCount("readyReplicas", "replicas")
+}
+
+// readyCondition is the condition that others need of an object that has no rollout.
+func readyCondition(o *Object) []tf.StatusCondition {
+	condition := ""
+	switch {
+	case o.GroupKind == kube.Definition:
+		condition = "Established"
+	case o.GroupKind == kube.Job && o.awaited:
+		condition = "Complete"
+	case o.GroupKind == kube.APIService && o.awaited:
+		condition = "Available"
+	default:
+		return nil
+	}
+	return []tf.StatusCondition{{Type: condition, Status: "True"}}
+}
+
+func waitFor(o *Object) *tf.WaitFor {
+	wait := tf.WaitFor{Conditions: slices.Concat(readyCondition(o), o.WaitFor.Conditions), Fields: o.WaitFor.Fields}
+	if rollsOut(o) {
+		wait.Fields = slices.Concat([]tf.FieldMatch{generationObserved}, rolloutFinished(o), wait.Fields)
+	}
+	if wait.Conditions == nil && wait.Fields == nil {
+		return nil
+	}
+	return &wait
+}

@@ -1,0 +1,96 @@
+package tf
+
+import (
+	"maps"
+	"slices"
+)
+
+// FilesDir is the folder, beside cdk.tf.json, for the files that it refers to.
+const FilesDir = "fluxstack"
+
+// ProjectLocal names the local value that leads from a stack's folder back to the project's.
+const ProjectLocal = "fluxstack_project"
+
+// File is one of the files in FilesDir.
+type File struct {
+	Content []byte
+	// Secret files are readable by their owner alone, and left out of snapshots.
+	Secret bool
+}
+
+// Variable is an input variable.
+type Variable struct {
+	Type      string `json:"type"`
+	Sensitive bool   `json:"sensitive,omitempty"`
+}
+
+// Output is an output value.
+type Output struct {
+	Value       string `json:"value"`
+	Description string `json:"description"`
+}
+
+// Move is a moved block.
+type Move struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+// Import is an import block.
+type Import struct {
+	To string `json:"to"`
+	ID string `json:"id"`
+}
+
+// Document is fluxstack's share of one stack.
+type Document struct {
+	Resources []*Resource
+	Providers []Provider
+	Variables map[string]Variable
+	Outputs   map[string]Output
+	// Locals holds strings, and lists of them.
+	Locals  map[string]any
+	Moves   []Move
+	Imports []Import
+	// Forgets lists addresses that leave state, if they are in it, while their objects stay.
+	Forgets []string
+	// Files are keyed by their path from the stack's folder.
+	Files map[string]File
+}
+
+// NewDocument returns an empty document.
+func NewDocument() *Document {
+	return &Document{Variables: map[string]Variable{}, Outputs: map[string]Output{}, Locals: map[string]any{}, Files: map[string]File{}}
+}
+
+// AddFile adds a file, and returns its path from the stack's folder.
+func (d *Document) AddFile(name string, file File) string {
+	d.Files[FilesDir+"/"+name] = file
+	return FilesDir + "/" + name
+}
+
+// Declare adds a provider block unless one of that name is there, and returns its reference.
+func (d *Document) Declare(provider Provider) string {
+	reference := provider.Reference()
+	if !slices.ContainsFunc(d.Providers, func(p Provider) bool { return p.Alias == provider.Alias && p.Reference() == reference }) {
+		d.Providers = append(d.Providers, provider)
+	}
+	return reference
+}
+
+// Absorb adds all of another document but its resources, which need ordering first.
+func (d *Document) Absorb(other *Document) {
+	for _, provider := range other.Providers {
+		d.Declare(provider)
+	}
+	for name, variable := range other.Variables {
+		variable.Sensitive = variable.Sensitive || d.Variables[name].Sensitive
+		d.Variables[name] = variable
+	}
+	maps.Copy(d.Outputs, other.Outputs)
+	maps.Copy(d.Locals, other.Locals)
+	maps.Copy(d.Files, other.Files)
+	d.Moves = append(d.Moves, other.Moves...)
+	d.Imports = append(d.Imports, other.Imports...)
+	d.Forgets = append(d.Forgets, other.Forgets...)
+}

@@ -1,0 +1,170 @@
+package tf
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/parallel"
+	"github.com/fluxstack/fluxstack/internal/yamldoc"
+)
+
+// Encoded is a document as JSON in which cdktf's tokens are still open.
+type Encoded struct {
+	*Document
+	// Tokens lists the tokens that Tree will ask for, in order of first use.
+	Tokens []string
+	blocks []string
+}
+
+func marshal(value any, indent string) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if indent != "" {
+		encoder.SetIndent(indent, indentStep)
+	}
+	if err := encoder.Encode(value); err != nil {
+		panic(err) // blocks hold only strings, numbers and checked data
+	}
+	return strings.TrimSuffix(text.String(), "\n")
+}
+
+func decode(text string) (tree map[string]any) {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	if err := decoder.Decode(&tree); err != nil {
+		panic(err) // the text is marshal's own
+	}
+	return tree
+}
+
+// blockIndent is the depth of a resource's body in the file.
+const blockIndent = indentStep + indentStep + indentStep
+
+// Encode does the part of the writing that needs no token's value.
+func (d *Document) Encode() *Encoded {
+	e := &Encoded{Document: d, blocks: parallel.Map(d.Resources, func(r *Resource) string { return marshal(r.Block, blockIndent) })}
+	texts := append(slices.Clone(e.blocks), marshal([]any{d.Providers, d.Outputs, d.Locals}, ""))
+	for _, r := range d.Resources {
+		if r.Override != nil {
+			texts = append(texts, marshal(r.Override, ""))
+		}
+	}
+	seen := map[string]bool{}
+	for _, token := range slices.Concat(parallel.Map(texts, expr.Tokens)...) {
+		if !seen[token] {
+			seen[token] = true
+			e.Tokens = append(e.Tokens, token)
+		}
+	}
+	return e
+}
+
+// Tree lays the document under what cdktf made of the rest of the stack, which wins where both speak.
+// expressions gives each token's Terraform expression.
+func (e *Encoded) Tree(theirs map[string]any, expressions map[string]string) map[string]any {
+	resolve := func(token string) string { return expressions[token] }
+	template := func(value any) map[string]any { return decode(expr.Template(marshal(value, ""), resolve)) }
+	raw := func(override map[string]any) map[string]any {
+		merged, _ := yamldoc.MapStrings(override, func(s string) string { return expr.Raw(s, resolve) }).(map[string]any)
+		return merged
+	}
+	tree := map[string]any{}
+	required := map[string]any{}
+	require := func(provider string) {
+		if requirement, downloaded := Requirements[provider]; downloaded && required[provider] == nil {
+			required[provider] = template(requirement)
+		}
+	}
+
+	indexes := make([]int, len(e.Resources))
+	for i := range indexes {
+		indexes[i] = i
+	}
+	for i, text := range parallel.Map(indexes, func(i int) string { return expr.Template(e.blocks[i], resolve) }) {
+		r := e.Resources[i]
+		section, resourceType := cmp.Or(string(r.Mode), "resource"), r.Block.Type()
+		require(ProviderOf(resourceType))
+		var body any = formatted(text)
+		if dependsOn := r.Block.Common().DependsOn; r.Override != nil || slices.ContainsFunc(dependsOn, expr.Deferred) || at(theirs, section, resourceType)[r.Name] != nil {
+			fields := decode(text)
+			if dependsOn != nil {
+				// These are bare addresses, not templates.
+				addresses := make([]any, len(dependsOn))
+				for i, address := range dependsOn {
+					addresses[i] = cmp.Or(expressions[address], address)
+				}
+				fields["depends_on"] = addresses
+			}
+			body = yamldoc.Merge(fields, raw(r.Override))
+		}
+		ensure(tree, section, resourceType)[r.Name] = body
+	}
+
+	providers := maps.Clone(at(theirs, "provider"))
+	for _, p := range e.Providers {
+		name, body := p.Config.Provider(), yamldoc.Merge(template(p.Config), raw(p.Override))
+		require(name)
+		blocks, _ := providers[name].([]any)
+		if p.Alias != "" {
+			body["alias"] = p.Alias
+		} else if slices.ContainsFunc(blocks, func(block any) bool { return at(block)["alias"] == nil }) {
+			continue
+		}
+		providers = yamldoc.Merge(providers, map[string]any{name: append(slices.Clone(blocks), body)})
+	}
+
+	for section, content := range map[string]map[string]any{"variable": template(e.Variables), "output": template(e.Outputs), "locals": template(e.Locals)} {
+		if len(content) > 0 {
+			tree[section] = content
+		}
+	}
+	ensure(tree, "terraform")["required_version"] = RequiredVersion
+	if len(required) > 0 {
+		ensure(tree, "terraform")["required_providers"] = required
+	}
+	tree = yamldoc.Merge(tree, theirs)
+	if providers != nil {
+		tree["provider"] = providers
+	}
+	appendBlocks(tree, "moved", e.Moves, func(move Move) string { return marshal(move, "") })
+	appendBlocks(tree, "import", e.Imports, func(block Import) string { return expr.Template(marshal(block, ""), resolve) })
+	appendBlocks(tree, "removed", e.Forgets, func(address string) string {
+		return `{"from": ` + quote(address) + `, "lifecycle": {"destroy": false}}`
+	})
+	return tree
+}
+
+func appendBlocks[T any](tree map[string]any, section string, blocks []T, format func(T) string) {
+	list, _ := tree[section].([]any)
+	for _, block := range blocks {
+		list = append(list, formatted(format(block)))
+	}
+	if list != nil {
+		tree[section] = list
+	}
+}
+
+// at returns the map at a path, or nil.
+func at(tree any, path ...string) map[string]any {
+	fields, _ := tree.(map[string]any)
+	for _, key := range path {
+		fields, _ = fields[key].(map[string]any)
+	}
+	return fields
+}
+
+// ensure returns the map at a path, making it if need be.
+func ensure(tree map[string]any, path ...string) map[string]any {
+	for _, key := range path {
+		if tree[key] == nil {
+			tree[key] = map[string]any{}
+		}
+		tree = at(tree, key)
+	}
+	return tree
+}
