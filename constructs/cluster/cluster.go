@@ -1,0 +1,93 @@
+// Package cluster describes how to reach a Kubernetes cluster. One description configures the kubernetes,
+// helm and kubectl providers alike, and only those that the stack uses are declared.
+package cluster
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/aws/constructs-go/constructs/v10"
+
+	"github.com/fluxstack/fluxstack/internal/assembly"
+	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/problem"
+	"github.com/fluxstack/fluxstack/internal/tf"
+)
+
+// Cluster is a cluster that the other constructs can be put in.
+type Cluster struct{ bridge.Construct }
+
+const (
+	// Five retries take about 40 seconds, enough for a webhook that is starting.
+	kubectlRetries = 5
+	// Helm's own limits would hold a large release to a few objects a second.
+	helmQPS, helmBurst = 1000, 1000
+)
+
+var validID = regexp.MustCompile(`^[a-z][a-z0-9_-]*$`)
+
+// New adds a cluster to a stack. The id is part of every object's Terraform address, so it must not change.
+func New(scope constructs.Construct, id string, config Config) (*Cluster, error) {
+	c, err := bridge.Build(scope, id, bridge.Spec{Kind: "cluster", DependsOn: config.DependsOn}, func(b *bridge.Builder) {
+		if !validID.MatchString(id) {
+			b.Problems.Field("", "%q cannot be part of a Terraform address; start with a letter, and use a-z, 0-9, '-' and '_'", id)
+		}
+		if slices.ContainsFunc(b.Stack.Units, func(u *assembly.Unit) bool { return u.Cluster != nil && u.Cluster.Name == id }) {
+			b.Problems.Field("", "the stack already has a cluster with this id")
+		}
+		b.Problems.Add("recordNamespace", kube.CheckNamespace(config.RecordNamespace))
+		b.Cluster = &assembly.Cluster{
+			Name: id, Unit: b.Unit, Given: givenProviders(b, config), Keep: map[string]bool{},
+			RecordNamespace: cmp.Or(config.RecordNamespace, kube.DefaultNamespace),
+		}
+		for _, name := range config.KeepProviders {
+			problem.OneOf(&b.Problems, "keepProviders", name, append(slices.Clone(assembly.ClusterProviders), assembly.KeepBundles)...)
+			b.Cluster.Keep[name] = true
+		}
+		if connection, described := connect(b, config); described {
+			b.Cluster.Providers = providers(b, connection, config.Overrides)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Cluster{c}, nil
+}
+
+func givenProviders(b *bridge.Builder, config Config) map[string]string {
+	given := map[string]string{}
+	for _, provider := range config.Providers {
+		name, reference := bridge.Reference(provider)
+		problem.OneOf(&b.Problems, "providers", name, assembly.ClusterProviders...)
+		given[name] = reference
+	}
+	return given
+}
+
+func providers(b *bridge.Builder, connection tf.Connection, overrides map[string]map[string]any) map[string]tf.Provider {
+	for _, name := range slices.Sorted(maps.Keys(overrides)) {
+		problem.OneOf(&b.Problems, "overrides", name, assembly.ClusterProviders...)
+	}
+	blocks := map[string]tf.Provider{}
+	for _, config := range []tf.ProviderConfig{
+		tf.KubernetesProvider{Connection: connection},
+		tf.HelmProvider{Connection: connection, QPS: helmQPS, Burst: helmBurst},
+		tf.KubectlProvider{Connection: connection, LoadKubeconfig: connection.Host == "", Retries: kubectlRetries},
+	} {
+		name := config.Provider()
+		blocks[name] = tf.Provider{Alias: b.Cluster.Name, Config: config, Override: b.Map("overrides."+name, overrides[name])}
+	}
+	return blocks
+}
+
+// Provider declares the cluster's kubernetes, helm or kubectl provider, and returns its reference, for the
+// provider argument of a resource of your own.
+func (c *Cluster) Provider(name string) string {
+	described := bridge.UnitOf(c).Cluster
+	bridge.Changed(c)
+	described.Keep[name] = true
+	return cmp.Or(described.Given[name], name+"."+described.Name)
+}

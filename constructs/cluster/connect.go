@@ -1,0 +1,126 @@
+package cluster
+
+import (
+	"cmp"
+	"encoding/base64"
+	"regexp"
+	"strings"
+
+	"github.com/fluxstack/fluxstack/constructs/value"
+	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/secretvalue"
+	"github.com/fluxstack/fluxstack/internal/tf"
+)
+
+const (
+	defaultKubeconfig = "~/.kube/config"
+	execAPIVersion    = "client.authentication.k8s.io/v1beta1"
+
+	emptyKubeconfig = "apiVersion: v1\nkind: Config\n"
+	// A token file, unlike a token, is read again when the kubelet renews it.
+	inClusterKubeconfig = emptyKubeconfig + `clusters:
+- name: in-cluster
+  cluster: {server: "https://kubernetes.default.svc", certificate-authority: /var/run/secrets/kubernetes.io/serviceaccount/ca.crt}
+users:
+- name: in-cluster
+  user: {tokenFile: /var/run/secrets/kubernetes.io/serviceaccount/token}
+contexts:
+- name: in-cluster
+  context: {cluster: in-cluster, user: in-cluster}
+`
+)
+
+// connect reports false when the config leaves the connection to the user's own providers.
+func connect(b *bridge.Builder, config Config) (tf.Connection, bool) {
+	preset := b.Problems.AtMostOne("", map[string]bool{"gke": config.GKE != nil, "eks": config.EKS != nil, "aks": config.AKS != nil}) > 0
+	byKubeconfig := config.Kubeconfig != "" || config.Context != "" || config.CurrentContext
+	byHost := config.Host != "" || preset
+	ways := b.Problems.AtMostOne("", map[string]bool{"a kubeconfig": byKubeconfig, "a host": byHost, "inCluster": config.InCluster})
+	if !byHost && (!config.CA.IsZero() || !config.Token.IsZero() || config.Certificates != nil || config.Exec != nil || config.ServerName != "" || config.ProxyURL != "") {
+		b.Problems.Field("host", "is required with ca, token, certificates, exec, serverName or proxyURL")
+	}
+	switch {
+	case byHost:
+		return connectToHost(b, config), true
+	case config.InCluster:
+		return tf.Connection{Kubeconfig: b.AddFile("in-cluster.kubeconfig", tf.File{Content: []byte(inClusterKubeconfig)}), Context: "in-cluster"}, true
+	case ways == 0 && config.Providers != nil:
+		return tf.Connection{}, false
+	}
+	if b.Problems.AtMostOne("", map[string]bool{"context": config.Context != "", "currentContext": config.CurrentContext}) == 0 {
+		b.Problems.Field("context", "is required, so that a stack cannot reach the wrong cluster; `kubectl config get-contexts` lists them, or set currentContext: true")
+	}
+	b.Cluster.MadeInStack = comesFromResource(b, config.Kubeconfig+config.Context)
+	return tf.Connection{Kubeconfig: b.TerraformPath(cmp.Or(config.Kubeconfig, defaultKubeconfig)), Context: config.Context}, true
+}
+
+func connectToHost(b *bridge.Builder, config Config) tf.Connection {
+	connection := tf.Connection{
+		// An empty file stands where the providers would otherwise look for the developer's own.
+		Kubeconfig: b.AddFile("empty.kubeconfig", tf.File{Content: []byte(emptyKubeconfig)}),
+		Host:       config.Host, ServerName: config.ServerName, ProxyURL: config.ProxyURL,
+		CA:    pem(b, "ca", config.CA),
+		Token: secretvalue.Credential(b, "token", config.Token),
+	}
+	b.Cluster.MadeInStack = comesFromResource(b, config.Host)
+	logins := b.Problems.AtMostOne("", map[string]bool{"token": !config.Token.IsZero(), "certificates": config.Certificates != nil, "exec": config.Exec != nil})
+	if certificates := config.Certificates; certificates != nil {
+		if certificates.Certificate.IsZero() || certificates.Key.IsZero() {
+			b.Problems.Field("certificates", "needs both a certificate and a key")
+		}
+		secretvalue.Credential(b, "certificates.key", value.Text(certificates.Key.Text))
+		connection.ClientCertificate = pem(b, "certificates.certificate", certificates.Certificate)
+		connection.ClientKey = pem(b, "certificates.key", certificates.Key)
+	}
+	if exec := config.Exec; exec != nil {
+		b.Problems.Required("exec.command", exec.Command)
+		connection.Exec = &tf.Exec{APIVersion: cmp.Or(exec.APIVersion, execAPIVersion), Command: exec.Command, Args: exec.Args, Env: exec.Env}
+		if strings.Contains(exec.Command, "/") {
+			connection.Exec.Command = b.TerraformPath(exec.Command)
+		}
+	}
+	applyPreset(b, config, &connection, logins == 0)
+	if connection.Token == "" && connection.ClientKey == "" && connection.Exec == nil && logins == 0 && config.GKE == nil && config.EKS == nil {
+		b.Problems.Field("host", "needs a token, certificates or exec")
+	}
+	connection.Host = withScheme(connection.Host)
+	return connection
+}
+
+// withScheme completes a bare address, such as GKE's endpoint.
+func withScheme(host string) string {
+	if expr.Deferred(host) {
+		return expr.Ref(`strcontains(%s, "://") ? %[1]s : format("https://%%s", %[1]s)`, "("+expr.Quote(host)+")")
+	}
+	if !strings.Contains(host, "://") {
+		return "https://" + host
+	}
+	return host
+}
+
+// pem takes PEM as it is, and decodes the base64 in which kubeconfigs and clouds hand it out.
+func pem(b *bridge.Builder, field string, v value.Value) string {
+	resolved := secretvalue.Resolve(b, field, v)
+	if expr.Deferred(resolved.Text) {
+		return decodedIfBase64(resolved.Text)
+	}
+	text := resolved.Text
+	if decoded, err := base64.StdEncoding.DecodeString(text); err == nil {
+		text = string(decoded)
+	}
+	if text != "" && !strings.Contains(text, "-----BEGIN ") {
+		b.Problems.Field(field, "is neither PEM nor PEM in base64; for a path, write {file: PATH}")
+	}
+	return text
+}
+
+func decodedIfBase64(text string) string {
+	return expr.Ref("try(base64decode(%s), %[1]s)", expr.Quote(text))
+}
+
+var resourceReference = regexp.MustCompile(`(^|[^\w.])(module|[a-z0-9]+_\w+)\.[A-Za-z_]`)
+
+func comesFromResource(b *bridge.Builder, text string) bool {
+	return expr.Deferred(text) && resourceReference.MatchString(b.Preview(text))
+}

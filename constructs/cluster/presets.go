@@ -1,0 +1,77 @@
+package cluster
+
+import (
+	"cmp"
+
+	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/tf"
+)
+
+// aksServerID is the application ID that every AKS cluster's API server has in Microsoft Entra ID.
+const aksServerID = "6dae42f8-4368-4678-94ff-3960e28e3630"
+
+// applyPreset fills in what the config left out. Tokens are ephemeral, so they stay out of state, and a
+// saved plan gets a fresh one when it is applied.
+func applyPreset(b *bridge.Builder, config Config, connection *tf.Connection, needsLogin bool) {
+	read := func(mode tf.Mode, block tf.Block) *tf.Resource {
+		r := b.Add(b.Cluster.Name+"_cluster", block)
+		r.Mode = mode
+		return r
+	}
+	lookUp := func(block tf.Block, caAttribute string) {
+		found := read(tf.Data, block)
+		connection.Host = found.Ref("endpoint")
+		connection.CA = cmp.Or(connection.CA, expr.Ref("base64decode(%s.%s)", found.Address(), caAttribute))
+	}
+	plugin := func(command string, args ...string) {
+		connection.Exec = &tf.Exec{APIVersion: execAPIVersion, Command: command, Args: args}
+	}
+	switch gke, eks := config.GKE, config.EKS; {
+	case gke != nil:
+		if connection.Host == "" {
+			b.Problems.Required("gke.name", gke.Name)
+			b.Problems.Required("gke.location", gke.Location)
+			lookUp(&tf.GKECluster{Name: gke.Name, Location: gke.Location, Project: gke.Project}, "master_auth[0].cluster_ca_certificate")
+		}
+		if needsLogin && gke.UseToken {
+			connection.Token = read(tf.Ephemeral, &tf.GoogleLogin{}).Ref("access_token")
+		} else if needsLogin {
+			plugin("gke-gcloud-auth-plugin")
+		}
+	case eks != nil:
+		b.Problems.Required("eks.name", eks.Name)
+		b.Problems.Required("eks.region", eks.Region)
+		b.Problems.AtMostOne("eks", map[string]bool{"roleARN": eks.RoleARN != "", "useToken": eks.UseToken})
+		account := func() tf.Meta {
+			return tf.Meta{Provider: b.Declare(tf.Provider{Alias: b.Cluster.Name + "_cluster", Config: tf.AWSProvider{Region: eks.Region, Profile: eks.Profile}})}
+		}
+		if connection.Host == "" {
+			lookUp(&tf.EKSCluster{Meta: account(), Name: eks.Name}, "certificate_authority[0].data")
+		}
+		if needsLogin && eks.UseToken {
+			connection.Token = read(tf.Ephemeral, &tf.EKSLogin{Meta: account(), Name: eks.Name}).Ref("token")
+		} else if needsLogin {
+			plugin("aws", eks.pluginArgs()...)
+		}
+	case config.AKS != nil:
+		// The azurerm data source would copy the cluster's admin credentials into state.
+		if config.Host == "" || config.CA.IsZero() {
+			b.Problems.Field("aks", "needs host and ca; `az aks get-credentials --file -` prints both")
+		}
+		if needsLogin {
+			plugin("kubelogin", "get-token", "--login", cmp.Or(config.AKS.Login, "azurecli"), "--server-id", aksServerID)
+		}
+	}
+}
+
+func (eks *EKS) pluginArgs() []string {
+	args := []string{"eks", "get-token", "--cluster-name", eks.Name, "--region", eks.Region, "--output", "json"}
+	if eks.Profile != "" {
+		args = append(args, "--profile", eks.Profile)
+	}
+	if eks.RoleARN != "" {
+		args = append(args, "--role-arn", eks.RoleARN)
+	}
+	return args
+}

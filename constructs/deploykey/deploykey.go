@@ -1,0 +1,137 @@
+// Package deploykey makes an SSH key that lives only in a Kubernetes Secret, and registers its public half
+// with GitLab or GitHub. The private key is never in state, a saved plan, an output or a file.
+package deploykey
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/aws/constructs-go/constructs/v10"
+	"golang.org/x/crypto/ssh"
+
+	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/engine"
+	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/giturl"
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/problem"
+	"github.com/fluxstack/fluxstack/internal/secretvalue"
+	"github.com/fluxstack/fluxstack/internal/tf"
+)
+
+// DeployKey is a Secret with the keys identity, identity.pub and known_hosts, as Flux reads them.
+type DeployKey struct {
+	bridge.Construct
+	// SecretName is the name of the Secret.
+	SecretName string
+	// KnownHosts is the text of the Secret's known_hosts.
+	KnownHosts string
+	publicKey  string
+}
+
+// New adds a deploy key.
+func New(scope constructs.Construct, id string, config Config) (*DeployKey, error) {
+	key := &DeployKey{SecretName: cmp.Or(config.SecretName, id)}
+	spec := bridge.Spec{Kind: "deploykey", Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
+	var err error
+	key.Construct, err = bridge.Build(scope, id, spec, func(b *bridge.Builder) {
+		secret := kube.Secret.Named(cmp.Or(config.Namespace, kube.DefaultNamespace), key.SecretName)
+		b.Problems.Add("namespace", kube.CheckNamespace(secret.Namespace))
+		b.Problems.Add("secretName", kube.CheckName(secret.Name))
+		problem.OneOf(&b.Problems, "algorithm", config.Algorithm, Ed25519, ECDSA, RSA)
+		problem.OneOf(&b.Problems, "register", config.Register, GitLab, GitHub, None)
+		repository, err := giturl.Parse(config.URL)
+		if err == nil && repository.Scheme != "ssh" {
+			err = errors.New("must be an SSH URL for a deploy key to work")
+		}
+		if b.Problems.Add("url", err); err != nil {
+			return
+		}
+		key.KnownHosts = knownHosts(b, config.KnownHosts, repository.SSHAddress())
+		if config.PrivateKey.IsZero() {
+			key.generate(b, config, secret, repository)
+		} else {
+			key.adopt(b, config, secret)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return key, nil
+}
+
+// PublicKey returns a token for the public key in OpenSSH's format, or "" for a key of your own.
+func (k *DeployKey) PublicKey() string {
+	if k.publicKey == "" {
+		return ""
+	}
+	return bridge.Token(k, k.publicKey)
+}
+
+var keyBlocks = map[Algorithm]tf.PrivateKey{
+	Ed25519: {Algorithm: "ED25519"},
+	ECDSA:   {Algorithm: "ECDSA", Curve: "P384"},
+	RSA:     {Algorithm: "RSA", Bits: 4096},
+}
+
+// readerNotes is all of a chart. Helm can look the Secret up and print just its public key, where a data source
+// would copy the private key into state.
+const readerNotes = `{{- $secret := lookup "v1" "Secret" .Release.Namespace .Values.name -}}
+{{- if ne (dig "metadata" "uid" "" $secret) .Values.uid }}{{ fail "the deploy key's Secret was just replaced; apply again" }}{{ end -}}
+{{- index $secret.data "identity.pub" | b64dec | trim -}}
+`
+
+func (k *DeployKey) generate(b *bridge.Builder, config Config, id kube.ID, repository giturl.URL) {
+	label, algorithm := id.Label(b.Cluster.Name), cmp.Or(config.Algorithm, Ed25519)
+	pair := b.Add(label, new(keyBlocks[algorithm]))
+	pair.Mode = tf.Ephemeral
+	// The values can only be written whole, so new host keys mean a new key too.
+	rotation := b.Add(label, &tf.Trigger{TriggersReplace: map[string]string{
+		"rotation": config.Rotation, "algorithm": string(algorithm), "known_hosts": expr.Digest(k.KnownHosts, 12),
+	}})
+	secret := b.Add(label, &tf.Secret{
+		Meta: tf.Meta{Lifecycle: &tf.Lifecycle{
+			ReplaceTriggeredBy: []string{rotation.Address()},
+			// Flux v1 keeps its sync marker here.
+			IgnoreChanges: []string{"metadata[0].annotations"},
+		}},
+		Metadata:     tf.Metadata{Name: id.Name, Namespace: id.Namespace},
+		Text:         map[string]string{"identity": pair.Ref("private_key_openssh"), "identity.pub": pair.Ref("public_key_openssh"), "known_hosts": k.KnownHosts},
+		TextRevision: 1,
+	}, rotation)
+	b.Objects = append(b.Objects, &engine.Object{Object: kube.Object{ID: id}, Resource: secret})
+
+	// Taking the uid makes the public key follow the Secret that is really there, however the last apply ended.
+	uid := secret.Ref("metadata[0].uid")
+	reader := b.Add(kube.GroupKind{Group: "fluxstack", Kind: "PublicKey"}.Named(id.Namespace, id.Name).Label(b.Cluster.Name), &tf.HelmRelease{
+		Name: engine.ReleaseName(id.Name, "public-key"), Namespace: id.Namespace, UpgradeInstall: true, MaxHistory: 2,
+		Chart: engine.AddChart(b.Document, "public-key", "public-key", map[string]string{"templates/NOTES.txt": readerNotes}), Version: engine.ChartVersion,
+		Values: []string{expr.JSON(map[string]any{"name": id.Name, "uid": uid})},
+	}, secret)
+	k.publicKey = reader.Address() + ".metadata.notes"
+	b.Fingerprint = uid
+	b.Outputs[kube.Slug(b.Cluster.Name+"_"+id.Key().Namespace+"_"+id.Name, '_')+"_public_key"] = tf.Output{
+		Value: expr.Ref("%s", k.publicKey), Description: "Deploy key for " + repository.String(),
+	}
+	title := cmp.Or(config.Title, "fluxstack "+b.Stack.Name+"/"+b.Cluster.Name) + " " + expr.Ref("substr(%s, 0, 8)", expr.Quote(uid))
+	if block := registration(b, config, repository, title, expr.Ref("%s", k.publicKey)); block != nil {
+		b.Add(label, block, reader)
+	}
+}
+
+// adopt puts the user's own key in the Secret.
+func (k *DeployKey) adopt(b *bridge.Builder, config Config, id kube.ID) {
+	if config.Register != "" && config.Register != None || config.Rotation != "" || config.Algorithm != "" || config.APIURL != "" || config.Title != "" {
+		b.Problems.Field("privateKey", "is used as it is; leave out register, apiURL, title, rotation and algorithm")
+	}
+	private := secretvalue.Resolve(b, "privateKey", config.PrivateKey)
+	if private.Content != nil {
+		var locked *ssh.PassphraseMissingError
+		if _, err := ssh.ParseRawPrivateKey(private.Content); errors.As(err, &locked) {
+			b.Problems.Field("privateKey", "has a passphrase; remove it with `ssh-keygen -p`")
+		} else if err != nil {
+			b.Problems.Field("privateKey", "is not a private key in PEM or OpenSSH format")
+		}
+	}
+	b.Objects = append(b.Objects, engine.NewSecret(id, map[string]any{"identity": private.Base64, "known_hosts": engine.Base64(k.KnownHosts)}))
+}

@@ -1,0 +1,54 @@
+package deploykey
+
+import (
+	"cmp"
+	"net/url"
+	"strings"
+
+	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/giturl"
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/secretvalue"
+	"github.com/fluxstack/fluxstack/internal/tf"
+)
+
+var hosted = map[string]struct {
+	registrar Registrar
+	api       string
+}{
+	"gitlab.com":        {GitLab, "https://gitlab.com"},
+	"altssh.gitlab.com": {GitLab, "https://gitlab.com"},
+	"github.com":        {GitHub, "https://api.github.com"},
+	"ssh.github.com":    {GitHub, "https://api.github.com"},
+}
+
+// registration returns the block that tells the Git host of the key, or nil when the user will.
+func registration(b *bridge.Builder, config Config, repository giturl.URL, title, publicKey string) tf.Block {
+	known := hosted[repository.Host]
+	registrar := cmp.Or(config.Register, known.registrar)
+	api := strings.TrimRight(cmp.Or(config.APIURL, known.api, "https://"+repository.Host), "/")
+	if parsed, err := url.Parse(api); err != nil || parsed.Host == "" || parsed.User != nil {
+		b.Problems.Field("apiURL", "must be a URL with no credentials, such as https://%s/api/v4/", repository.Host)
+	}
+	token := secretvalue.Credential(b, "token", config.Token)
+	// The provider is named for what it manages, so that all the keys on one host share it.
+	declare := func(name string, provider tf.ProviderConfig) tf.Meta {
+		return tf.Meta{Provider: b.Declare(tf.Provider{Alias: "at_" + kube.Slug(name, '_'), Config: provider})}
+	}
+	switch registrar {
+	case GitLab:
+		provider := tf.GitLabProvider{BaseURL: strings.TrimSuffix(api, "/api/v4") + "/api/v4/", Token: token}
+		return &tf.GitLabKey{Meta: declare(repository.Host, provider), Project: repository.Project(), Title: title, Key: publicKey, CanPush: config.Push}
+	case GitHub:
+		owner, name, _ := strings.Cut(repository.Project(), "/")
+		if name == "" || strings.Contains(name, "/") {
+			b.Problems.Field("url", "%s is not OWNER/REPOSITORY, as GitHub needs", repository.Project())
+		}
+		// The provider adds api/v3/ itself.
+		provider := tf.GitHubProvider{BaseURL: strings.TrimSuffix(api, "/api/v3") + "/", Owner: owner, Token: token}
+		return &tf.GitHubKey{Meta: declare(repository.Host+"_"+owner, provider), Repository: name, Title: title, Key: publicKey, ReadOnly: !config.Push}
+	case "":
+		b.Problems.Field("register", "is required for %s: gitlab, github, or none to add the public key yourself", repository.Host)
+	}
+	return nil
+}

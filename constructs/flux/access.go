@@ -1,0 +1,117 @@
+package flux
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/fluxstack/fluxstack/constructs/deploykey"
+	"github.com/fluxstack/fluxstack/constructs/secret"
+	"github.com/fluxstack/fluxstack/constructs/value"
+	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/giturl"
+	"github.com/fluxstack/fluxstack/internal/secretvalue"
+)
+
+// access is how Flux logs in to a repository.
+type access struct {
+	secret, caSecret string
+	// fingerprint changes with the credentials.
+	fingerprint string
+}
+
+func parseURL(b *bridge.Builder, field, text string) (giturl.URL, bool) {
+	url, err := giturl.Parse(text)
+	switch {
+	case text == "":
+		b.Problems.Required(field, text)
+	case expr.Deferred(text):
+		b.Problems.Field(field, "must be known at synthesis, to check the host's keys; use DependsOn to wait for the repository")
+	case err != nil:
+		b.Problems.Add(field, err)
+	default:
+		// GitLab answers over HTTPS only with the suffix.
+		if url.Host == "gitlab.com" || url.Host == "github.com" {
+			url.Path = url.Project() + ".git"
+		}
+		return url, true
+	}
+	return url, false
+}
+
+func (in *installation) addAccess(prefix, name string, repository Repository, url giturl.URL) access {
+	in.Problems.AtMostOne(strings.TrimSuffix(prefix, "."), map[string]bool{
+		"existingSecret": repository.ExistingSecret != "", "credentials": repository.Credentials != nil, "deployKey": !reflect.ValueOf(repository.DeployKey).IsZero(),
+	})
+	switch {
+	case repository.ExistingSecret != "":
+		return access{secret: repository.ExistingSecret}
+	case url.Scheme == "ssh" && repository.Credentials != nil:
+		in.Problems.Field(prefix+"credentials", "need an HTTPS or OCI URL; for SSH, use deployKey")
+	case url.Scheme == "ssh":
+		config := repository.DeployKey
+		config.Cluster, config.URL, config.Namespace = in.config.Cluster, url.String(), in.namespace
+		config.DependsOn = slices.Concat(config.DependsOn, in.config.DependsOn)
+		if key := addDeployKey(in.Builder, prefix, name, config); key != nil {
+			in.keys[name] = key
+			return access{secret: key.SecretName, fingerprint: bridge.UnitOf(key).Fingerprint}
+		}
+	case repository.Credentials != nil:
+		return in.addCredentials(prefix+"credentials", name, *repository.Credentials, url)
+	}
+	return access{}
+}
+
+func addDeployKey(b *bridge.Builder, prefix, name string, config deploykey.Config) *deploykey.DeployKey {
+	config.SecretName = cmp.Or(config.SecretName, name)
+	key, err := deploykey.New(b.Scope, "key-"+name, config)
+	if b.Problems.Add(prefix+"deployKey", err); err == nil {
+		b.WaitsFor = append(b.WaitsFor, bridge.UnitOf(key))
+	}
+	return key
+}
+
+func (in *installation) addCredentials(field, name string, credentials Credentials, url giturl.URL) (result access) {
+	hasPassword, hasToken, hasCA := !credentials.Password.IsZero(), !credentials.BearerToken.IsZero(), !credentials.CA.IsZero()
+	if in.Problems.AtMostOne(field, map[string]bool{"password": hasPassword, "bearerToken": hasToken}) == 0 && !hasCA {
+		in.Problems.Field(field, "set password, bearerToken or ca")
+		return result
+	}
+	line := func(key string, v value.Value) value.Value {
+		return value.Text(secretvalue.Line(in.Builder, field+"."+key, v))
+	}
+	login := secret.Login{Username: line("username", cmp.Or(credentials.Username, value.Text("git"))), Password: line("password", credentials.Password)}
+	data := map[string]value.Value{}
+	if hasCA {
+		data["ca.crt"] = credentials.CA
+	}
+	if url.Scheme == "oci" {
+		if hasToken {
+			in.Problems.Field(field+".bearerToken", "is not for registries; give the token as the password")
+		}
+		if hasPassword {
+			result.secret = in.addSecret(field, name, secret.Config{Registries: map[string]secret.Login{url.HostAndPort(): login}})
+		}
+		if hasCA {
+			result.caSecret = in.addSecret(field, name+"-ca", secret.Config{Data: data})
+		}
+		return result
+	}
+	if hasPassword {
+		data["username"], data["password"] = login.Username, login.Password
+	}
+	if hasToken {
+		data["bearerToken"] = line("bearerToken", credentials.BearerToken)
+	}
+	return access{secret: in.addSecret(field, name, secret.Config{Data: data})}
+}
+
+func (in *installation) addSecret(field, name string, config secret.Config) string {
+	// A name of its own, so that a change from SSH to HTTPS does not turn one kind of Secret into the other.
+	config.Cluster, config.Name, config.Namespace = in.config.Cluster, name+"-auth", in.namespace
+	_, err := secret.New(in.Scope, "secret-"+name, config)
+	in.Problems.Add(field, err)
+	return config.Name
+}

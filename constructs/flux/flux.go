@@ -1,0 +1,93 @@
+// Package flux takes a cluster from empty to GitOps: it installs Flux, gives it a deploy key, points it at
+// a repository, and ends the apply when the first sync is Ready.
+package flux
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/aws/constructs-go/constructs/v10"
+
+	"github.com/fluxstack/fluxstack/constructs/deploykey"
+	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/kube"
+)
+
+// Flux is Flux and all that it was told to sync. What depends on it waits for the first sync.
+type Flux struct {
+	bridge.Construct
+	// Namespace is where Flux runs.
+	Namespace string
+	// DeployKeys holds the key of each SSH repository, by the repository's name.
+	DeployKeys map[string]*deploykey.DeployKey
+}
+
+// MainName is the name of the main repository and its Kustomization, as in flux bootstrap.
+const MainName = "flux-system"
+
+const defaultTimeout = 5 * time.Minute
+
+// installation is one Flux being built.
+type installation struct {
+	*bridge.Builder
+	config    Config
+	namespace string
+	keys      map[string]*deploykey.DeployKey
+	// sources holds the sync object of each repository.
+	sources map[string]source
+}
+
+// New adds Flux.
+func New(scope constructs.Construct, id string, config Config) (*Flux, error) {
+	in := &installation{
+		config: config, namespace: cmp.Or(config.Release.Namespace, MainName),
+		keys: map[string]*deploykey.DeployKey{}, sources: map[string]source{},
+	}
+	spec := bridge.Spec{Kind: "flux", Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
+	c, err := bridge.Build(scope, id, spec, func(b *bridge.Builder) {
+		if in.Builder = b; config.Cluster == nil {
+			return
+		}
+		in.install()
+		in.sync()
+		if config.Uninstall {
+			b.Uninstall()
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Flux{Construct: c, Namespace: in.namespace, DeployKeys: in.keys}, nil
+}
+
+func (in *installation) sync() {
+	config := in.config
+	if config.URL != "" || len(config.Repositories) == 0 {
+		in.addSource("", MainName, Repository{
+			URL: config.URL, Branch: config.Branch, Tag: config.Tag, Semver: config.Semver, Commit: config.Commit, Interval: config.Interval,
+			DeployKey: config.DeployKey, Credentials: config.Credentials, ExistingSecret: config.ExistingSecret, Insecure: config.Insecure,
+		})
+	}
+	for _, name := range slices.Sorted(maps.Keys(config.Repositories)) {
+		in.addSource("repositories."+name+".", name, config.Repositories[name])
+	}
+	kustomizations, fields := map[string]Kustomization{}, map[string]string{}
+	for name, kustomization := range config.Kustomizations {
+		kustomizations[name], fields[name] = kustomization, "kustomizations."+name+"."
+	}
+	if config.Path != "" || len(kustomizations) == 0 && config.URL != "" {
+		if _, taken := kustomizations[MainName]; taken {
+			in.Problems.Field("kustomizations."+MainName, "is the name of the one that path makes")
+		}
+		kustomizations[MainName] = Kustomization{Path: config.Path, Prune: config.Prune, Substitute: config.Substitute, SubstituteFrom: config.SubstituteFrom}
+	} else if config.Prune != nil || config.Substitute != nil || config.SubstituteFrom != nil {
+		in.Problems.Field("path", "is required with prune, substitute or substituteFrom, which apply to its Kustomization alone")
+	}
+	decryption := in.addAgeKey()
+	for _, name := range slices.Sorted(maps.Keys(kustomizations)) {
+		in.Problems.Add(fields[name], kube.CheckName(name))
+		in.addKustomization(fields[name], name, kustomizations, decryption)
+	}
+}

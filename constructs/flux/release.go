@@ -1,0 +1,99 @@
+package flux
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/fluxstack/fluxstack/constructs/helmrelease"
+	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/engine"
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/problem"
+	"github.com/fluxstack/fluxstack/internal/yamldoc"
+)
+
+// The published chart.
+const (
+	ChartRepository = "https://fluxcd-community.github.io/helm-charts"
+	ChartName       = "flux2"
+	ChartVersion    = "2.18.3"
+)
+
+var (
+	defaultControllers = []Controller{SourceController, KustomizeController, HelmController, NotificationController}
+	allControllers     = append(slices.Clone(defaultControllers), ImageReflectorController, ImageAutomationController, SourceWatcher)
+
+	chartKeys = map[Controller]string{
+		SourceController: "sourceController", KustomizeController: "kustomizeController", HelmController: "helmController",
+		NotificationController: "notificationController", ImageReflectorController: "imageReflectionController",
+		ImageAutomationController: "imageAutomationController", SourceWatcher: "sourceWatcher",
+	}
+)
+
+func (in *installation) install() {
+	release := in.config.Release.WithChart(ChartRepository, ChartName, ChartVersion)
+	release.Cluster, release.Name, release.Namespace = in.config.Cluster, cmp.Or(release.Name, "flux"), in.namespace
+	release.DependsOn = slices.Concat(release.DependsOn, in.config.DependsOn)
+	release.Defaults = yamldoc.Merge(in.chartValues(), release.Defaults)
+	if installed := addRelease(in.Builder, release, in.config.Teardown); installed != nil {
+		bridge.UnitOf(installed).Release.Serves = kube.GroupKind.FluxKind
+	}
+}
+
+// addRelease puts the namespace first, so that Secrets which the release needs can be there before it.
+func addRelease(b *bridge.Builder, config helmrelease.Config, teardown bool) *helmrelease.Release {
+	if bridge.OnByDefault(config.CreateNamespace) {
+		body := kube.Map{"apiVersion": "v1", "kind": kube.Namespace.Kind, "metadata": map[string]any{"name": config.Namespace}}
+		b.Objects = append(b.Objects, &engine.Object{
+			Object: kube.NewObject(body, problem.Position{}), Implicit: true, Options: &engine.Options{Teardown: teardown, PinnedVersion: true},
+		})
+	}
+	release, err := helmrelease.New(b.Scope, "release", config)
+	if b.Problems.Add("release", err); err == nil {
+		b.WaitsFor = append(b.WaitsFor, bridge.UnitOf(release))
+	}
+	return release
+}
+
+func (in *installation) chartValues() map[string]any {
+	config := in.config
+	chosen := config.Controllers
+	if chosen == nil {
+		chosen = defaultControllers
+	}
+	for _, controller := range chosen {
+		problem.OneOf(&in.Problems, "controllers", controller, allControllers...)
+	}
+	if !slices.Contains(chosen, SourceController) || !slices.Contains(chosen, KustomizeController) {
+		in.Problems.Field("controllers", "must hold source and kustomize, which do the sync")
+	}
+	values := kube.Map{}
+	pod := func(key, image string) {
+		if config.Registry != "" {
+			values = values.With(strings.TrimSuffix(config.Registry, "/")+"/"+image, key, "image")
+		}
+		if config.Tolerations != nil {
+			values = values.With(config.Tolerations, key, "tolerations")
+		}
+	}
+	pod("cli", "flux-cli")
+	for _, controller := range allControllers {
+		values = values.With(slices.Contains(chosen, controller), chartKeys[controller], "create")
+		if controller == SourceWatcher {
+			pod(chartKeys[controller], string(controller))
+		} else {
+			pod(chartKeys[controller], string(controller)+"-controller")
+		}
+	}
+	if config.Tolerations != nil {
+		values = values.With(config.Tolerations, "crds", "migration", "tolerations")
+	}
+	if config.ImagePullSecret != "" {
+		values["imagePullSecrets"] = []any{map[string]any{"name": config.ImagePullSecret}}
+	}
+	if !config.Teardown {
+		values = values.With("keep", "crds", "annotations", "helm.sh/resource-policy")
+	}
+	return values
+}

@@ -1,0 +1,92 @@
+package flux
+
+import (
+	"cmp"
+	"reflect"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/Masterminds/semver/v3"
+	"github.com/fluxcd/pkg/apis/meta"
+	sourcev1 "github.com/fluxcd/source-controller/api/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fluxstack/fluxstack/internal/engine"
+	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/giturl"
+	"github.com/fluxstack/fluxstack/internal/kube"
+)
+
+// source is a repository's sync object, or nil when its config is at fault.
+type source = *engine.Object
+
+var commitHash = regexp.MustCompile(`^([0-9a-f]{40}|(sha256:)?[0-9a-f]{64})$`)
+
+// addSource takes the prefix of the repository's fields in the config.
+func (in *installation) addSource(prefix, name string, repository Repository) {
+	in.Problems.Add(prefix, kube.CheckName(name))
+	if _, taken := in.sources[name]; taken {
+		in.Problems.Field(strings.TrimSuffix(prefix, "."), "is the name of the main repository")
+	}
+	in.sources[name] = nil
+	url, ok := parseURL(in.Builder, prefix+"url", repository.URL)
+	if !ok {
+		return
+	}
+	in.checkRevision(prefix, repository, url)
+	access := in.addAccess(prefix, name, repository, url)
+	interval := metav1.Duration{Duration: cmp.Or(in.Duration(prefix+"interval", repository.Interval), time.Minute)}
+	var object *engine.Object
+	if url.Scheme == "oci" {
+		reference := &sourcev1.OCIRepositoryRef{Tag: repository.Tag, SemVer: repository.Semver, Digest: repository.Commit}
+		if *reference == (sourcev1.OCIRepositoryRef{}) {
+			reference.Tag = "latest"
+		}
+		object = in.addSyncObject(sourcev1.GroupVersion.WithKind(sourcev1.OCIRepositoryKind), name, access.fingerprint, sourcev1.OCIRepositorySpec{
+			URL: url.String(), Reference: reference, Interval: interval, Insecure: repository.Insecure,
+			SecretRef: local(access.secret), CertSecretRef: local(access.caSecret),
+		})
+	} else {
+		reference := &sourcev1.GitRepositoryRef{Branch: repository.Branch, Tag: repository.Tag, SemVer: repository.Semver, Commit: repository.Commit}
+		if *reference == (sourcev1.GitRepositoryRef{}) {
+			reference.Branch = "main"
+		}
+		object = in.addSyncObject(sourcev1.GroupVersion.WithKind(sourcev1.GitRepositoryKind), name, access.fingerprint, sourcev1.GitRepositorySpec{
+			URL: url.String(), Reference: reference, Interval: interval, SecretRef: local(access.secret),
+		})
+	}
+	object.Needs = []kube.ID{kube.Secret.Named(in.namespace, access.secret), kube.Secret.Named(in.namespace, access.caSecret)}
+	in.sources[name] = object
+}
+
+func local(name string) *meta.LocalObjectReference {
+	if name == "" {
+		return nil
+	}
+	return &meta.LocalObjectReference{Name: name}
+}
+
+func (in *installation) checkRevision(prefix string, repository Repository, url giturl.URL) {
+	// A commit with a branch is fetched from that branch alone, which is quicker.
+	in.Problems.AtMostOne(strings.TrimSuffix(prefix, "."), map[string]bool{
+		"branch": repository.Branch != "" && repository.Commit == "", "tag": repository.Tag != "", "semver": repository.Semver != "", "commit": repository.Commit != "",
+	})
+	if _, err := semver.NewConstraint(repository.Semver); err != nil && repository.Semver != "" && !expr.Deferred(repository.Semver) {
+		in.Problems.Field(prefix+"semver", "%q is not a range, such as >=1.0.0 <2.0.0", repository.Semver)
+	}
+	if repository.Commit != "" && !expr.Deferred(repository.Commit) && !commitHash.MatchString(repository.Commit) {
+		in.Problems.Field(prefix+"commit", "%q is not a full hash; Flux takes no short ones", repository.Commit)
+	}
+	switch {
+	case url.Scheme == "oci" && repository.Branch != "":
+		in.Problems.Field(prefix+"branch", "does not exist in an OCI repository; use tag, semver or commit")
+	case url.Scheme == "oci" && strings.ContainsAny(url.Path, ":@"):
+		in.Problems.Field(prefix+"url", "ends in a tag or a digest; put that in tag or commit")
+	case url.Scheme == "http" && !repository.Insecure:
+		in.Problems.Field(prefix+"url", "is plain HTTP, so anyone on the way could change what the cluster runs; use HTTPS, or set insecure")
+	case url.Scheme != "ssh" && !reflect.ValueOf(repository.DeployKey).IsZero():
+		url.Scheme, url.User, url.Port = "ssh", "git", ""
+		in.Problems.Field(prefix+"deployKey", "needs an SSH URL, such as %s", url)
+	}
+}

@@ -1,0 +1,82 @@
+package flux
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/aws/constructs-go/constructs/v10"
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
+	"github.com/fluxstack/fluxstack/constructs/cluster"
+	"github.com/fluxstack/fluxstack/constructs/deploykey"
+	"github.com/fluxstack/fluxstack/constructs/helmrelease"
+	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/yamldoc"
+)
+
+// V1Config describes Flux v1, which is at its end of life.
+type V1Config struct {
+	// Cluster is where Flux goes.
+	Cluster *cluster.Cluster `json:"-"`
+	// URL is the repository's SSH clone URL.
+	URL string `json:"url"`
+	// Branch defaults to main.
+	Branch string `json:"branch"`
+	// Path is the folder to apply. The default is the root.
+	Path string `json:"path"`
+	// Interval is how often to look for changes. The default is 5m.
+	Interval time.Duration `json:"interval"`
+	// GarbageCollection deletes what is removed from the repository. By default nothing is.
+	GarbageCollection bool `json:"garbageCollection"`
+	// DeployKey is the key. Unless it may push, Flux runs read-only.
+	DeployKey deploykey.Config `json:"deployKey"`
+	// Release is the Helm release. The default is the published flux chart, as flux in the namespace flux.
+	Release helmrelease.Config `json:"release"`
+	// Uninstall removes Flux from a stack that stays. After that apply, delete the config.
+	Uninstall bool `json:"uninstall"`
+
+	// DependsOn comes before the release.
+	DependsOn []cdktf.ITerraformDependable `json:"-"`
+}
+
+// NewV1 adds Flux v1. It reports no sync status, so the apply ends when its pod is ready.
+func NewV1(scope constructs.Construct, id string, config V1Config) (*Flux, error) {
+	installed := &Flux{Namespace: cmp.Or(config.Release.Namespace, "flux")}
+	var err error
+	installed.Construct, err = bridge.Build(scope, id, bridge.Spec{Kind: "flux", Cluster: config.Cluster, DependsOn: config.DependsOn}, func(b *bridge.Builder) {
+		url, ok := parseURL(b, "url", config.URL)
+		if !ok || config.Cluster == nil {
+			return
+		}
+		keyConfig := config.DeployKey
+		keyConfig.Cluster, keyConfig.URL, keyConfig.Namespace = config.Cluster, url.String(), installed.Namespace
+		keyConfig.DependsOn = slices.Concat(keyConfig.DependsOn, config.DependsOn)
+		key := addDeployKey(b, "", "flux-ssh", keyConfig)
+		if key == nil {
+			return
+		}
+		installed.DeployKeys = map[string]*deploykey.DeployKey{MainName: key}
+		release := config.Release.WithChart("https://charts.fluxcd.io", "flux", "1.13.3")
+		release.Cluster, release.Name, release.Namespace = config.Cluster, cmp.Or(release.Name, "flux"), installed.Namespace
+		release.DependsOn = slices.Concat(release.DependsOn, []cdktf.ITerraformDependable{key})
+		release.Defaults = yamldoc.Merge(map[string]any{
+			"git": map[string]any{
+				"url": url.String(), "branch": cmp.Or(config.Branch, "main"), "path": config.Path, "secretName": key.SecretName,
+				"readonly": !keyConfig.Push, "pollInterval": cmp.Or(b.Duration("interval", config.Interval), 5*time.Minute).String(),
+			},
+			"ssh":                   map[string]any{"known_hosts": key.KnownHosts},
+			"syncGarbageCollection": map[string]any{"enabled": config.GarbageCollection},
+			// Flux v1 reads its key once, so a new key needs a new pod.
+			"annotations": map[string]any{"fluxstack/deploy-key": bridge.UnitOf(key).Fingerprint},
+		}, release.Defaults)
+		addRelease(b, release, false)
+		if config.Uninstall {
+			b.Uninstall()
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return installed, nil
+}

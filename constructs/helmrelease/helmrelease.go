@@ -1,0 +1,159 @@
+// Package helmrelease installs a Helm chart from a repository, an OCI registry or a local path.
+package helmrelease
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"time"
+
+	"github.com/aws/constructs-go/constructs/v10"
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
+	"github.com/fluxstack/fluxstack/constructs/cluster"
+	"github.com/fluxstack/fluxstack/internal/assembly"
+	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/engine"
+	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/problem"
+	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/internal/yamldoc"
+)
+
+// Config describes a release.
+type Config struct {
+	// Cluster is where the release goes.
+	Cluster *cluster.Cluster `json:"-"`
+	// Name is the release's name. The default is the construct's id.
+	Name string `json:"name"`
+	// Namespace defaults to "default".
+	Namespace string `json:"namespace"`
+	// Repository is an https:// or oci:// URL. Without one, chart is a path or a URL.
+	Repository string `json:"repository"`
+	// Chart is a name in the repository, an oci:// or https:// URL, or the path of a folder or archive.
+	Chart string `json:"chart"`
+	// Version is one exact version. A chart from a repository or registry needs it.
+	Version string `json:"version"`
+	// ValuesFiles are YAML files of values. Later ones win.
+	ValuesFiles []string `json:"valuesFiles"`
+	// Values win over the files. They are kept in state, so put secrets in a Secret.
+	Values map[string]any `json:"values"`
+	// CreateNamespace makes the namespace if it is missing, and never deletes it. The default is true.
+	CreateNamespace *bool `json:"createNamespace"`
+	// Wait ends the apply only once the release's workloads are ready. The default is true.
+	Wait *bool `json:"wait"`
+	// Hooks runs the chart's hooks. The default is true.
+	Hooks *bool `json:"hooks"`
+	// Timeout bounds the wait and each hook. The default is 5m.
+	Timeout time.Duration `json:"timeout"`
+	// Atomic rolls a failed install or upgrade back. By default it is left to be looked at.
+	Atomic bool `json:"atomic"`
+	// TakeOver is the address of a hand-written helm_release in this state that becomes this release.
+	TakeOver string `json:"takeOver"`
+	// Overrides is raw Terraform JSON, by resource type or address.
+	Overrides map[string]map[string]any `json:"overrides"`
+
+	// Defaults are values below the files, for a construct that wraps a chart.
+	Defaults map[string]any `json:"-"`
+	// DependsOn comes before the release.
+	DependsOn []cdktf.ITerraformDependable `json:"-"`
+}
+
+// Release is an installed chart.
+type Release struct{ bridge.Construct }
+
+const history = 10
+
+var (
+	releaseKind    = kube.GroupKind{Group: "helm.sh", Kind: "Release"}
+	releaseAddress = regexp.MustCompile(`^(module\.[^.]+\.)*helm_release\.[\w-]+(\[.+\])?$`)
+)
+
+// New adds a release.
+func New(scope constructs.Construct, id string, config Config) (*Release, error) {
+	spec := bridge.Spec{Kind: "helmrelease", Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
+	c, err := bridge.Build(scope, id, spec, func(b *bridge.Builder) {
+		identity := releaseKind.Named(cmp.Or(config.Namespace, kube.DefaultNamespace), cmp.Or(config.Name, id))
+		b.Problems.Add("namespace", kube.CheckNamespace(identity.Namespace))
+		b.Problems.Add("name", kube.CheckName(identity.Name))
+		if len(identity.Name) > engine.MaxReleaseName {
+			b.Problems.Field("name", "%q is longer than Helm's limit of %d", identity.Name, engine.MaxReleaseName)
+		}
+		block := &tf.HelmRelease{
+			Name: identity.Name, Namespace: identity.Namespace, Values: values(b, config),
+			CreateNamespace: bridge.OnByDefault(config.CreateNamespace), Wait: bridge.OnByDefault(config.Wait), SkipHooks: !bridge.OnByDefault(config.Hooks),
+			Timeout: int(b.Duration("timeout", config.Timeout).Seconds()), Atomic: config.Atomic, RetryFailed: true, MaxHistory: history,
+		}
+		label := identity.Label(b.Cluster.Name)
+		locateChart(b, config, label, block)
+		for _, document := range block.Values {
+			if expr.Deferred(document) {
+				block.HideValues = 1
+			}
+		}
+		b.Release = &assembly.Release{ID: identity, Resource: b.Add(label, block), CreatesNamespace: block.CreateNamespace}
+		if config.TakeOver != "" {
+			if !releaseAddress.MatchString(config.TakeOver) {
+				b.Problems.Field("takeOver", "%q is not the address of a helm_release; `terraform state list` shows them", config.TakeOver)
+			}
+			b.Moves = append(b.Moves, tf.Move{From: config.TakeOver, To: b.Release.Resource.Address()})
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Release{c}, nil
+}
+
+// Attribute returns a token for an attribute of the helm_release, such as "metadata.app_version".
+func (r *Release) Attribute(name string) string {
+	return bridge.Token(r, bridge.UnitOf(r).Release.Resource.Address()+"."+name)
+}
+
+// values passes everything as documents. Helm's --set syntax would need escaping, and would retype values.
+func values(b *bridge.Builder, config Config) (documents []string) {
+	add := func(data map[string]any) {
+		if len(data) > 0 {
+			documents = append(documents, expr.JSON(data))
+		}
+	}
+	add(b.Map("defaults", config.Defaults))
+	for i, name := range config.ValuesFiles {
+		data, err := readValues(name, b.Path(name))
+		b.Problems.Add(fmt.Sprintf("valuesFiles.%d", i), err)
+		add(data)
+	}
+	add(b.Map("values", config.Values))
+	return documents
+}
+
+func readValues(name, path string) (map[string]any, error) {
+	text, err := yamldoc.ReadText(name, path)
+	if err != nil {
+		return nil, err
+	}
+	documents, err := yamldoc.Parse(name, text, yamldoc.Options{})
+	if err != nil || len(documents) == 0 {
+		return nil, err
+	}
+	data, isMap := documents[0].Data.(map[string]any)
+	switch {
+	case len(documents) > 1:
+		return nil, problem.InFile(documents[1].Position, "a second document starts here; a values file takes one")
+	case !isMap:
+		return nil, problem.InFile(documents[0].Position, "a values file must hold a map")
+	case kube.Map(data).Get("sops", "mac") != nil:
+		return nil, problem.InFile(documents[0].Locator()("sops"), "is still encrypted with SOPS; decrypt it first")
+	}
+	return data, nil
+}
+
+// WithChart returns the config with a published chart filled in, unless it names a chart of its own.
+// It is for constructs that wrap one. A repository alone is taken for a mirror.
+func (c Config) WithChart(repository, chart, version string) Config {
+	if c.Chart == "" || c.Chart == chart {
+		c.Repository, c.Chart, c.Version = cmp.Or(c.Repository, repository), chart, cmp.Or(c.Version, version)
+	}
+	return c
+}

@@ -1,0 +1,120 @@
+package secret
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/fluxstack/fluxstack/constructs/value"
+	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/dotenv"
+	"github.com/fluxstack/fluxstack/internal/engine"
+	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/secretvalue"
+	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/internal/yamldoc"
+)
+
+// entries are a Secret's keys, from all its sources.
+type entries struct {
+	*bridge.Builder
+	base64 map[string]any
+	// fields says where each key came from.
+	fields map[string]string
+	// variable is the address of the map variable, if there is one.
+	variable   string
+	secretType string
+	bytes      int
+	binaryKeys []string
+}
+
+func gather(b *bridge.Builder, config Config) *entries {
+	e := &entries{Builder: b, base64: map[string]any{}, fields: map[string]string{}}
+	for _, key := range slices.Sorted(maps.Keys(config.Data)) {
+		e.addValue("data."+key, key, config.Data[key])
+	}
+	for i, pair := range config.Pairs {
+		e.addValue(fmt.Sprintf("pairs.%d", i), pair.Key, pair.Value)
+	}
+	if config.Folder != "" {
+		e.addFolder(config.Folder)
+	}
+	if config.EnvFile != "" {
+		e.addEnvFile(config.EnvFile)
+	}
+	if config.MapVariable != "" {
+		var err error
+		e.variable, err = b.Variable(config.MapVariable, tf.Variable{Type: "map(string)", Sensitive: true})
+		b.Problems.Add("mapVariable", err)
+	}
+	e.addTyped(config)
+	if len(e.base64) == 0 && e.variable == "" && b.Problems == nil {
+		b.Problems.Field("", "has no keys; set data, pairs, folder, envFile, mapVariable or a typed form")
+	}
+	if e.bytes > kube.MaxDataBytes {
+		b.Problems.Field("", "its values hold %d bytes; Kubernetes takes at most 1 MiB", e.bytes)
+	}
+	return e
+}
+
+func (e *entries) addValue(field, key string, v value.Value) {
+	e.add(field, key, secretvalue.Resolve(e.Builder, field, v))
+}
+
+func (e *entries) add(field, key string, resolved secretvalue.Resolved) {
+	e.Problems.Add(field, kube.CheckDataKey(key))
+	if earlier, taken := e.fields[key]; taken {
+		e.Problems.Field(field, "the key %s is already set by %s", key, earlier)
+	}
+	if !utf8.Valid(resolved.Content) {
+		e.binaryKeys = append(e.binaryKeys, key)
+	}
+	e.base64[key], e.fields[key], e.bytes = resolved.Base64, field, e.bytes+len(resolved.Content)
+}
+
+func (e *entries) addFolder(folder string) {
+	found, err := os.ReadDir(e.Path(folder))
+	e.Problems.Add("folder", yamldoc.Named(folder, err))
+	before := len(e.base64)
+	for _, entry := range found {
+		name := path.Join(folder, entry.Name())
+		if strings.HasPrefix(entry.Name(), ".") {
+			continue
+		}
+		if info, err := os.Stat(e.Path(name)); err == nil && info.IsDir() {
+			e.Problems.Field("folder", "%s is a folder, and a Secret's keys cannot nest; move it out, or name its files under data", name)
+			continue
+		}
+		e.addValue("folder", entry.Name(), value.File(name))
+	}
+	if err == nil && len(e.base64) == before {
+		e.Problems.Field("folder", "%s holds no files", folder)
+	}
+}
+
+func (e *entries) addEnvFile(name string) {
+	text, err := yamldoc.ReadText(name, e.Path(name))
+	var assignments []dotenv.Assignment
+	if err == nil {
+		assignments, err = dotenv.Parse(name, text)
+	}
+	if e.Problems.Add("envFile", err); err == nil && assignments == nil {
+		e.Problems.Field("envFile", "%s sets no keys", name)
+	}
+	for _, assignment := range assignments {
+		e.addValue("envFile", assignment.Key, value.Text(expr.Literal(assignment.Value)))
+	}
+}
+
+func (e *entries) secret(id kube.ID) *engine.Object {
+	object := engine.NewSecret(id, e.base64)
+	if e.variable != "" {
+		object.MoreData = fmt.Sprintf("{for key, value in %s : key => base64encode(value)}", e.variable)
+	}
+	return object
+}

@@ -1,0 +1,61 @@
+// Package secret makes one Secret with many keys. Its values stay out of cdk.tf.json, state and printed
+// plans, and a changed value is applied by itself.
+package secret
+
+import (
+	"cmp"
+	"maps"
+
+	"github.com/aws/constructs-go/constructs/v10"
+
+	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/engine"
+	"github.com/fluxstack/fluxstack/internal/kube"
+)
+
+// Secret is a Secret. Workloads in the stack that read it wait for it.
+type Secret struct {
+	bridge.Construct
+	// Name and Namespace are the Secret's.
+	Name, Namespace string
+}
+
+// New adds a Secret.
+func New(scope constructs.Construct, id string, config Config) (*Secret, error) {
+	identity := kube.Secret.Named(cmp.Or(config.Namespace, kube.DefaultNamespace), cmp.Or(config.Name, id))
+	spec := bridge.Spec{Kind: "secret", Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
+	if config.RancherWithValuesInState != nil && config.Cluster == nil {
+		spec.Cluster = nil
+	}
+	c, err := bridge.Build(scope, id, spec, func(b *bridge.Builder) {
+		b.Problems.Add("name", kube.CheckName(identity.Name))
+		b.Problems.Add("namespace", kube.CheckNamespace(identity.Namespace))
+		entries := gather(b, config)
+		if config.RancherWithValuesInState != nil {
+			throughRancher(b, config, identity, entries)
+			return
+		}
+		object := entries.secret(identity)
+		object.Body = object.Body.
+			With(b.Map("labels", config.Labels), "metadata", "labels").
+			With(b.Map("annotations", config.describedAnnotations()), "metadata", "annotations").
+			With(config.Immutable, "immutable")
+		if entries.secretType != "" {
+			object.Body["type"] = entries.secretType
+		}
+		b.Problems.Add("", kube.CheckMetadata(object.Body))
+		b.Objects = []*engine.Object{object}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Secret{Construct: c, Name: identity.Name, Namespace: identity.Namespace}, nil
+}
+
+func (c Config) describedAnnotations() map[string]string {
+	annotations := map[string]string{}
+	if maps.Copy(annotations, c.Annotations); c.Description != "" {
+		annotations["kubernetes.io/description"] = c.Description
+	}
+	return annotations
+}

@@ -1,0 +1,78 @@
+package secret
+
+import (
+	"cmp"
+	"crypto/tls"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/fluxstack/fluxstack/constructs/value"
+	"github.com/fluxstack/fluxstack/internal/engine"
+	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/secretvalue"
+)
+
+func (e *entries) addTyped(config Config) {
+	e.Problems.AtMostOne("", map[string]bool{"registries": config.Registries != nil, "tls": config.TLS != nil, "basicAuth": config.BasicAuth != nil, "ssh": config.SSH != nil})
+	var typed corev1.SecretType
+	switch {
+	case config.Registries != nil:
+		typed = corev1.SecretTypeDockerConfigJson
+		e.addRegistries(config.Registries)
+	case config.TLS != nil:
+		typed = corev1.SecretTypeTLS
+		e.addTLS(config.TLS)
+	case config.BasicAuth != nil:
+		typed = corev1.SecretTypeBasicAuth
+		username, password := e.login("basicAuth", *config.BasicAuth)
+		e.addValue("basicAuth", corev1.BasicAuthUsernameKey, value.Text(username))
+		e.addValue("basicAuth", corev1.BasicAuthPasswordKey, value.Text(password))
+	case config.SSH != nil:
+		typed = corev1.SecretTypeSSHAuth
+		e.addValue("ssh.privateKey", corev1.SSHAuthPrivateKey, e.required("ssh.privateKey", config.SSH.PrivateKey))
+		if !config.SSH.KnownHosts.IsZero() {
+			e.addValue("ssh.knownHosts", "known_hosts", config.SSH.KnownHosts)
+		}
+	}
+	e.secretType = cmp.Or(config.Type, string(typed))
+}
+
+func (e *entries) required(field string, v value.Value) value.Value {
+	if v.IsZero() {
+		e.Problems.Field(field, "is required")
+	}
+	return v
+}
+
+func (e *entries) login(field string, login Login) (username, password string) {
+	return secretvalue.Line(e.Builder, field+".username", e.required(field+".username", login.Username)),
+		secretvalue.Line(e.Builder, field+".password", e.required(field+".password", login.Password))
+}
+
+func (e *entries) addRegistries(registries map[string]Login) {
+	auths := map[string]any{}
+	for _, host := range slices.Sorted(maps.Keys(registries)) {
+		username, password := e.login("registries."+host, registries[host])
+		auths[host] = map[string]any{"username": username, "password": password, "auth": engine.Base64(username + ":" + password)}
+	}
+	if len(auths) == 0 {
+		e.Problems.Field("registries", "is empty")
+	}
+	e.addValue("registries", corev1.DockerConfigJsonKey, value.Text(expr.JSON(map[string]any{"auths": auths})))
+}
+
+func (e *entries) addTLS(pair *TLS) {
+	certificate := secretvalue.Resolve(e.Builder, "tls.certificate", e.required("tls.certificate", pair.Certificate))
+	key := secretvalue.Resolve(e.Builder, "tls.key", e.required("tls.key", pair.Key))
+	if len(certificate.Content) > 0 && len(key.Content) > 0 {
+		_, err := tls.X509KeyPair(certificate.Content, key.Content)
+		e.Problems.Add("tls", err)
+	}
+	e.add("tls.certificate", corev1.TLSCertKey, certificate)
+	e.add("tls.key", corev1.TLSPrivateKeyKey, key)
+	if !pair.CA.IsZero() {
+		e.addValue("tls.ca", "ca.crt", pair.CA)
+	}
+}

@@ -1,0 +1,192 @@
+package terraformrun
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclparse"
+
+	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/problem"
+	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/internal/yamldoc"
+)
+
+// module is Terraform code, ready for the operator.
+type module struct {
+	inline string
+	files  map[string]string
+	// variables is nil when the code is out of sight.
+	variables map[string]variable
+}
+
+func (m module) needsConfigMap() bool { return m.files != nil }
+
+type variable struct {
+	position problem.Position
+	required bool
+	// parsed says that Terraform reads the variable's TF_VAR_ as an expression.
+	parsed bool
+}
+
+const jsonFile = "main.tf.json"
+
+var credentialsInURL = regexp.MustCompile(`://[^/@]*:[^/@]*@`)
+
+func readModule(b *bridge.Builder, source Module) (m module) {
+	if !b.Problems.ExactlyOne("module", map[string]bool{"inline": source.Inline != "", "folder": source.Folder != "", "git": source.Git != "", "stack": source.Stack != nil}) {
+		return m
+	}
+	var err error
+	folder := b.Label + " (module)"
+	switch {
+	case source.Git != "":
+		if credentialsInURL.MatchString(source.Git) {
+			b.Problems.Field("module", "its URL holds a password, which would land in state")
+		}
+		return m
+	case source.Folder != "":
+		folder = source.Folder
+		m.files, err = readFolder(b, folder)
+	case source.Stack != nil:
+		m.files, err = synthesize(b, source)
+	case strings.HasPrefix(strings.TrimSpace(source.Inline), "{"):
+		// The operator would save inline text as a .tf file.
+		m.files = map[string]string{jsonFile: source.Inline}
+	default:
+		m.inline = source.Inline
+	}
+	if b.Problems.Add("module", err); err != nil {
+		return m
+	}
+	code := m.files
+	if code == nil {
+		code = map[string]string{"main.tf": m.inline}
+	}
+	size := 0
+	for _, text := range code {
+		size += len(text)
+	}
+	if size > kube.MaxDataBytes {
+		b.Problems.Field("module", "holds %d bytes, and a ConfigMap takes at most 1 MiB; use a Git source", size)
+		return m
+	}
+	m.variables, err = inspect(folder, code)
+	b.Problems.Add("module", err)
+	return m
+}
+
+func readFolder(b *bridge.Builder, folder string) (map[string]string, error) {
+	entries, err := os.ReadDir(b.Path(folder))
+	if err != nil {
+		return nil, yamldoc.Named(folder, err)
+	}
+	files := map[string]string{}
+	var problems problem.List
+	for _, entry := range entries {
+		name := entry.Name()
+		shown := path.Join(folder, name)
+		info, err := os.Stat(b.Path(shown))
+		switch {
+		case strings.HasPrefix(name, ".") && name != ".terraform.lock.hcl", strings.Contains(name, ".tfstate"), strings.HasSuffix(name, "~"):
+		case err == nil && info.IsDir():
+			if !slices.Contains([]string{"tests", "examples", "docs"}, name) {
+				problems.At(problem.Position{File: shown}, "is a subfolder, which a ConfigMap cannot hold; flatten the module, or use a Git source")
+			}
+		case strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tfvars"):
+			problems.At(problem.Position{File: shown}, "may hold secrets, which do not belong in a ConfigMap; move its values to variables or secretVariables")
+		default:
+			text, err := yamldoc.ReadText(shown, b.Path(shown))
+			problems.Add("", err)
+			problems.Add("", kube.CheckDataKey(name))
+			files[name] = expr.Literal(text)
+		}
+	}
+	return files, problems.Err()
+}
+
+func synthesize(b *bridge.Builder, source Module) (map[string]string, error) {
+	tree, err := b.SynthesizeApart(source.Stack)
+	if err != nil {
+		return nil, err
+	}
+	delete(tree, "//")
+	if settings, ok := tree["terraform"].(map[string]any); ok {
+		// The operator brings the backend.
+		delete(settings, "backend")
+		delete(settings, "cloud")
+	}
+	var text bytes.Buffer
+	err = tf.Write(&text, tree)
+	return map[string]string{jsonFile: expr.Literal(text.String())}, err
+}
+
+var (
+	topLevel     = &hcl.BodySchema{Blocks: []hcl.BlockHeaderSchema{{Type: "variable", LabelNames: []string{"name"}}}}
+	variableBody = &hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "type"}, {Name: "default"}}}
+)
+
+// inspect parses the module, and returns its variables.
+func inspect(folder string, code map[string]string) (map[string]variable, error) {
+	variables := map[string]variable{}
+	var diagnostics hcl.Diagnostics
+	parser := hclparse.NewParser()
+	for _, name := range slices.Sorted(maps.Keys(code)) {
+		parse := parser.ParseHCL
+		if strings.HasSuffix(name, ".tf.json") {
+			parse = parser.ParseJSON
+		} else if !strings.HasSuffix(name, ".tf") {
+			continue
+		}
+		file, faults := parse([]byte(withoutExpressions(code[name])), path.Join(folder, name))
+		if diagnostics = diagnostics.Extend(faults); faults.HasErrors() {
+			continue
+		}
+		content, _, faults := file.Body.PartialContent(topLevel)
+		diagnostics = diagnostics.Extend(faults)
+		for _, block := range content.Blocks {
+			body, _, _ := block.Body.PartialContent(variableBody)
+			v := variable{position: problem.Position{File: block.DefRange.Filename, Line: block.DefRange.Start.Line}, required: body.Attributes["default"] == nil}
+			if declared := body.Attributes["type"]; declared != nil {
+				v.parsed = !slices.Contains([]string{"string", "number", "bool"}, hcl.ExprAsKeyword(declared.Expr))
+			}
+			variables[block.Labels[0]] = v
+		}
+	}
+	if len(parser.Files()) == 0 && diagnostics == nil {
+		return nil, fmt.Errorf("%s holds no .tf or .tf.json file", folder)
+	}
+	var problems problem.List
+	for _, fault := range diagnostics.Errs() {
+		var d *hcl.Diagnostic
+		if errors.As(fault, &d) && d.Subject != nil {
+			problems.At(problem.Position{File: d.Subject.Filename, Line: d.Subject.Start.Line}, "%s: %s", d.Summary, d.Detail)
+		}
+	}
+	if problems != nil {
+		return nil, problems
+	}
+	return variables, nil
+}
+
+// withoutExpressions puts a word in place of each token, which parses wherever a value may stand.
+func withoutExpressions(code string) string {
+	var text strings.Builder
+	for _, segment := range expr.Split(code) {
+		if segment.Expression {
+			segment.Text = "token"
+		}
+		text.WriteString(segment.Text)
+	}
+	return text.String()
+}

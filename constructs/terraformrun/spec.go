@@ -1,0 +1,199 @@
+package terraformrun
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/Masterminds/semver/v3"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/problem"
+)
+
+// spec is the part of the operator's API that we write. A test applies it against the real CRD.
+type spec struct {
+	TerraformVersion   string           `json:"terraformVersion"`
+	Module             moduleSpec       `json:"terraformModule"`
+	Backend            string           `json:"backend"`
+	TaskOptions        []taskOption     `json:"taskOptions"`
+	IgnoreDelete       bool             `json:"ignoreDelete,omitempty"`
+	KeepLatestPodsOnly bool             `json:"keepLatestPodsOnly,omitempty"`
+	Setup              *setup           `json:"setup,omitempty"`
+	Images             map[string]image `json:"images,omitempty"`
+	OutputsSecret      string           `json:"outputsSecret,omitempty"`
+	ServiceAccount     string           `json:"serviceAccount,omitempty"`
+	VolumeSize         string           `json:"persistentVolumeSize,omitempty"`
+	StorageClass       string           `json:"storageClassName,omitempty"`
+}
+
+type moduleSpec struct {
+	Source    string                       `json:"source,omitempty"`
+	Inline    string                       `json:"inline,omitempty"`
+	ConfigMap *corev1.LocalObjectReference `json:"configMapSelector,omitempty"`
+}
+
+type setup struct {
+	CleanupDisk bool `json:"cleanupDisk"`
+}
+
+type image struct {
+	Image string `json:"image"`
+}
+
+type script struct {
+	Inline string `json:"inline"`
+}
+
+type environmentVariable = corev1.EnvVar
+
+type taskOption struct {
+	For         []string                     `json:"for"`
+	Env         []environmentVariable        `json:"env,omitempty"`
+	EnvFrom     []corev1.EnvFromSource       `json:"envFrom,omitempty"`
+	Script      *script                      `json:"script,omitempty"`
+	Resources   *corev1.ResourceRequirements `json:"resources,omitempty"`
+	PolicyRules []rbacv1.PolicyRule          `json:"policyRules,omitempty"`
+	Labels      map[string]string            `json:"labels,omitempty"`
+	Annotations map[string]string            `json:"annotations,omitempty"`
+}
+
+const (
+	allTasks  = "*"
+	lastImage = "1.5.5"
+)
+
+var taskNames = func() []string {
+	names := []string{allTasks}
+	for _, name := range strings.Fields("setup preinit init postinit preplan plan postplan preapply apply postapply") {
+		names = append(names, name, name+"-delete")
+	}
+	return names
+}()
+
+func (r *run) spec(variables []environmentVariable) spec {
+	s := spec{
+		TerraformVersion: r.version(), Backend: r.backend(), TaskOptions: []taskOption{r.everyTask(variables)},
+		IgnoreDelete: !r.DestroyOnDelete, KeepLatestPodsOnly: !r.KeepHistory,
+		OutputsSecret: r.OutputsSecret, ServiceAccount: r.ServiceAccount, StorageClass: r.StorageClass,
+		Module: moduleSpec{Source: r.Module.Git, Inline: r.module.inline},
+	}
+	if r.module.needsConfigMap() {
+		s.Module.ConfigMap = &corev1.LocalObjectReference{Name: r.moduleConfigMap()}
+	}
+	if bridge.OnByDefault(r.CleanDisk) {
+		s.Setup = &setup{CleanupDisk: true}
+	}
+	if r.Image != "" {
+		s.Images = map[string]image{"terraform": {Image: r.Image}}
+	}
+	if r.VolumeSize != "" {
+		size, err := resource.ParseQuantity(r.VolumeSize)
+		if s.VolumeSize = size.String(); err != nil || size.Value() < 1<<20 {
+			r.Problems.Field("volumeSize", "%q is not a size, such as 2Gi", r.VolumeSize)
+		}
+	}
+	for i, task := range r.Tasks {
+		s.TaskOptions = append(s.TaskOptions, r.task(fmt.Sprintf("tasks.%d", i), task))
+	}
+	return s
+}
+
+func (r *run) version() string {
+	text := strings.TrimPrefix(cmp.Or(r.TerraformVersion, lastImage), "v")
+	version, err := semver.StrictNewVersion(text)
+	switch {
+	case err != nil:
+		r.Problems.Field("terraformVersion", "%q is not a full version, such as %s", text, lastImage)
+	case r.API == TerraformOperator && r.Image == "" && version.GreaterThan(semver.MustParse(lastImage)):
+		r.Problems.Field("terraformVersion", "the operator's images stop at %s; set image, or api: infrakube", lastImage)
+	}
+	return text
+}
+
+// From 1.6 on, the backend keeps suffixes that end in a number for the chunks of a large state.
+var chunkSuffix = regexp.MustCompile(`-\d+$`)
+
+func (r *run) backend() string {
+	if r.Backend != "" {
+		r.Problems.AtMostOne("", map[string]bool{"backend": true, "stateSuffix": r.StateSuffix != ""})
+		return r.Backend
+	}
+	suffix := cmp.Or(r.StateSuffix, r.Config.Name+"-state")
+	if r.Problems.Add("stateSuffix", kube.CheckNamespace(suffix)); chunkSuffix.MatchString(suffix) {
+		r.Problems.Field("stateSuffix", "must not end in a dash and a number")
+	}
+	// The operator grants access to the state only if it finds `backend ` and `kubernetes` on one line.
+	return fmt.Sprintf("terraform {\n  backend \"kubernetes\" {\n    secret_suffix     = %q\n    namespace         = %q\n    in_cluster_config = true\n  }\n}\n", suffix, r.Namespace)
+}
+
+// everyTask holds all that a run needs. A delete task without it would hang the deletion.
+func (r *run) everyTask(variables []environmentVariable) taskOption {
+	option := taskOption{For: []string{allTasks}, Env: slices.Concat(
+		variables, r.fromSecrets("secretVariables", variablePrefix, r.SecretVariables), r.fromSecrets("credentials", "", r.Credentials), plainEnvironment(r.Env),
+	)}
+	if r.module.needsConfigMap() {
+		// Editing the ConfigMap starts no run, but a change in the object does.
+		option.Env = append(option.Env, environmentVariable{Name: "FLUXSTACK_MODULE", Value: expr.Digest(expr.JSON(r.Map("module", r.module.files)), 16)})
+	}
+	seen := map[string]bool{}
+	for _, variable := range option.Env {
+		if seen[variable.Name] {
+			r.Problems.Field("", "the environment variable %s is set twice", variable.Name)
+		}
+		seen[variable.Name] = true
+	}
+	if r.CredentialsSecret != "" {
+		option.EnvFrom = []corev1.EnvFromSource{{SecretRef: &corev1.SecretEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: r.CredentialsSecret}}}}
+	}
+	if r.Backend != "" && r.OutputsSecret != "" {
+		option.PolicyRules = []rbacv1.PolicyRule{{APIGroups: []string{""}, Resources: []string{"secrets"}, ResourceNames: []string{r.OutputsSecret}, Verbs: []string{"get", "patch", "update"}}}
+	}
+	return option
+}
+
+func (r *run) task(field string, task Task) taskOption {
+	if len(task.For) == 0 {
+		r.Problems.Required(field+".for", "")
+	}
+	for _, name := range task.For {
+		if !slices.Contains(taskNames, name) {
+			r.Problems.Field(field+".for", "there is no task %s%s", name, problem.Suggest(name, taskNames))
+		}
+	}
+	option := taskOption{For: task.For, Env: plainEnvironment(task.Env), Resources: task.Resources, PolicyRules: task.PolicyRules, Labels: task.Labels, Annotations: task.Annotations}
+	if task.Script != "" {
+		if option.Script = (&script{Inline: task.Script}); slices.Contains(task.For, allTasks) {
+			r.Problems.Field(field+".script", "the operator ignores a script for *; name the tasks")
+		}
+	}
+	return option
+}
+
+func (r *run) fromSecrets(field, prefix string, keys map[string]SecretKey) (environment []environmentVariable) {
+	for _, name := range slices.Sorted(maps.Keys(keys)) {
+		key := keys[name]
+		r.Problems.Required(field+"."+name+".secret", key.Secret)
+		r.Problems.Required(field+"."+name+".key", key.Key)
+		environment = append(environment, environmentVariable{Name: prefix + name, ValueFrom: &corev1.EnvVarSource{
+			SecretKeyRef: &corev1.SecretKeySelector{LocalObjectReference: corev1.LocalObjectReference{Name: key.Secret}, Key: key.Key},
+		}})
+	}
+	return environment
+}
+
+// plainEnvironment doubles each $, since Kubernetes expands $(NAME) and halves $$.
+func plainEnvironment(values map[string]string) (environment []environmentVariable) {
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		environment = append(environment, environmentVariable{Name: name, Value: expr.ReplaceAll(values[name], '$', "$$")})
+	}
+	return environment
+}

@@ -1,0 +1,127 @@
+// Package terraformrun has the Terraform Operator run a module inside the cluster.
+package terraformrun
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/aws/constructs-go/constructs/v10"
+
+	"github.com/fluxstack/fluxstack/constructs/helmrelease"
+	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/engine"
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/problem"
+	"github.com/fluxstack/fluxstack/internal/tf"
+)
+
+// Run is a Terraform object.
+type Run struct {
+	bridge.Construct
+	// OutputsSecret names the Secret that takes the outputs, for a workload's envFrom.
+	OutputsSecret string
+}
+
+const (
+	operatorGroup  = "tf.galleybytes.com"
+	defaultTimeout = 20 * time.Minute
+)
+
+var (
+	apiVersions = map[API]string{TerraformOperator: operatorGroup + "/v1beta1", Infrakube: "infrakube.galleybytes.com/v1"}
+	// The phase stays "completed" for a moment after a change, so the last stage must be this generation's too.
+	completed = []tf.FieldMatch{{Key: "status.phase", Value: "completed"}, engine.Current(`stage:map\[generation:`, ` .*podType: .*state:complete\b`)}
+)
+
+// run is one Run being built.
+type run struct {
+	*bridge.Builder
+	Config
+	module module
+}
+
+// New adds a run.
+func New(scope constructs.Construct, id string, config Config) (*Run, error) {
+	common := bridge.Spec{Kind: "terraformrun", Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
+	if config.Chart {
+		common.Cluster = nil
+	}
+	config.Name, config.Namespace = cmp.Or(config.Name, id), cmp.Or(config.Namespace, kube.DefaultNamespace)
+	config.API = cmp.Or(config.API, TerraformOperator)
+	c, err := bridge.Build(scope, id, common, func(b *bridge.Builder) {
+		r := &run{Builder: b, Config: config, module: readModule(b, config.Module)}
+		b.Problems.Add("name", kube.CheckNamespace(config.Name))
+		b.Problems.Add("namespace", kube.CheckNamespace(config.Namespace))
+		problem.OneOf(&b.Problems, "api", config.API, TerraformOperator, Infrakube)
+		if config.Chart {
+			r.writeChart()
+		} else {
+			r.addObjects()
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Run{Construct: c, OutputsSecret: config.OutputsSecret}, nil
+}
+
+func (r *run) moduleConfigMap() string { return r.Config.Name + "-module" }
+
+// bodies returns the Terraform object, and the ConfigMap of its module if it needs one.
+func (r *run) bodies(variables []environmentVariable) (terraform, configMap kube.Map) {
+	metadata := func(name string) map[string]any { return map[string]any{"name": name, "namespace": r.Namespace} }
+	terraform = kube.Map{"apiVersion": apiVersions[r.API], "kind": "Terraform", "metadata": metadata(r.Config.Name), "spec": r.Map("", r.spec(variables))}
+	if r.module.needsConfigMap() {
+		configMap = kube.Map{"apiVersion": "v1", "kind": kube.ConfigMap.Kind, "metadata": metadata(r.moduleConfigMap()), "data": r.Map("module", r.module.files)}
+	}
+	return terraform, configMap
+}
+
+func (r *run) addObjects() {
+	terraform, configMap := r.bodies(r.variableEnvironment(r.checkedVariables(true)))
+	options := &engine.Options{PinnedVersion: true}
+	object := &engine.Object{Object: kube.NewObject(terraform, problem.Position{}), Options: options}
+	// What the run needs also outlives it, so the tasks that clear its finalizer can still start.
+	for _, name := range r.secretNames() {
+		object.Needs = append(object.Needs, kube.Secret.Named(r.Namespace, name))
+	}
+	object.Needs = append(object.Needs, kube.ServiceAccount.Named(r.Namespace, r.ServiceAccount), kube.StorageClass.Named("", r.StorageClass))
+	if configMap != nil {
+		files := &engine.Object{Object: kube.NewObject(configMap, problem.Position{}), Options: options}
+		r.Objects, object.Needs = append(r.Objects, files), append(object.Needs, files.ID)
+	}
+	if r.OutputsSecret != "" {
+		r.Problems.Add("outputsSecret", kube.CheckName(r.OutputsSecret))
+		object.Makes = []kube.ID{kube.Secret.Named(r.Namespace, r.OutputsSecret)}
+	}
+	// The outputs Secret exists, empty, from the start, and pods would not notice it being filled.
+	if r.Wait == nil && r.OutputsSecret != "" || r.Wait != nil && *r.Wait {
+		object.WaitFor.Fields, object.Timeout = completed, cmp.Or(r.Duration("timeout", r.Timeout), defaultTimeout)
+	}
+	r.Objects = append(r.Objects, object)
+}
+
+func (r *run) secretNames() []string {
+	names := []string{r.CredentialsSecret}
+	for _, keys := range []map[string]SecretKey{r.SecretVariables, r.Credentials} {
+		for _, key := range keys {
+			names = append(names, key.Secret)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// NewOperator installs the Terraform Operator, by default as terraform-operator in tf-system. The runs in
+// its cluster wait for it, and are gone before it goes.
+func NewOperator(scope constructs.Construct, id string, config helmrelease.Config) (*helmrelease.Release, error) {
+	config = config.WithChart("https://galleybytes.github.io/helm-charts", "terraform-operator", "0.7.3")
+	config.Name, config.Namespace = cmp.Or(config.Name, "terraform-operator"), cmp.Or(config.Namespace, "tf-system")
+	release, err := helmrelease.New(scope, id, config)
+	if err == nil {
+		bridge.UnitOf(release).Release.Serves = func(kind kube.GroupKind) bool { return strings.HasSuffix(kind.Group, ".galleybytes.com") }
+	}
+	return release, err
+}

@@ -1,0 +1,41 @@
+// Package value says where a secret value comes from, so that a literal and a reference look different.
+package value
+
+// Value is text, a file or a Terraform variable. In the project file, a plain string is text.
+type Value struct {
+	// Text is the value itself. In Go it may hold cdktf tokens.
+	Text string `json:"text"`
+	// File is a path. Terraform reads the file when it runs, so the content is never copied.
+	File string `json:"file"`
+	// Variable names a sensitive Terraform variable, which is declared for you.
+	Variable string `json:"variable"`
+}
+
+// Text returns a value that is literal, but for any cdktf tokens in it.
+func Text(text string) Value { return Value{Text: text} }
+
+// File returns the content of a file, byte for byte.
+func File(path string) Value { return Value{File: path} }
+
+// Variable returns the value of a sensitive Terraform variable. Set it with TF_VAR_name or a .tfvars file.
+func Variable(name string) Value { return Value{Variable: name} }
+
+// IsZero reports whether nothing is set. Where a value is optional, that means it is left out.
+func (v Value) IsZero() bool { return v == Value{} }
+
+// UnmarshalText reads the project file's short form.
+func (v *Value) UnmarshalText(text []byte) error {
+	*v = Text(string(text))
+	return nil
+}
+
+// String hides text, so that printing a config leaks nothing.
+func (v Value) String() string {
+	switch {
+	case v.File != "":
+		return "file " + v.File
+	case v.Variable != "":
+		return "variable " + v.Variable
+	}
+	return "text"
+}
