@@ -1,0 +1,154 @@
+package cli
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/problem"
+	"github.com/fluxstack/fluxstack/internal/remote"
+	"github.com/fluxstack/fluxstack/internal/report"
+	"github.com/fluxstack/fluxstack/internal/source"
+	"github.com/fluxstack/fluxstack/stacks"
+)
+
+// projectCommand is a command that works on a built project.
+type projectCommand struct {
+	cobra.Command
+	file    string
+	options bridge.AppOptions
+}
+
+func newProjectCommand(command *cobra.Command, run func(*projectCommand, *bridge.App, []string) error) *projectCommand {
+	p := &projectCommand{Command: *command}
+	p.Flags().StringVarP(&p.file, "file", "f", stacks.FileName, "the project file")
+	_ = p.MarkFlagFilename("file", "yaml", "yml")
+	p.RunE = func(_ *cobra.Command, args []string) error {
+		project, err := stacks.Load(p.file)
+		if err != nil {
+			return err
+		}
+		go parseAhead(project)
+		p.options.Dir = project.Dir
+		app, err := bridge.NewApp(p.options)
+		if err != nil {
+			return err
+		}
+		defer app.Close()
+		if _, err := project.Build(app.App); err != nil {
+			return err
+		}
+		return run(p, app, args)
+	}
+	return p
+}
+
+// parseAhead reads the YAML while Node starts. Faults are found again when the sets are built.
+func parseAhead(project *stacks.Project) {
+	seen := map[string]bool{}
+	for _, name := range slices.Sorted(maps.Keys(project.Stacks)) {
+		for _, set := range project.Stacks[name].Manifests {
+			finder := source.Finder{Dir: project.Dir, Exclude: set.Exclude, Warming: true}
+			for _, s := range set.Sources {
+				if s.Path != "" && !seen[s.Path] {
+					seen[s.Path] = true
+					_, _ = finder.Disk(s.Path)
+				}
+			}
+		}
+	}
+}
+
+func synthCommand() *cobra.Command {
+	p := newProjectCommand(&cobra.Command{
+		Use: "synth", Short: "Write Terraform JSON for every stack", Args: cobra.NoArgs,
+		Example: "  fluxstack synth\n  fluxstack synth -f platform/fluxstack.yaml -o build",
+	}, func(p *projectCommand, app *bridge.App, _ []string) error {
+		return report.Publish(p.OutOrStdout(), app)
+	})
+	p.options.Publishes = true
+	p.Flags().StringVarP(&p.options.Outdir, "output", "o", "", "the output folder (default cdktf.out beside the project file)")
+	_ = p.MarkFlagDirname("output")
+	return &p.Command
+}
+
+// chosen returns the named stacks, or all.
+func chosen(app *bridge.App, names []string) ([]bridge.Assembled, error) {
+	all, err := app.Assemble()
+	if err != nil || len(names) == 0 {
+		return all, err
+	}
+	var known []string
+	for _, stack := range all {
+		known = append(known, stack.Name)
+	}
+	var picked []bridge.Assembled
+	for _, name := range names {
+		i := slices.Index(known, name)
+		if i < 0 {
+			return nil, fmt.Errorf("there is no stack %s%s", name, problem.Suggest(name, known))
+		}
+		picked = append(picked, all[i])
+	}
+	return picked, nil
+}
+
+func (p *projectCommand) completingStacks() *cobra.Command {
+	p.ValidArgsFunction = func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+		project, err := stacks.Load(p.file)
+		if err != nil {
+			return nil, cobra.ShellCompDirectiveError
+		}
+		return slices.Sorted(maps.Keys(project.Stacks)), cobra.ShellCompDirectiveNoFileComp
+	}
+	return &p.Command
+}
+
+func listCommand() *cobra.Command {
+	var asJSON bool
+	p := newProjectCommand(&cobra.Command{
+		Use: "list [STACK...]", Short: "List each object in apply order, with its source and address",
+		Example: "  fluxstack list dev\n  fluxstack list --json | jq -r '.[].address'",
+	}, func(p *projectCommand, app *bridge.App, names []string) error {
+		picked, err := chosen(app, names)
+		switch {
+		case err != nil:
+			return err
+		case asJSON:
+			return report.JSON(p.OutOrStdout(), report.Rows(picked))
+		}
+		return report.List(p.OutOrStdout(), report.Rows(picked))
+	})
+	p.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return p.completingStacks()
+}
+
+func graphCommand() *cobra.Command {
+	return newProjectCommand(&cobra.Command{
+		Use: "graph [STACK...]", Short: "Print what waits for what, as a Mermaid flowchart", Example: "  fluxstack graph dev > order.mmd",
+	}, func(p *projectCommand, app *bridge.App, names []string) error {
+		picked, err := chosen(app, names)
+		if err != nil {
+			return err
+		}
+		return report.Graph(p.OutOrStdout(), picked)
+	}).completingStacks()
+}
+
+func lockCommand() *cobra.Command {
+	p := newProjectCommand(&cobra.Command{
+		Use: "lock", Short: "Accept what URLs and scanned hosts serve now, and pin it in " + remote.LockName, Args: cobra.NoArgs,
+		Example: "  fluxstack lock && git diff " + remote.LockName,
+	}, func(p *projectCommand, app *bridge.App, _ []string) error {
+		count, err := app.PruneLock()
+		if err == nil {
+			_, err = fmt.Fprintf(p.OutOrStdout(), "%s pinned\n", report.Count(count, "remote input"))
+		}
+		return err
+	})
+	p.options.LockMode = remote.Update
+	return &p.Command
+}

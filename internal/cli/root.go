@@ -1,0 +1,57 @@
+// Package cli is the command line.
+package cli
+
+import (
+	"fmt"
+	"io"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/report"
+)
+
+// Run runs one command, and returns the exit status.
+func Run(args []string, stdout, stderr io.Writer) int {
+	root := synthCommand()
+	root.Use, root.Short = "fluxstack", "Take a Kubernetes cluster from empty to GitOps, with plain Terraform"
+	root.Long = root.Short + ".\n\nfluxstack writes Terraform JSON, which terraform, tofu or cdktf deploy applies. With no command, it synthesizes."
+	root.Example = "  fluxstack init platform && cd platform\n  fluxstack synth\n  cdktf deploy dev"
+	root.Args, root.Version = nil, version()
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
+	})
+	root.AddCommand(synthCommand(), initCommand(), listCommand(), graphCommand(), lockCommand(), schemaCommand(), versionCommand())
+	root.SetArgs(append([]string{}, args...))
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	defer bridge.Stop()
+	if err := root.Execute(); err != nil {
+		_, _ = fmt.Fprintln(stderr, report.Error(stderr, err))
+		return 1
+	}
+	return 0
+}
+
+const unreleased = "(devel)"
+
+// version is what go install or go build stamped.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return unreleased
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "version", Short: "Print the version", Example: "  fluxstack version", Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			_, err := fmt.Fprintf(command.OutOrStdout(), "fluxstack %s, %s %s/%s\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			return err
+		},
+	}
+}

@@ -1,0 +1,97 @@
+package stacks
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/fluxstack/fluxstack/internal/assembly"
+	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/engine"
+	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/files"
+	"github.com/fluxstack/fluxstack/internal/problem"
+	"github.com/fluxstack/fluxstack/internal/yamldoc"
+)
+
+var (
+	backendTypes = strings.Fields("azurerm cloud consul cos gcs http kubernetes local oci oss pg remote s3")
+	// pathSettings are those of the local and kubernetes backends that Terraform would take from the stack's folder.
+	pathSettings = map[string][]string{"local": {"path", "workspace_dir"}, "kubernetes": {"config_path"}}
+)
+
+func (b *builder) backend() bridge.Backend {
+	types := slices.Sorted(maps.Keys(b.config.Backend))
+	if len(types) == 0 {
+		return nil
+	}
+	kind := types[0]
+	var problems problem.List
+	if problem.OneOf(&problems, "", kind, backendTypes...); len(types) > 1 {
+		problems.Field("", "%s exclude each other; keep one", strings.Join(types, " and "))
+	}
+	b.report("backend", problems.Err())
+	settings := yamldoc.Merge(b.backendDefaults(kind), yamldoc.MapStrings(b.config.Backend[kind], expr.Plain).(map[string]any))
+	return func(toProject string) map[string]any {
+		for _, key := range pathSettings[kind] {
+			if location, _ := settings[key].(string); location != "" && !filepath.IsAbs(location) && !strings.HasPrefix(location, "~") {
+				settings[key] = path.Join(toProject, location)
+			}
+		}
+		if kind == "cloud" {
+			return map[string]any{kind: settings}
+		}
+		return map[string]any{"backend": map[string]any{kind: settings}}
+	}
+}
+
+// backendDefaults keeps local state out of cdktf.out, and puts kubernetes state in the stack's own cluster.
+func (b *builder) backendDefaults(kind string) map[string]any {
+	given, main := b.config.Backend[kind], b.config.Cluster
+	switch {
+	case kind == "local":
+		return map[string]any{"path": bridge.StateFile(b.name), "workspace_dir": bridge.StateFile(b.name) + ".d"}
+	case kind != "kubernetes":
+		return nil
+	}
+	defaults := map[string]any{"secret_suffix": b.name}
+	switch {
+	case main == nil || given["config_path"] != nil || given["config_paths"] != nil || given["host"] != nil || given["in_cluster_config"] != nil:
+	case main.InCluster:
+		defaults["in_cluster_config"] = true
+	case main.Context != "" || main.CurrentContext:
+		defaults["config_path"], defaults["config_context"] = cmp.Or(main.Kubeconfig, "~/.kube/config"), main.Context
+	}
+	return defaults
+}
+
+// localState returns the stack's state if it is a file, and nothing otherwise.
+func (b *builder) localState() []byte {
+	local, isLocal := b.config.Backend["local"]
+	if !isLocal && len(b.config.Backend) > 0 {
+		return nil
+	}
+	location, _ := local["path"].(string)
+	state, _ := os.ReadFile(files.Resolve(b.project.Dir, cmp.Or(location, bridge.StateFile(b.name))))
+	return state
+}
+
+// providersInState lists a cluster's providers that resources in state still use. Terraform cannot delete
+// those resources once the provider's block is gone.
+func providersInState(state []byte, cluster string) (names []string) {
+	uses := func(provider, alias string) bool { return bytes.Contains(state, []byte("/"+provider+`\"].`+alias+`"`)) }
+	for _, name := range assembly.ClusterProviders {
+		if uses(name, cluster) {
+			names = append(names, name)
+		}
+	}
+	if uses("terraform", engine.GuardAlias(cluster)) {
+		names = append(names, assembly.KeepBundles)
+	}
+	return names
+}

@@ -1,0 +1,175 @@
+package stacks
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/aws/constructs-go/constructs/v10"
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
+	"github.com/fluxstack/fluxstack/constructs/cluster"
+	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/problem"
+)
+
+// MainCluster is the name of the cluster that a stack's cluster key describes.
+const MainCluster = "main"
+
+// Built is a stack of a project, to which a Go program may add.
+type Built struct {
+	Stack    cdktf.TerraformStack
+	Clusters map[string]*cluster.Cluster
+	// Parts holds the constructs by the names that dependsOn takes.
+	Parts map[string]cdktf.ITerraformDependable
+}
+
+var stackName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]*$`)
+
+// Build adds the project's stacks to an App, and reports every problem with its line.
+func (p *Project) Build(scope constructs.Construct) (map[string]*Built, error) {
+	built := map[string]*Built{}
+	var problems problem.List
+	names := slices.Sorted(maps.Keys(p.Stacks))
+	for _, name := range names {
+		b := &builder{project: p, name: name, config: p.Stacks[name], problems: &problems}
+		if b.build(scope); b.Stack != nil {
+			built[name] = &b.Built
+		}
+	}
+	for _, name := range names {
+		b := &builder{project: p, name: name, problems: &problems}
+		for _, first := range p.Stacks[name].DependsOn {
+			if _, known := p.Stacks[first]; !known || first == name {
+				b.fail("dependsOn", "there is no other stack %s%s", first, problem.Suggest(first, names))
+			} else if built[name] != nil && built[first] != nil {
+				b.report("dependsOn", bridge.DependOnStack(built[name].Stack, built[first].Stack))
+			}
+		}
+	}
+	if problems != nil {
+		return nil, problems
+	}
+	return built, nil
+}
+
+// builder wires up one stack.
+type builder struct {
+	Built
+	project  *Project
+	name     string
+	config   Stack
+	problems *problem.List
+	parts    map[string]part
+	// open is the chain of parts being built, to find cycles.
+	open []string
+}
+
+func (b *builder) position(path string) problem.Position {
+	return b.project.position(strings.TrimSuffix("stacks."+b.name+"."+path, "."))
+}
+
+// report gives a line to each problem that names only a field.
+func (b *builder) report(path string, err error) {
+	var found problem.List
+	found.Add(path, err)
+	for _, p := range found {
+		if p.File == "" {
+			p.Position = b.position(p.Field)
+		}
+		*b.problems = append(*b.problems, p)
+	}
+}
+
+func (b *builder) fail(path, format string, args ...any) {
+	var found problem.List
+	found.Field("", format, args...)
+	b.report(path, found)
+}
+
+func (b *builder) build(scope constructs.Construct) {
+	if !stackName.MatchString(b.name) {
+		b.fail("", "%q cannot name a stack; use letters, digits, '-', '_' and '.'", b.name)
+		return
+	}
+	var err error
+	if b.Stack, err = bridge.NewStack(scope, b.name, b.project.Dir, b.backend()); err != nil {
+		b.report("", err)
+		return
+	}
+	b.Clusters, b.Parts, b.parts = map[string]*cluster.Cluster{}, map[string]cdktf.ITerraformDependable{}, b.config.parts()
+	state := b.localState()
+	if b.config.Cluster != nil {
+		b.addCluster("cluster", MainCluster, *b.config.Cluster, state)
+	}
+	for _, name := range slices.Sorted(maps.Keys(b.config.Clusters)) {
+		b.addCluster("clusters."+name, name, b.config.Clusters[name], state)
+	}
+	for _, path := range slices.Sorted(maps.Keys(b.parts)) {
+		b.addPart(path)
+	}
+}
+
+func (b *builder) addCluster(path, name string, config cluster.Config, state []byte) {
+	config.KeepProviders = slices.Concat(config.KeepProviders, providersInState(state, name))
+	c, err := cluster.New(b.Stack, name, config)
+	if b.report(path, err); err != nil {
+		// A stand-in lets the rest of the stack be checked in the same run.
+		c, _ = cluster.New(b.Stack, "stand-in-"+strings.Repeat("x", len(b.Clusters)), cluster.Config{CurrentContext: true})
+	}
+	if b.Clusters[name] = c; c != nil {
+		bridge.SetOrigin(c, b.position(path))
+	}
+}
+
+func (b *builder) clusterFor(path string, p part) *cluster.Cluster {
+	names := slices.Sorted(maps.Keys(b.Clusters))
+	switch {
+	case p.In != "" && b.Clusters[p.In] == nil:
+		b.fail(path+".cluster", "there is no cluster %s%s", p.In, problem.Suggest(p.In, names))
+	case p.In != "":
+		return b.Clusters[p.In]
+	case len(names) == 1:
+		return b.Clusters[names[0]]
+	}
+	return b.Clusters[MainCluster]
+}
+
+func (b *builder) addPart(path string) {
+	if _, done := b.Parts[path]; done {
+		return
+	}
+	if start := slices.Index(b.open, path); start >= 0 {
+		b.fail(path+".dependsOn", "dependency cycle: %s waits for %s", strings.Join(b.open[start:], " waits for "), path)
+		return
+	}
+	p := b.parts[path]
+	b.open = append(b.open, path)
+	var dependsOn []cdktf.ITerraformDependable
+	for _, first := range p.After {
+		if _, known := b.parts[first]; !known {
+			b.fail(path+".dependsOn", "there is no %s%s", first, suggestPart(first, slices.Sorted(maps.Keys(b.parts))))
+		} else if b.addPart(first); b.Parts[first] != nil {
+			dependsOn = append(dependsOn, b.Parts[first])
+		}
+	}
+	b.open = b.open[:len(b.open)-1]
+	b.Parts[path] = nil
+	in := b.clusterFor(path, p)
+	if in == nil && p.In != "" {
+		return
+	}
+	c, err := p.add(b.Stack, path, in, dependsOn)
+	if b.report(path, err); err == nil {
+		b.Parts[path] = c
+		bridge.SetOrigin(c, b.position(path))
+	}
+}
+
+func suggestPart(wrong string, paths []string) string {
+	if i := slices.IndexFunc(paths, func(path string) bool { return strings.HasSuffix(path, "."+wrong) }); i >= 0 {
+		return "; did you mean " + paths[i] + "?"
+	}
+	return problem.Suggest(wrong, paths)
+}

@@ -1,0 +1,40 @@
+package stacks
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/aws/constructs-go/constructs/v10"
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
+	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/report"
+)
+
+// New adds an empty stack. Unlike cdktf's own, its local state has a relative path, so its output is the same
+// on every machine. For another backend, use cdktf.NewTerraformStack and cdktf's backends.
+func New(scope constructs.Construct, name string) (cdktf.TerraformStack, error) {
+	return bridge.NewStack(scope, name, "", nil)
+}
+
+// Main is all of a program's main function. It synthesizes what build adds to an App, prints a summary, and
+// on failure prints a plain error, leaves the previous output whole and exits with status 1.
+func Main(build func(cdktf.App) error) {
+	err := synthesize(build)
+	if bridge.Stop(); err != nil {
+		_, _ = fmt.Fprintln(os.Stderr, report.Error(os.Stderr, err))
+		os.Exit(1)
+	}
+}
+
+func synthesize(build func(cdktf.App) error) error {
+	app, err := bridge.NewApp(bridge.AppOptions{Publishes: true})
+	if err != nil {
+		return err
+	}
+	defer app.Close()
+	if err := bridge.Guard(func() error { return build(app.App) }); err != nil {
+		return err
+	}
+	return report.Publish(os.Stdout, app)
+}

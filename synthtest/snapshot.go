@@ -1,0 +1,127 @@
+package synthtest
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/pmezard/go-difflib/difflib"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/files"
+	"github.com/fluxstack/fluxstack/internal/kube"
+)
+
+var update = flag.Bool("update", false, "rewrite synthtest's snapshots")
+
+// Updating reports whether snapshots are being rewritten: by -update or, for packages that lack that flag,
+// by FLUXSTACK_UPDATE=1.
+func Updating() bool { return *update || os.Getenv("FLUXSTACK_UPDATE") == "1" }
+
+var unsafeInFileName = regexp.MustCompile(`[^\w.-]`)
+
+// Snapshot compares the stack with testdata/TEST.STACK.snap, and fails the test with a diff if they differ.
+func (s *Stack) Snapshot() {
+	s.t.Helper()
+	name := filepath.Join("testdata", unsafeInFileName.ReplaceAllString(strings.TrimSuffix(s.t.Name()+"."+s.Name, "."+stackName), "_")+".snap")
+	current := s.YAML()
+	if Updating() {
+		s.check(files.Write(name, []byte(current), files.Public))
+		return
+	}
+	content, err := os.ReadFile(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		s.t.Errorf("there is no snapshot %s; write it with `go test . -update`", name)
+		return
+	}
+	s.check(err)
+	// Git may check the file out with Windows line ends.
+	if saved := strings.ReplaceAll(string(content), "\r\n", "\n"); saved != current {
+		diff, err := difflib.GetUnifiedDiffString(difflib.UnifiedDiff{
+			A: difflib.SplitLines(saved), B: difflib.SplitLines(current), FromFile: name, ToFile: "now", Context: 5,
+		})
+		s.check(err)
+		s.t.Errorf("stack %s differs from its snapshot; if that is meant, run `go test . -update`\n%s", s.Name, diff)
+	}
+}
+
+// YAML returns the stack as a snapshot shows it: Terraform's JSON as YAML, with Kubernetes objects and Helm
+// values spelled out, and a list of the files beside it. It is the same in any folder.
+func (s *Stack) YAML() string {
+	s.t.Helper()
+	view := kube.Map(tidy(s.tree).(map[string]any))
+	for _, block := range view.Map("resource", "kubectl_manifest") {
+		if fields, ok := block.(map[string]any); ok {
+			fields["yaml_body"] = readDocument(fmt.Sprint(fields["yaml_body"]))
+		}
+	}
+	for _, block := range view.Map("resource", "helm_release") {
+		fields, _ := block.(map[string]any)
+		values, _ := fields["values"].([]any)
+		for i, document := range values {
+			values[i] = readDocument(fmt.Sprint(document))
+		}
+	}
+	for i, block := range view.Maps("removed") {
+		if block.Get("lifecycle", "destroy") == false {
+			view["removed"].([]any)[i] = "forget " + block.String("from")
+		}
+	}
+	if state := view.String("terraform", "backend", "local", "path"); filepath.IsAbs(state) {
+		way, err := files.Relative(s.dir, state)
+		s.check(err)
+		view = view.With(way, "terraform", "backend", "local", "path")
+	}
+	listing := map[string]any{}
+	for name, file := range s.files {
+		switch {
+		case name == bridge.ConfigFile:
+		case file.Secret:
+			listing[name] = "secret"
+		case isObjectList(name):
+			listing[name] = parse(string(file.Content))
+		default:
+			listing[name] = fmt.Sprintf("sha256:%.8x", sha256.Sum256(file.Content))
+		}
+	}
+	if len(listing) > 0 {
+		view["~files"] = listing
+	}
+	var text bytes.Buffer
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	s.check(encoder.Encode(view))
+	return text.String()
+}
+
+// tidy copies Terraform JSON without cdktf's comments, and with numbers that YAML prints as numbers.
+func tidy(data any) any {
+	switch v := data.(type) {
+	case json.Number:
+		return parse(v.String())
+	case []any:
+		items := make([]any, len(v))
+		for i, item := range v {
+			items[i] = tidy(item)
+		}
+		return items
+	case map[string]any:
+		fields := make(map[string]any, len(v))
+		for key, value := range v {
+			if key != "//" {
+				fields[key] = tidy(value)
+			}
+		}
+		return fields
+	}
+	return data
+}

@@ -1,0 +1,150 @@
+// Package synthtest synthesizes stacks inside go test, and checks what they hold. It is safe under t.Parallel,
+// as long as all cdktf calls happen inside the functions passed to it.
+package synthtest
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
+	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/files"
+	"github.com/fluxstack/fluxstack/internal/remote"
+	"github.com/fluxstack/fluxstack/internal/tf"
+)
+
+// Stack is a synthesized stack.
+type Stack struct {
+	// Name is the stack's name.
+	Name string
+
+	t     testing.TB
+	tree  map[string]any
+	files map[string]tf.File
+	// dir is where the stack would be in cdktf.out, which its relative paths start from.
+	dir string
+}
+
+// jsii's runtime serves one goroutine at a time.
+var runtimeMutex sync.Mutex
+
+const stackName = "test"
+
+// Synth synthesizes one stack that fill adds to, and ends the test if that fails.
+func Synth(t testing.TB, fill func(cdktf.TerraformStack) error) *Stack {
+	t.Helper()
+	return App(t, inStack(fill))[stackName]
+}
+
+// Snapshot is Synth, then Stack.Snapshot.
+func Snapshot(t testing.TB, fill func(cdktf.TerraformStack) error) {
+	t.Helper()
+	Synth(t, fill).Snapshot()
+}
+
+// App synthesizes all the stacks that build adds, and returns them by name. It ends the test if that fails.
+func App(t testing.TB, build func(cdktf.App) error) map[string]*Stack {
+	t.Helper()
+	stacks, err := synthesize(t, build)
+	if err != nil {
+		t.Fatalf("synthesis failed:\n%v", err)
+	}
+	return stacks
+}
+
+// Error returns what keeps a stack from being synthesized, or nil, for tests of refusals.
+func Error(fill func(cdktf.TerraformStack) error) error {
+	_, err := synthesize(nil, inStack(fill))
+	return err
+}
+
+func inStack(fill func(cdktf.TerraformStack) error) func(cdktf.App) error {
+	return func(app cdktf.App) error {
+		stack, err := bridge.NewStack(app, stackName, "", nil)
+		if err != nil {
+			return err
+		}
+		return fill(stack)
+	}
+}
+
+func synthesize(t testing.TB, build func(cdktf.App) error) (map[string]*Stack, error) {
+	runtimeMutex.Lock()
+	defer runtimeMutex.Unlock()
+	outdir, err := filepath.Abs("cdktf.out")
+	if err != nil {
+		return nil, err
+	}
+	app, err := bridge.NewApp(bridge.AppOptions{Outdir: outdir, LockMode: remote.Offline})
+	if err != nil {
+		return nil, err
+	}
+	defer app.Close()
+	if err := bridge.Guard(func() error { return build(app.App) }); err != nil {
+		return nil, err
+	}
+	if _, err := app.Synth(); err != nil {
+		return nil, err
+	}
+	folders, err := os.ReadDir(filepath.Join(app.Draft, "stacks"))
+	stacks := map[string]*Stack{}
+	for _, folder := range folders {
+		stack := &Stack{Name: folder.Name(), t: t, files: map[string]tf.File{}, dir: filepath.Join(outdir, "stacks", folder.Name())}
+		if err := stack.read(filepath.Join(app.Draft, "stacks", stack.Name)); err != nil {
+			return nil, err
+		}
+		stacks[stack.Name] = stack
+	}
+	return stacks, err
+}
+
+func (s *Stack) read(dir string) (err error) {
+	if s.tree, err = tf.Read(filepath.Join(dir, bridge.ConfigFile)); err != nil {
+		return err
+	}
+	return fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		content, err := os.ReadFile(filepath.Join(dir, name))
+		s.files[name] = tf.File{Content: content, Secret: info.Mode().Perm() == files.Private && strings.HasPrefix(name, tf.FilesDir+"/")}
+		return err
+	})
+}
+
+// JSON returns the stack's cdk.tf.json.
+func (s *Stack) JSON() string { return string(s.files[bridge.ConfigFile].Content) }
+
+// Write writes the stack into a folder, where Terraform can run it. Relative paths still reach the project.
+func (s *Stack) Write(dir string) {
+	s.t.Helper()
+	tree := s.tree
+	if way, refers := section(tree, "locals")[tf.ProjectLocal].(string); refers {
+		tree = with(tree, filepath.ToSlash(filepath.Join(s.dir, way)), "locals", tf.ProjectLocal)
+	}
+	if section(tree, "terraform", "backend", "local") != nil {
+		// The project's real state is not for tests to touch.
+		tree = with(tree, map[string]any{"local": map[string]any{}}, "terraform", "backend")
+	}
+	s.check(os.RemoveAll(filepath.Join(dir, tf.FilesDir)))
+	for name, file := range s.files {
+		s.check(files.Write(filepath.Join(dir, name), file.Content, files.Private))
+	}
+	s.check(files.Stream(filepath.Join(dir, bridge.ConfigFile), files.Public, func(out *os.File) error { return tf.Write(out, tree) }))
+}
+
+func (s *Stack) check(err error) {
+	s.t.Helper()
+	if err != nil {
+		s.t.Fatalf("stack %s: %v", s.Name, err)
+	}
+}
