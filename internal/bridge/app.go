@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
 	"github.com/fluxstack/fluxstack/internal/assembly"
+	_ "github.com/fluxstack/fluxstack/internal/bridge/quiet" // must run before jsii starts
 	"github.com/fluxstack/fluxstack/internal/parallel"
 	"github.com/fluxstack/fluxstack/internal/problem"
 	"github.com/fluxstack/fluxstack/internal/remote"
@@ -41,10 +42,6 @@ type AppOptions struct {
 func NewApp(options AppOptions) (*App, error) {
 	if _, err := exec.LookPath(cmp.Or(os.Getenv("JSII_NODE"), "node")); err != nil {
 		return nil, errors.New("cdktf needs Node.js 20 or newer, and there is no node on the PATH; install it from https://nodejs.org")
-	}
-	// cdktf is archived, so its users cannot act on these. A Node older than 20 keeps its banner.
-	for _, banner := range []string{"END_OF_LIFE", "DEPRECATED", "UNTESTED"} {
-		_ = os.Setenv("JSII_SILENCE_WARNING_"+banner+"_NODE_VERSION", "20,21,22,23,24,25,26,27")
 	}
 	dir, err := filepath.Abs(options.Dir)
 	if err != nil {
