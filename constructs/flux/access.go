@@ -20,6 +20,8 @@ type access struct {
 	secret, caSecret string
 	// fingerprint changes with the credentials.
 	fingerprint string
+	// unregistered says that the user has yet to give the host a key that this apply may only just have made.
+	unregistered bool
 }
 
 func parseURL(b *bridge.Builder, field, text string) (giturl.URL, bool) {
@@ -56,7 +58,7 @@ func (in *installation) addAccess(prefix, name string, repository Repository, ur
 		config.DependsOn = slices.Concat(config.DependsOn, in.config.DependsOn)
 		if key := addDeployKey(in.Builder, prefix, name, config); key != nil {
 			in.keys[name] = key
-			return access{secret: key.SecretName, fingerprint: bridge.UnitOf(key).Fingerprint}
+			return access{secret: key.SecretName, fingerprint: bridge.UnitOf(key).Fingerprint, unregistered: config.Register == deploykey.None && config.PrivateKey.IsZero()}
 		}
 	case repository.Credentials != nil:
 		return in.addCredentials(prefix+"credentials", name, *repository.Credentials, url)

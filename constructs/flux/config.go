@@ -78,7 +78,8 @@ type Config struct {
 	Tolerations []corev1.Toleration `json:"tolerations"`
 	// Release is the Helm release. The default is the published flux2 chart, as flux in flux-system.
 	Release helmrelease.Config `json:"release"`
-	// Wait ends the apply only once the first sync is Ready. The default is true.
+	// Wait ends the apply only once the first sync is Ready. The default is true, unless you register the
+	// deploy key yourself.
 	Wait *bool `json:"wait"`
 	// Timeout bounds the wait for each source and Kustomization. The default is 5m.
 	Timeout time.Duration `json:"timeout"`

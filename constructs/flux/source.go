@@ -37,13 +37,17 @@ func (in *installation) addSource(prefix, name string, repository Repository) {
 	in.checkRevision(prefix, repository, url)
 	access := in.addAccess(prefix, name, repository, url)
 	interval := metav1.Duration{Duration: cmp.Or(in.Duration(prefix+"interval", repository.Interval), time.Minute)}
+	wait := !access.unregistered
+	if in.config.Wait != nil {
+		wait = *in.config.Wait
+	}
 	var object *engine.Object
 	if url.Scheme == "oci" {
 		reference := &sourcev1.OCIRepositoryRef{Tag: repository.Tag, SemVer: repository.Semver, Digest: repository.Commit}
 		if *reference == (sourcev1.OCIRepositoryRef{}) {
 			reference.Tag = "latest"
 		}
-		object = in.addSyncObject(sourcev1.GroupVersion.WithKind(sourcev1.OCIRepositoryKind), name, access.fingerprint, sourcev1.OCIRepositorySpec{
+		object = in.addSyncObject(sourcev1.GroupVersion.WithKind(sourcev1.OCIRepositoryKind), name, access.fingerprint, wait, sourcev1.OCIRepositorySpec{
 			URL: url.String(), Reference: reference, Interval: interval, Insecure: repository.Insecure,
 			SecretRef: local(access.secret), CertSecretRef: local(access.caSecret),
 		})
@@ -52,7 +56,7 @@ func (in *installation) addSource(prefix, name string, repository Repository) {
 		if *reference == (sourcev1.GitRepositoryRef{}) {
 			reference.Branch = "main"
 		}
-		object = in.addSyncObject(sourcev1.GroupVersion.WithKind(sourcev1.GitRepositoryKind), name, access.fingerprint, sourcev1.GitRepositorySpec{
+		object = in.addSyncObject(sourcev1.GroupVersion.WithKind(sourcev1.GitRepositoryKind), name, access.fingerprint, wait, sourcev1.GitRepositorySpec{
 			URL: url.String(), Reference: reference, Interval: interval, SecretRef: local(access.secret),
 		})
 	}

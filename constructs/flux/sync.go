@@ -32,7 +32,7 @@ var (
 
 // addSyncObject asks for a reconciliation whenever the spec or the inputs change, and waits for that very one.
 // Ready alone could be left over from before a new key or a new branch.
-func (in *installation) addSyncObject(kind schema.GroupVersionKind, name, inputs string, spec any) *engine.Object {
+func (in *installation) addSyncObject(kind schema.GroupVersionKind, name, inputs string, wait bool, spec any) *engine.Object {
 	specData := in.Map("", spec)
 	request := expr.Digest(expr.JSON([]any{specData, inputs}), 12)
 	body := kube.Map{
@@ -44,7 +44,7 @@ func (in *installation) addSyncObject(kind schema.GroupVersionKind, name, inputs
 		// "flux reconcile" writes it too.
 		IgnoreDrift: []string{"metadata.annotations." + meta.ReconcileRequestAnnotation},
 	}
-	if bridge.OnByDefault(in.config.Wait) {
+	if wait {
 		object.WaitFor.Fields = []tf.FieldMatch{{Key: "status.lastHandledReconcileAt", Value: request}, readyNow}
 		object.Timeout = cmp.Or(in.Duration("timeout", in.config.Timeout), defaultTimeout)
 	}
@@ -97,7 +97,7 @@ func (in *installation) addKustomization(prefix, name string, all map[string]Kus
 	}
 	if from != nil {
 		spec.SourceRef = kustomizev1.CrossNamespaceSourceReference{Kind: from.Kind, Name: from.Name}
-		in.addSyncObject(kind, name, expr.JSON(from.Body["spec"]), spec).Needs = append(needs, from.ID)
+		in.addSyncObject(kind, name, expr.JSON(from.Body["spec"]), from.WaitFor.Fields != nil, spec).Needs = append(needs, from.ID)
 	}
 }
 
