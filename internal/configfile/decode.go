@@ -1,5 +1,4 @@
-// Package configfile reads YAML strictly into config structs, by their json tags, and describes those
-// structs as a JSON Schema.
+// Package configfile reads YAML strictly into config structs, by their json tags.
 package configfile
 
 import (
@@ -37,7 +36,7 @@ func Fields(structType reflect.Type) (fields []Field) {
 	for field := range structType.Fields() {
 		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		switch {
-		case field.Anonymous && key == "":
+		case field.Anonymous && key == "" && field.Type.Kind() == reflect.Struct:
 			for _, inner := range Fields(field.Type) {
 				inner.Index = slices.Concat(field.Index, inner.Index)
 				fields = append(fields, inner)

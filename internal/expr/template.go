@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"regexp"
 	"strings"
 )
 
@@ -12,7 +13,7 @@ import (
 func Template(jsonText string, resolve func(token string) string) string {
 	var out strings.Builder
 	out.Grow(len(jsonText))
-	segments := Split(jsonText)
+	segments := Split(guardScanner(jsonText))
 	for i, segment := range segments {
 		if !segment.Expression {
 			writeLiteral(&out, segment.Text, `\"`, i+1 < len(segments))
@@ -22,6 +23,25 @@ func Template(jsonText string, resolve func(token string) string) string {
 		out.WriteString("${" + stringEscaper.Replace(expression) + "}")
 	}
 	return out.String()
+}
+
+var mishandled = regexp.MustCompile(`\\\\|\\r(\\n)?|\x{feff}`)
+
+// guardScanner makes expressions of what HCL mishandles in a template: it drops a leading byte order mark,
+// and takes all that follows a lone carriage return for plain text.
+func guardScanner(jsonText string) string {
+	if !strings.Contains(jsonText, `\r`) && !strings.Contains(jsonText, "\ufeff") {
+		return jsonText
+	}
+	return mishandled.ReplaceAllStringFunc(jsonText, func(match string) string {
+		switch match {
+		case `\r`:
+			return Ref(`"\r"`)
+		case "\ufeff":
+			return Ref(`"\ufeff"`)
+		}
+		return match
+	})
 }
 
 // Quote returns an expression that evaluates to s.

@@ -28,16 +28,23 @@ var (
 	scpLike     = regexp.MustCompile(`^(?:([^@/:]+)@)?(\[[0-9a-fA-F:.]+\]|[^@/:\[\]]+):(.+)$`)
 	leadingPort = regexp.MustCompile(`^(\d{2,5})/(.+/.+)$`)
 	pageOfRepo  = regexp.MustCompile(`/-/|^[^/]+/[^/]+/(tree|blob)/`)
-	usualPorts  = map[string]string{"ssh": "22", "https": "443", "http": "80", "oci": ""}
+	// A password is sought before parsing, which would take it for a port or a path, and quote it.
+	withPassword = regexp.MustCompile(`^(\w[\w+]*://[^/:\[]*:(\d*[^\d/@][^@]*|\d*)|[^/@:]+:[^/@]+)@`)
+	// A drive letter, or a scheme that lost a slash, would pass for a host.
+	notAHost   = regexp.MustCompile(`^([A-Za-z]:[/\\]|(https?|ssh|oci):)`)
+	usualPorts = map[string]string{"ssh": "22", "https": "443", "http": "80", "oci": ""}
 )
 
 // Parse reads an ssh://, https://, http:// or oci:// URL, or the scp-like user@host:path.
 // Its errors never repeat a URL that may hold a password.
 func Parse(text string) (URL, error) {
 	text = strings.TrimPrefix(strings.TrimSpace(text), "git clone ")
+	if withPassword.MatchString(text) {
+		return URL{}, errors.New("holds a password, which would land in state; pass it as credentials")
+	}
 	if !strings.Contains(text, "://") {
 		match := scpLike.FindStringSubmatch(text)
-		if match == nil {
+		if match == nil || notAHost.MatchString(text) {
 			return URL{}, errors.New("is not a clone URL; write git@host:group/repo.git, or start it with ssh://, https:// or oci://")
 		}
 		user := cmp.Or(match[1], "git")
@@ -58,13 +65,10 @@ func Parse(text string) (URL, error) {
 		Path:   strings.Trim(parsed.Path, "/"),
 	}
 	usual, supported := usualPorts[u.Scheme]
-	_, hasPassword := parsed.User.Password()
 	_, portErr := strconv.ParseUint(cmp.Or(u.Port, "1"), 10, 16)
 	switch {
 	case !supported:
 		return URL{}, fmt.Errorf("has the scheme %s; use ssh, https or oci", parsed.Scheme)
-	case hasPassword:
-		return URL{}, errors.New("holds a password, which would land in state; pass it as credentials")
 	case u.Host == "" || u.Path == "":
 		return URL{}, errors.New("needs both a host and a repository")
 	case portErr != nil:

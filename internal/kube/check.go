@@ -58,6 +58,7 @@ func Check(o *Object) []Fault {
 		c.child("metadata", o.Body["metadata"], reflect.TypeFor[metav1.ObjectMeta]())
 		c.checkKind(o)
 	}
+	c.checkNames(o)
 	if o.GroupKind == Secret || o.GroupKind == ConfigMap {
 		c.checkData(o)
 	}
@@ -86,6 +87,22 @@ func (c *typeChecker) checkKind(o *Object) {
 	}
 	c.fail(true, "%s has no kind %s%s", o.Body.String("apiVersion"), o.Kind, hint)
 	c.path = nil
+}
+
+// checkNames leaves the names of other groups to the server, since RBAC and some others take almost any.
+func (c *typeChecker) checkNames(o *Object) {
+	fail := func(field string, err error) {
+		if c.path = []string{"metadata", field}; err != nil {
+			c.fail(false, "metadata.%s: %v", field, err)
+		}
+		c.path = nil
+	}
+	if o.Name != "" && o.Builtin() && o.Kind != "Event" && slices.Contains([]string{"", Deployment.Group, Job.Group}, o.Group) {
+		fail("name", CheckName(o.Name))
+	}
+	if o.BuiltinScope() == Namespaced {
+		fail("namespace", CheckNamespace(o.Namespace))
+	}
 }
 
 func (c *typeChecker) checkData(o *Object) {

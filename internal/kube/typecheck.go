@@ -57,6 +57,8 @@ func (c *typeChecker) mistyped(value any, want string) {
 		got = "a string"
 	case bool:
 		got = "true or false"
+	case float64:
+		got = "a decimal"
 	case []any:
 		got = "a list"
 	case map[string]any:
@@ -189,7 +191,7 @@ func shapeOf(goType reflect.Type) *shape {
 	for field := range goType.Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		switch {
-		case name == "" && field.Anonymous:
+		case name == "" && field.Anonymous && !s.decodesItself:
 			maps.Copy(s.fields, shapeOf(field.Type).fields)
 		case name != "" && name != "-":
 			s.fields[name] = field.Type

@@ -10,7 +10,7 @@ import (
 
 // Suggest returns "; did you mean X?" for the known name nearest to a wrong one, or "" when none is near.
 func Suggest(wrong string, known []string) string {
-	best, bestDistance := "", max(2, len(wrong)/3)+1
+	best, bestDistance := "", max(2, len([]rune(wrong))/3)+1
 	for _, name := range slices.Sorted(slices.Values(known)) {
 		if d := levenshtein.Distance(strings.ToLower(wrong), strings.ToLower(name), nil); d < bestDistance {
 			best, bestDistance = name, d

@@ -61,6 +61,13 @@ func (l *List) Add(field string, err error) {
 	if err == nil {
 		return
 	}
+	// Of joined errors, errors.As would find the first list and drop the rest.
+	if joined, isJoined := err.(interface{ Unwrap() []error }); isJoined {
+		for _, each := range joined.Unwrap() {
+			l.Add(field, each)
+		}
+		return
+	}
 	var nested List
 	if !errors.As(err, &nested) {
 		l.Field(field, "%v", err)

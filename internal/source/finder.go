@@ -39,6 +39,22 @@ type tree struct {
 	onDisk string
 }
 
+// ReadDir finds a folder empty when a link has led back to one above it, so that every walk ends.
+func (t tree) ReadDir(name string) ([]fs.DirEntry, error) {
+	if folder, err := fs.Stat(t.FS, name); err == nil {
+		for above := name; above != path.Dir(above); {
+			above = path.Dir(above)
+			if other, err := fs.Stat(t.FS, above); err == nil && os.SameFile(folder, other) {
+				return nil, nil
+			}
+		}
+	}
+	return fs.ReadDir(t.FS, name)
+}
+
+// Stat opens nothing, unlike the fallback of fs.Stat.
+func (t tree) Stat(name string) (fs.FileInfo, error) { return fs.Stat(t.FS, name) }
+
 // Disk reads a file, folder or glob.
 func (f *Finder) Disk(pattern string) ([]yamldoc.Document, error) {
 	pattern = path.Clean(filepath.ToSlash(pattern))

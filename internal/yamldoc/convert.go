@@ -124,6 +124,9 @@ func (c *converter) key(node *yaml.Node, depth int) (string, bool) {
 	case Placeholder:
 		return string(key), true
 	case int64:
+		if node.Tag == "!!float" {
+			return strconv.FormatFloat(float64(key), 'g', -1, 32), true
+		}
 		return strconv.FormatInt(key, 10), true
 	case float64:
 		return strconv.FormatFloat(key, 'g', -1, 32), true
@@ -172,6 +175,9 @@ func (c *converter) scalar(node *yaml.Node) any {
 func (c *converter) typedScalar(node *yaml.Node) any {
 	if number, err := strconv.ParseInt(node.Value, 0, 64); err == nil && node.Tag == "!!int" {
 		return number
+	}
+	if value, isBoolean := oldBooleans[node.Value]; isBoolean && node.Tag == "!!bool" {
+		return value
 	}
 	var decoded any
 	if err := node.Decode(&decoded); err != nil {

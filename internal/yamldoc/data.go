@@ -58,6 +58,23 @@ func Merge(base, over map[string]any) map[string]any {
 	return merged
 }
 
+// wholeNumbers applies Number throughout freshly decoded data, in place.
+func wholeNumbers(data any) any {
+	switch v := data.(type) {
+	case float64:
+		return Number(v)
+	case []any:
+		for i, item := range v {
+			v[i] = wholeNumbers(item)
+		}
+	case map[string]any:
+		for key, value := range v {
+			v[key] = wholeNumbers(value)
+		}
+	}
+	return data
+}
+
 func depth(data any) int {
 	deepest := 0
 	switch v := data.(type) {

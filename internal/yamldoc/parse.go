@@ -154,6 +154,7 @@ var (
 	parserMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 	tabIndent     = regexp.MustCompile(`^ *\t`)
 	conflictMark  = regexp.MustCompile(`^(<{7}|={7}|>{7})( |$)`)
+	pastedSpace   = regexp.MustCompile(`^[\w ./-]*:?\x{a0}`)
 	bareTemplate  = regexp.MustCompile(`^[^"'#]*\{\{`)
 	flowVariable  = regexp.MustCompile(`[{\[,][^"']*\$\{\w`)
 )
@@ -175,6 +176,12 @@ func (c chunk) syntaxError(err error) error {
 		switch {
 		case conflictMark.MatchString(text):
 			return problem.InFile(c.at(i+1), "holds an unresolved merge conflict")
+		case strings.HasPrefix(text, "```"):
+			return problem.InFile(c.at(i+1), "is a Markdown fence; remove it")
+		case strings.HasPrefix(strings.TrimSpace(text), "// ") && strings.ContainsAny(strings.TrimSpace(c.text)[:1], "{/"):
+			return problem.InFile(c.at(i+1), "is a // comment, which JSON does not have; remove it")
+		case pastedSpace.MatchString(text):
+			return problem.InFile(c.at(i+1), "has a no-break space, as text copied from a web page does; use a plain one")
 		case i+1 < line:
 		case tabIndent.MatchString(text):
 			return problem.InFile(c.at(i+1), "is indented with a tab; YAML takes only spaces")
@@ -224,7 +231,7 @@ func parseJSON(values []chunk, options Options) ([]Document, error) {
 			problems.At(c.at(1), "nests deeper than the limit of %d levels", MaxDepth)
 			continue
 		}
-		if !options.Tokens {
+		if data = wholeNumbers(data); !options.Tokens {
 			data = MapStrings(data, expr.Literal)
 		}
 		documents = append(documents, Document{Data: data, Position: c.at(1), source: c})

@@ -1,0 +1,32 @@
+package files_test
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/fluxstack/fluxstack/internal/files"
+	"github.com/fluxstack/fluxstack/internal/testkit"
+)
+
+func TestAFailedWriteLeavesTheOldFileAndNoDraft(t *testing.T) {
+	dir := testkit.Dir(t, map[string]string{"f": "old"})
+	testkit.Refused(t, files.Stream(filepath.Join(dir, "f"), files.Public, func(*os.File) error { return errors.New("disk full") }), "disk full")
+	entries, _ := os.ReadDir(dir)
+	testkit.Equal(t, len(entries), 1)
+	testkit.Equal(t, testkit.Read(t, filepath.Join(dir, "f")), "old")
+}
+
+func TestPathsStartFromTheProjectOrHome(t *testing.T) {
+	t.Setenv("HOME", "/home/me")
+	testkit.Equal(t, []string{files.Resolve("/p", "a"), files.Resolve("/p", "~/a"), files.Resolve("/p", "/a")}, []string{"/p/a", "/home/me/a", "/a"})
+}
+
+func TestTheWayBetweenFoldersSeesThroughLinks(t *testing.T) {
+	dir := testkit.Dir(t, map[string]string{"deep/er/f": ""})
+	testkit.OK(t, os.Symlink("deep/er", filepath.Join(dir, "link")))
+	way, err := files.Relative(filepath.Join(dir, "link/new"), dir)
+	testkit.OK(t, err)
+	testkit.Equal(t, way, "../../..")
+}

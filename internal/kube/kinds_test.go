@@ -1,0 +1,14 @@
+package kube_test
+
+import (
+	"testing"
+
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/testkit"
+)
+
+func TestScopeIsKnownOnlyForBuiltInKinds(t *testing.T) {
+	for kind, want := range map[string]kube.Scope{"Pod": kube.Namespaced, "Node": kube.ClusterScoped, kube.Definition.String(): kube.ClusterScoped, "Node.example.com": ""} {
+		testkit.Equal(t, kube.ParseGroupKind(kind).BuiltinScope(), want)
+	}
+}

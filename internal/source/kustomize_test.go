@@ -1,0 +1,37 @@
+package source_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"testing"
+
+	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/source"
+	"github.com/fluxstack/fluxstack/internal/testkit"
+)
+
+func TestAKustomizationIsBuiltAndItsObjectsKeepTheirOrigin(t *testing.T) {
+	dir := testkit.Dir(t, map[string]string{
+		"prod/kustomization.yaml": "namePrefix: prod-\nresources: [../base]",
+		"base/kustomization.yml":  "resources: [a.yaml]", "base/a.yaml": configMap("web"),
+	})
+	finder := source.Finder{Dir: dir}
+	documents, err := finder.Disk("prod/kustomization.yaml")
+	testkit.Equal(t, places(t, documents, err), "base/a.yaml")
+	testkit.Contains(t, expr.JSON(documents[0].Data), `"name":"prod-web"`)
+	embedded, err := finder.FS(os.DirFS(dir), "prod")
+	testkit.OK(t, err)
+	testkit.Equal(t, embedded, documents)
+}
+
+func TestAKustomizationFetchesNothing(t *testing.T) {
+	web := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("kustomize made a request") }))
+	defer web.Close()
+	for _, text := range []string{"resources:\n- %s", "bases:\n- %s", "patches:\n- path: %s", "configMapGenerator:\n- {name: a, files: ['k=%s']}"} {
+		dir := testkit.Dir(t, map[string]string{"kustomization.yaml": "resources: [base]", "base/kustomization.yaml": fmt.Sprintf(text, web.URL+"/a.yaml")})
+		_, err := (&source.Finder{Dir: dir}).Disk(".")
+		testkit.Refused(t, err, "base/kustomization.yaml:2:", "is remote and cannot be pinned")
+	}
+}
