@@ -30,6 +30,9 @@ func (s *Stack) AssertAbsent(values ...string) {
 			// Each string is a template, which may in turn yield a document.
 			yamldoc.AnyString([]any{readData(text), readDocument(text)}, func(inner string) bool {
 				texts[name] = append(texts[name], inner)
+				if plain, err := base64.StdEncoding.DecodeString(inner); err == nil {
+					texts[name] = append(texts[name], string(plain))
+				}
 				return false
 			})
 			return false

@@ -22,7 +22,9 @@ func prepare(b *bridge.Builder, config Config, found []*manifest) []*manifest {
 	b.Problems.Add("", kube.CheckMetadata(kube.Map{"metadata": common}))
 	for _, m := range found {
 		for field := range common {
-			if added := kube.Map(common).Map(field); len(added) > 0 {
+			// What is there but is no map is left for the checks to find.
+			mistyped := m.Body.Get("metadata", field) != nil && m.Body.Map("metadata", field) == nil
+			if added := kube.Map(common).Map(field); len(added) > 0 && !mistyped {
 				m.Body = m.Body.With(yamldoc.Merge(m.Body.Map("metadata", field), added), "metadata", field)
 			}
 		}

@@ -29,6 +29,9 @@ func (v *Value) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// GoString hides text from %#v too.
+func (v Value) GoString() string { return "value.Value(" + v.String() + ")" }
+
 // String hides text, so that printing a config leaks nothing.
 func (v Value) String() string {
 	switch {

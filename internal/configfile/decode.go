@@ -95,7 +95,10 @@ func (d *decoder) decode(node *yaml.Node, target reflect.Value, name string) {
 			target.Set(reflect.ValueOf(data))
 		}
 	case reflect.Struct:
-		if d.expect(node, yaml.MappingNode, name) {
+		// A type with no keys, such as a quantity, has only its short form.
+		if Fields(target.Type()) == nil {
+			d.expect(node, yaml.ScalarNode, name)
+		} else if d.expect(node, yaml.MappingNode, name) {
 			d.decodeStruct(node, target)
 		}
 	case reflect.Map:

@@ -129,7 +129,7 @@ func (o *Object) SetNamespace(namespace string) {
 
 // Problem describes a fault of the object as a whole.
 func (o *Object) Problem(format string, args ...any) problem.Problem {
-	return problem.Problem{Position: o.Position, Message: o.ID.String() + ": " + fmt.Sprintf(format, args...)}
+	return problem.Problem{Position: o.Position, Message: o.String() + ": " + fmt.Sprintf(format, args...)}
 }
 
 // Defines returns the kind that a CRD defines.

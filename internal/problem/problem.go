@@ -32,7 +32,7 @@ type Problem struct {
 func (p Problem) Error() string {
 	place := p.Construct
 	if p.File != "" {
-		place = p.Position.String()
+		place = p.String()
 	}
 	var parts []string
 	for _, part := range []string{place, p.Field, p.Message} {

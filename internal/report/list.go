@@ -38,7 +38,7 @@ func Rows(stacks []bridge.Assembled) []Row {
 			}
 			address := step.Address()
 			for _, o := range step.Objects {
-				rows = append(rows, Row{stack.Name, o.Group, o.Kind, o.Namespace, o.Name, address, o.Position.File, o.Position.Line, o.ID.String()})
+				rows = append(rows, Row{stack.Name, o.Group, o.Kind, o.Namespace, o.Name, address, o.Position.File, o.Position.Line, o.String()})
 			}
 			if position := step.Position(); step.Objects == nil {
 				rows = append(rows, Row{Stack: stack.Name, Address: address, File: position.File, Line: position.Line, title: title(step)})

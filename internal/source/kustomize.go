@@ -33,6 +33,8 @@ func build(t tree, folder string) ([]yamldoc.Document, error) {
 	built, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(guard, guard.root)
 	if guard.problems != nil {
 		return nil, guard.problems
+	} else if err != nil && guard.malformed != nil && strings.Contains(err.Error(), "MalformedYAML") {
+		return nil, guard.malformed
 	} else if err != nil {
 		return nil, problem.InFile(guard.kustomization, "%s", strings.ReplaceAll(err.Error(), guard.root, guard.name))
 	} else if built.Size() == 0 {
@@ -48,7 +50,11 @@ func build(t tree, folder string) ([]yamldoc.Document, error) {
 		if err != nil {
 			return nil, err
 		}
-		documents = append(documents, yamldoc.Document{Data: parsed[0].Data, Position: guard.origin(r)})
+		data := parsed[0].Data
+		if guard.sawPlaceholder {
+			data = yamldoc.MarkPlaceholders(data, r.YNode())
+		}
+		documents = append(documents, yamldoc.Document{Data: data, HasPlaceholder: guard.sawPlaceholder, Position: guard.origin(r)})
 	}
 	return documents, nil
 }
@@ -60,6 +66,9 @@ type guard struct {
 	root, name    string
 	kustomization problem.Position
 	problems      problem.List
+	// malformed says more plainly than kustomize why a file is not YAML, should kustomize need it to be.
+	malformed      problem.List
+	sawPlaceholder bool
 	// origins lists where objects of each kind were first written.
 	origins map[kube.GroupKind][]kube.Object
 }
@@ -105,7 +114,9 @@ func (g *guard) ReadFile(file string) ([]byte, error) {
 			g.problems.Add("", err)
 			return nil, err
 		}
+		g.malformed.Add("", err)
 		for _, document := range documents {
+			g.sawPlaceholder = g.sawPlaceholder || document.HasPlaceholder
 			body, _ := document.Data.(map[string]any)
 			o := kube.NewObject(body, document.Position)
 			g.origins[o.GroupKind] = append(g.origins[o.GroupKind], o)

@@ -26,6 +26,12 @@ func TestAKustomizationIsBuiltAndItsObjectsKeepTheirOrigin(t *testing.T) {
 	testkit.Equal(t, embedded, documents)
 }
 
+func TestAMalformedResourceIsReportedAtItsOwnLine(t *testing.T) {
+	dir := testkit.Dir(t, map[string]string{"kustomization.yaml": "resources: [a.yaml]", "a.yaml": "metadata:\n\tname: a"})
+	_, err := (&source.Finder{Dir: dir}).Disk(".")
+	testkit.Refused(t, err, "a.yaml:2: is indented with a tab")
+}
+
 func TestAKustomizationFetchesNothing(t *testing.T) {
 	web := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("kustomize made a request") }))
 	defer web.Close()

@@ -172,6 +172,32 @@ func (c *converter) scalar(node *yaml.Node) any {
 	return expr.Literal(node.Value)
 }
 
+// MarkPlaceholders restores, in place, the placeholders of data that was made from node by way of JSON.
+// A node with no line was never written in a file, so it stays text.
+func MarkPlaceholders(data any, node *yaml.Node) any {
+	below := func(step string, value any) any {
+		if _, child := Child(node, step); child != nil {
+			return MarkPlaceholders(value, child)
+		}
+		return value
+	}
+	switch v := data.(type) {
+	case string:
+		if node.Style == 0 && node.Line > 0 && placeholderPattern.MatchString(v) {
+			return Placeholder(v)
+		}
+	case []any:
+		for i, item := range v {
+			v[i] = below(strconv.Itoa(i), item)
+		}
+	case map[string]any:
+		for key, value := range v {
+			v[key] = below(key, value)
+		}
+	}
+	return data
+}
+
 func (c *converter) typedScalar(node *yaml.Node) any {
 	if number, err := strconv.ParseInt(node.Value, 0, 64); err == nil && node.Tag == "!!int" {
 		return number

@@ -1,0 +1,44 @@
+package secretvalue_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
+	"github.com/fluxstack/fluxstack/constructs/value"
+	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/secretvalue"
+	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/synthtest"
+)
+
+// resolve runs use inside a construct, and returns its problems.
+func resolve(use func(*bridge.Builder)) error {
+	return synthtest.Error(func(stack cdktf.TerraformStack) error {
+		_, err := bridge.Build(stack, "demo", bridge.Spec{}, use)
+		return err
+	})
+}
+
+func TestAFileIsReadByTerraformAndALineLosesItsEnding(t *testing.T) {
+	t.Chdir(testkit.Dir(t, map[string]string{"token": "hunter2\n"}))
+	testkit.OK(t, resolve(func(b *bridge.Builder) {
+		resolved := secretvalue.Resolve(b, "token", value.File("token"))
+		testkit.Equal(t, string(resolved.Content), "hunter2\n")
+		testkit.Equal(t, expr.Quote(resolved.Base64), `filebase64("${local.fluxstack_project}/token")`)
+		testkit.Contains(t, expr.Quote(secretvalue.Line(b, "token", value.File("token"))), "chomp(sensitive(file(")
+	}))
+}
+
+func TestLiteralCredentialsAndUnusableFilesAreRefused(t *testing.T) {
+	t.Chdir(testkit.Dir(t, map[string]string{"large": strings.Repeat("x", kube.MaxDataBytes+1), "locked": "\x00GITCRYPT"}))
+	testkit.Refused(t, resolve(func(b *bridge.Builder) {
+		secretvalue.Credential(b, "a", value.Text("hunter2"))
+		secretvalue.Resolve(b, "b", value.File("large"))
+		secretvalue.Resolve(b, "c", value.File("locked"))
+		secretvalue.Resolve(b, "d", value.Variable("a b"))
+	}), "a: would stand in cdk.tf.json", "b: large holds 1048577 bytes", "locked:1: is still encrypted", "is not a Terraform variable's name")
+}
