@@ -1,0 +1,74 @@
+package flux_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/fluxstack/fluxstack/constructs/deploykey"
+	"github.com/fluxstack/fluxstack/constructs/flux"
+	"github.com/fluxstack/fluxstack/constructs/helmrelease"
+	"github.com/fluxstack/fluxstack/constructs/value"
+	"github.com/fluxstack/fluxstack/internal/constructtest"
+	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/synthtest"
+)
+
+var construct = constructtest.Of(flux.New)
+
+const repository = "git@gitlab.com:acme/fleet.git"
+
+var overridden = flux.Config{
+	URL: "https://git.example.com/acme/fleet.git", Semver: ">=1.0.0", Path: "/clusters/prod/", Interval: time.Hour, Prune: new(false),
+	Credentials: &flux.Credentials{Password: value.Variable("password"), CA: value.Variable("ca")}, AgeKey: value.Variable("age"),
+	Substitute: map[string]string{"region": "north"}, SubstituteFrom: []flux.Reference{{Secret: "settings", Optional: true}},
+	Repositories: map[string]flux.Repository{
+		"bundles": {URL: "oci://registry.example.com/bundles", Tag: "stable", Credentials: &flux.Credentials{Password: value.Variable("password")}},
+		"team":    {URL: "git@github.com:acme/team", ExistingSecret: "team-key", Commit: strings.Repeat("a", 40)},
+	},
+	Kustomizations: map[string]flux.Kustomization{"apps": {Repository: "bundles", Path: "apps", After: []string{flux.MainName}, TargetNamespace: "apps", WaitForHealth: true}},
+	Controllers:    []flux.Controller{flux.SourceController, flux.KustomizeController, flux.ImageReflectorController},
+	Registry:       "registry.example.com/flux/", ImagePullSecret: "pull", Tolerations: []corev1.Toleration{{Key: "system", Operator: "Exists"}},
+	Release: helmrelease.Config{Name: "gitops", Namespace: "gitops"}, Wait: new(false), Teardown: true,
+}
+
+func TestTheDefaultsMatchTheirSnapshot(t *testing.T) {
+	construct.Synth(t, flux.Config{URL: repository}).Snapshot()
+}
+
+func TestEverythingOverriddenMatchesItsSnapshot(t *testing.T) {
+	construct.Synth(t, overridden).Snapshot()
+}
+
+func TestUninstallingLeavesOnlyTheProviders(t *testing.T) {
+	built := construct.Synth(t, flux.Config{URL: repository, Uninstall: true})
+	built.AssertAbsent(`"resource"`)
+	testkit.Contains(t, built.JSON(), `"gitlab"`, `"kubectl"`, `"helm"`, `"kubernetes"`)
+}
+
+func TestBadConfigsAreRefused(t *testing.T) {
+	construct.Refuses(t, map[string]flux.Config{
+		"url: is required":                      {},
+		"branch and tag exclude each other":     {URL: repository, Branch: "a", Tag: "b"},
+		"is not a full hash":                    {URL: repository, Commit: "abc1234"},
+		"is not a range":                        {URL: repository, Semver: "newest"},
+		"is plain HTTP":                         {URL: "http://git.example.com/a/b"},
+		"deployKey: needs an SSH URL":           {URL: "https://gitlab.com/a/b", DeployKey: deploykey.Config{Push: true}},
+		"credentials: need an HTTPS or OCI URL": {URL: repository, Credentials: &flux.Credentials{}},
+		"leads out of the repository":           {URL: repository, Path: "../x"},
+		"must hold source and kustomize":        {URL: repository, Controllers: []flux.Controller{flux.HelmController}},
+		"there is no other Kustomization b":     {URL: repository, Kustomizations: map[string]flux.Kustomization{"a": {After: []string{"b"}}}},
+		"release.version: must be one exact":    {URL: repository, Release: helmrelease.Config{Version: "2.x"}},
+	})
+}
+
+func TestACycleOfKustomizationsIsRefused(t *testing.T) {
+	config := flux.Config{URL: repository, Kustomizations: map[string]flux.Kustomization{"a": {After: []string{"b"}}, "b": {After: []string{"a"}}}}
+	testkit.Refused(t, synthtest.Error(construct.Fill(config)), "dependency cycle")
+}
+
+func TestMisuseIsAnError(t *testing.T) {
+	construct.SurvivesMisuse(t, flux.Config{URL: repository})
+}

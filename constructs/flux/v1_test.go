@@ -1,0 +1,29 @@
+package flux_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/fluxstack/fluxstack/constructs/deploykey"
+	"github.com/fluxstack/fluxstack/constructs/flux"
+	"github.com/fluxstack/fluxstack/constructs/helmrelease"
+	"github.com/fluxstack/fluxstack/internal/constructtest"
+)
+
+var v1 = constructtest.Of(flux.NewV1)
+
+func TestTheV1DefaultsMatchTheirSnapshot(t *testing.T) {
+	v1.Synth(t, flux.V1Config{URL: repository}).Snapshot()
+}
+
+func TestV1OverriddenMatchesItsSnapshot(t *testing.T) {
+	v1.Synth(t, flux.V1Config{
+		URL: repository, Branch: "master", Path: "prod", Interval: time.Minute, GarbageCollection: true,
+		DeployKey: deploykey.Config{Push: true, SecretName: "key"}, Release: helmrelease.Config{Namespace: "gitops"},
+	}).Snapshot()
+}
+
+func TestV1RefusesMisuseAndHTTPS(t *testing.T) {
+	v1.Refuses(t, map[string]flux.V1Config{"must be an SSH URL": {URL: "https://gitlab.com/a/b"}})
+	v1.SurvivesMisuse(t, flux.V1Config{URL: repository})
+}

@@ -1,0 +1,80 @@
+package secret_test
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/fluxstack/fluxstack/constructs/secret"
+	"github.com/fluxstack/fluxstack/constructs/value"
+	"github.com/fluxstack/fluxstack/internal/constructtest"
+	"github.com/fluxstack/fluxstack/internal/testkit"
+)
+
+var construct = constructtest.Of(secret.New)
+
+var data = map[string]value.Value{"token": value.Variable("token")}
+
+func TestEachFormMatchesItsSnapshot(t *testing.T) {
+	login := secret.Login{Username: value.Text("robot"), Password: value.Variable("password")}
+	for name, config := range map[string]secret.Config{
+		"defaults": {Data: data},
+		"overridden": {
+			Name: "settings", Namespace: "ci", Description: "For builds", Labels: map[string]string{"a": "b"}, Annotations: map[string]string{"c": "${d}"},
+			Type: "example.com/settings", Immutable: true, Data: data, Pairs: []secret.Pair{{Key: "level", Value: value.Text("info")}},
+			Folder: "testdata/keys", EnvFile: "testdata/settings.env", MapVariable: "more",
+		},
+		"registries":     {Registries: map[string]secret.Login{"registry.example.com": login}},
+		"basicAuth":      {BasicAuth: &login},
+		"tls":            {TLS: &secret.TLS{Certificate: value.Variable("certificate"), Key: value.Variable("key")}},
+		"ssh":            {SSH: &secret.SSH{PrivateKey: value.Variable("key")}},
+		"rancherProject": {Data: data, RancherWithValuesInState: &secret.Rancher{ProjectID: "c-a:p-b", APIURL: "https://rancher.example.com"}},
+		"rancherCluster": {Data: data, RancherWithValuesInState: &secret.Rancher{ClusterID: "c-a"}},
+	} {
+		t.Run(name, func(t *testing.T) { construct.Synth(t, config).Snapshot() })
+	}
+}
+
+func TestAFileIsNotCopiedAndTextStaysOutOfTheConfiguration(t *testing.T) {
+	t.Chdir(testkit.Dir(t, map[string]string{"token": "from-a-file\xff"}))
+	built := construct.Synth(t, secret.Config{Data: map[string]value.Value{"a": value.File("token"), "b": value.Text("from-text")}})
+	built.AssertAbsent("from-a-file")
+	testkit.Equal(t, strings.Contains(built.JSON(), "from-text") || strings.Contains(built.JSON(), base64.StdEncoding.EncodeToString([]byte("from-text"))), false)
+}
+
+func TestRegistryCredentialsAreValidJSONWhateverThePassword(t *testing.T) {
+	const password = "a\"b\\c\n${d}é🚀"
+	dir := t.TempDir()
+	construct.Synth(t, secret.Config{Registries: map[string]secret.Login{"host": {Username: value.Text("robot"), Password: value.Text(password)}}}).Write(dir)
+	names, _ := filepath.Glob(filepath.Join(dir, "fluxstack/secrets/*.json"))
+	var keys map[string][]byte
+	testkit.OK(t, json.Unmarshal([]byte(testkit.Read(t, names[0])), &keys))
+	var config struct {
+		Auths map[string]struct{ Password string }
+	}
+	testkit.OK(t, json.Unmarshal(keys[".dockerconfigjson"], &config))
+	testkit.Equal(t, config.Auths["host"].Password, password)
+}
+
+func TestBadConfigsAreRefused(t *testing.T) {
+	t.Chdir(testkit.Dir(t, map[string]string{"bad.env": "A=1\nA=2", "nested/deep/key": ""}))
+	construct.Refuses(t, map[string]secret.Config{
+		"has no keys": {},
+		"pairs.0: the key token is already set by data.token": {Data: data, Pairs: []secret.Pair{{Key: "token"}}},
+		`key "a b" is not allowed`:                            {Pairs: []secret.Pair{{Key: "a b"}}},
+		"at most 1 MiB":                                       {Data: map[string]value.Value{"a": value.Text(strings.Repeat("x", 1<<20+1))}},
+		"data.a: read missing":                                {Data: map[string]value.Value{"a": value.File("missing")}},
+		"file and text exclude each other":                    {Data: map[string]value.Value{"a": {Text: "a", File: "bad.env"}}},
+		"bad.env:2: A is already set":                         {EnvFile: "bad.env"},
+		"nested/deep is a folder":                             {Folder: "nested"},
+		"basicAuth.password: is required":                     {BasicAuth: &secret.Login{}},
+		"failed to find any PEM data":                         {TLS: &secret.TLS{Certificate: value.Text("a"), Key: value.Text("b")}},
+		"set one of clusterID, projectID":                     {Data: data, RancherWithValuesInState: &secret.Rancher{}},
+	})
+}
+
+func TestMisuseIsAnError(t *testing.T) {
+	construct.SurvivesMisuse(t, secret.Config{Data: data})
+}

@@ -1,0 +1,7 @@
+variable "tags" {
+  type = map(string)
+}
+
+variable "password" {
+  sensitive = true
+}

@@ -1,0 +1,46 @@
+package bridge_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/aws/constructs-go/constructs/v10"
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
+	"github.com/fluxstack/fluxstack/constructs/cluster"
+	"github.com/fluxstack/fluxstack/constructs/manifestset"
+	"github.com/fluxstack/fluxstack/internal/constructtest"
+	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/stacks"
+	"github.com/fluxstack/fluxstack/synthtest"
+)
+
+func addSet(scope constructs.Construct, in *cluster.Cluster, name, text string, dependsOn ...cdktf.ITerraformDependable) *manifestset.Set {
+	yamlText := fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}, data: {k: '%s'}}", name, text)
+	return constructtest.Must(manifestset.New(scope, name, manifestset.Config{Cluster: in, Sources: []manifestset.Source{{Inline: yamlText}}, DependsOn: dependsOn}))
+}
+
+func addOwn(scope constructs.Construct, name string, dependsOn ...cdktf.ITerraformDependable) cdktf.TerraformResource {
+	r := cdktf.NewTerraformResource(scope, &name, &cdktf.TerraformResourceConfig{TerraformResourceType: new("terraform_data"), DependsOn: new(append([]cdktf.ITerraformDependable{}, dependsOn...))})
+	r.OverrideLogicalId(&name)
+	return r
+}
+
+func TestDependenciesFlowBothWays(t *testing.T) {
+	built := synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
+		addOwn(stack, "after", addSet(stack, constructtest.Cluster(stack), "ours", "", addOwn(stack, "before")))
+		return nil
+	})
+	ours := built.Resource("kubectl_manifest")
+	testkit.Equal(t, ours.DependsOn, []string{"terraform_data.before"})
+	testkit.Contains(t, strings.Join(built.Resource("terraform_data.after").DependsOn, " "), "local.fluxstack_ours_")
+	testkit.Contains(t, built.JSON(), "${"+ours.Address+".")
+}
+
+func TestAClusterOfAnotherStackIsRefused(t *testing.T) {
+	testkit.Refused(t, synthtest.Error(func(stack cdktf.TerraformStack) error {
+		addSet(stack, constructtest.Cluster(constructtest.Must(stacks.New(cdktf.App_Of(stack), "other"))), "ours", "")
+		return nil
+	}), "belongs to the stack other")
+}

@@ -1,0 +1,38 @@
+package bridge_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
+	"github.com/fluxstack/fluxstack/constructs/helmrelease"
+	"github.com/fluxstack/fluxstack/internal/constructtest"
+	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/stacks"
+	"github.com/fluxstack/fluxstack/synthtest"
+)
+
+func TestTokensCrossStacksBothWays(t *testing.T) {
+	built := synthtest.App(t, func(app cdktf.App) error {
+		first, second := constructtest.Must(stacks.New(app, "first")), constructtest.Must(stacks.New(app, "second"))
+		release := constructtest.Must(helmrelease.New(first, "web", helmrelease.Config{Cluster: constructtest.Cluster(first), Chart: "oci://registry.example.com/web", Version: "1.0.0"}))
+		addSet(second, constructtest.Cluster(second), "ours", *addOwn(first, "own").GetStringAttribute(new("id")))
+		cdktf.NewTerraformOutput(second, new("version"), &cdktf.TerraformOutputConfig{Value: release.Attribute("version")})
+		return nil
+	})
+	testkit.Contains(t, built["first"].JSON(), "${terraform_data.own.id}", "${"+built["first"].Resource("helm_release").Address+".version}")
+	testkit.Contains(t, fmt.Sprint(built["second"].Objects()[0].Object["data"]), "${data.terraform_remote_state.")
+	testkit.Equal(t, strings.Count(built["second"].JSON(), ".outputs.cross-stack-output"), 3)
+}
+
+func TestCdktfsOwnTestingShowsOurResources(t *testing.T) {
+	var text string
+	synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
+		addSet(stack, constructtest.Cluster(stack), "ours", "${literal}")
+		text = *cdktf.Testing_Synth(stack, nil)
+		return nil
+	})
+	testkit.Contains(t, text, `"kubectl_manifest"`, "main_configmap_ours_", "$${literal}")
+}

@@ -1,0 +1,18 @@
+package cli_test
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/fluxstack/fluxstack/internal/testkit"
+)
+
+func TestANewProjectSynthesizesAsItStands(t *testing.T) {
+	t.Parallel()
+	dir := testkit.Dir(t, map[string]string{"platform/.gitignore": "mine\n*.tfstate"})
+	testkit.Contains(t, succeeds(t, dir, "init platform"), "Next: cd platform && fluxstack synth")
+	testkit.Contains(t, succeeds(t, dir, "synth -f platform/fluxstack.yaml"), "Synthesized 2 stacks to platform/cdktf.out")
+	testkit.Contains(t, testkit.Read(t, dir+"/platform/.gitignore"), "mine\n*.tfstate\ncdktf.out/\n*.tfstate.*\n")
+	testkit.Equal(t, json.Valid([]byte(testkit.Read(t, dir+"/platform/cdktf.json"))), true)
+	fails(t, dir, "init platform", "init overwrites nothing")
+}

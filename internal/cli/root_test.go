@@ -1,0 +1,74 @@
+package cli_test
+
+import (
+	"os"
+	"os/exec"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/fluxstack/fluxstack/internal/cli"
+	"github.com/fluxstack/fluxstack/internal/testkit"
+)
+
+const asProgram = "FLUXSTACK_TEST_AS_PROGRAM"
+
+// TestMain lets the test binary stand in for the program, so that tests see all that Node prints too.
+func TestMain(m *testing.M) {
+	if os.Getenv(asProgram) != "" {
+		os.Exit(cli.Run(os.Args[1:], os.Stdout, os.Stderr))
+	}
+	os.Exit(m.Run())
+}
+
+// run takes a command line of words, which may start with NAME=value.
+func run(t *testing.T, dir, line string) (stdout, stderr string, status int) {
+	t.Helper()
+	program, err := os.Executable()
+	testkit.OK(t, err)
+	words, environment := strings.Fields(line), append(os.Environ(), asProgram+"=1", "CDKTF_OUTDIR=", "TERRAFORM_BINARY_NAME=", "FLUXSTACK_LOCK=")
+	for len(words) > 0 && strings.Contains(words[0], "=") {
+		words, environment = words[1:], append(environment, words[0])
+	}
+	var out, errs strings.Builder
+	command := exec.CommandContext(t.Context(), program, words...)
+	command.Dir, command.Env, command.Stdout, command.Stderr = dir, environment, &out, &errs
+	if err := command.Run(); command.ProcessState == nil {
+		t.Fatal(err)
+	}
+	return out.String(), errs.String(), command.ProcessState.ExitCode()
+}
+
+func succeeds(t *testing.T, dir, line string) string {
+	t.Helper()
+	stdout, stderr, status := run(t, dir, line)
+	if status != 0 || stderr != "" {
+		t.Fatalf("%s: status %d\n%s", line, status, stderr)
+	}
+	return stdout
+}
+
+func fails(t *testing.T, dir, line, want string) {
+	t.Helper()
+	stdout, stderr, status := run(t, dir, line)
+	if status != 1 || stdout != "" || !strings.Contains(stderr, want) || regexp.MustCompile(`goroutine|panic|\n\s+at |\x1b`).MatchString(stderr) {
+		t.Errorf("%s: status %d, want a plain error with %q\n%s%s", line, status, want, stdout, stderr)
+	}
+}
+
+func TestCommandsWithoutAProjectNeedNoNode(t *testing.T) {
+	dir := t.TempDir()
+	testkit.Contains(t, succeeds(t, dir, "PATH= version"), "fluxstack ", runtime.GOOS)
+	testkit.Contains(t, succeeds(t, dir, "PATH= completion bash"), "bash completion")
+	testkit.Contains(t, succeeds(t, dir, "PATH= --help"), "Examples:")
+	testkit.Equal(t, succeeds(t, dir, "PATH= schema"), testkit.Read(t, "fluxstack.schema.json"))
+}
+
+func TestAWrongCommandLineSaysWhatToDo(t *testing.T) {
+	dir := t.TempDir()
+	fails(t, dir, "", "fluxstack init .")
+	fails(t, dir, "synht", "synth")
+	fails(t, dir, "list --jsn", "fluxstack list --help")
+	fails(t, dir, "init", "name one folder")
+}

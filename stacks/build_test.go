@@ -1,0 +1,44 @@
+package stacks_test
+
+import (
+	"testing"
+
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
+	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/stacks"
+	"github.com/fluxstack/fluxstack/synthtest"
+)
+
+func TestEveryProblemOfAProjectIsReportedWithItsLine(t *testing.T) {
+	_, err := load(t, `stacks:
+  dev:
+    cluster: {kubeconfig: config}
+    dependsOn: [prood]
+    backend: {s4: {}}
+    flux:
+      url: ssh://git@git.example.com:2222/acme/fleet
+      deployKey: {register: none}
+      dependsOn: [web]
+    releases:
+      web:
+        chart: oci://registry.example.com/web
+        version: ^1
+        dependsOn: [secrets.a]
+    secrets:
+      a: {dependsOn: [releases.web], cluster: mian}
+  prod: {}
+  bad name: {}
+`)
+	testkit.OK(t, err)
+	testkit.Refused(t, synthtest.Error(func(stack cdktf.TerraformStack) error { return build(stacks.FileName)(cdktf.App_Of(stack)) }),
+		"fluxstack.yaml:3: cluster.context: is required",
+		"fluxstack.yaml:4: dependsOn: there is no other stack prood; did you mean prod?",
+		`fluxstack.yaml:5: backend: "s4" is not one of`,
+		"fluxstack.yaml:8: flux.deployKey.knownHosts: no host key covers [git.example.com]:2222",
+		"fluxstack.yaml:9: flux.dependsOn: there is no web; did you mean releases.web?",
+		"fluxstack.yaml:13: releases.web.version: must be one exact version",
+		"fluxstack.yaml:14: releases.web.dependsOn: dependency cycle",
+		"fluxstack.yaml:16: secrets.a.cluster: there is no cluster mian; did you mean main?",
+		`fluxstack.yaml:18: "bad name" cannot name a stack`)
+}

@@ -1,0 +1,7 @@
+variable "QUEUE_NAME" {
+  type = string
+}
+
+output "name" {
+  value = var.QUEUE_NAME
+}

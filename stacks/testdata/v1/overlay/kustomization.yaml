@@ -1,0 +1,6 @@
+namePrefix: edge-
+resources:
+- account.yaml
+configMapGenerator:
+- name: settings
+  envs: [settings.env]

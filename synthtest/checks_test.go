@@ -1,0 +1,28 @@
+package synthtest_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/fluxstack/fluxstack/constructs/manifestset"
+	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/synthtest"
+)
+
+func TestAssertAbsentFindsAValueHoweverItIsEncoded(t *testing.T) {
+	const password = "p\"a${s}s\\wörd\n<1>"
+	for _, name := range []manifestset.Engine{manifestset.Kubectl, manifestset.Helm, manifestset.Kubernetes} {
+		for _, kind := range []string{"ConfigMap", "Secret"} {
+			got := failures(t, func(t testing.TB) {
+				synthtest.Synth(t, holding(kind, "x"+password+"y", name)).AssertAbsent("absent", password)
+			})
+			if !strings.Contains(got, "holds value 2") || strings.Contains(got, "value 1") || strings.Contains(got, "wörd") {
+				t.Errorf("%s through %s: %q", kind, name, got)
+			}
+		}
+	}
+}
+
+func TestAssertAbsentFindsAShortValueInsideASecret(t *testing.T) {
+	testkit.Contains(t, failures(t, func(t testing.TB) { synthtest.Synth(t, holding("Secret", "pin=4711;", "")).AssertAbsent("4711") }), "holds value 1")
+}

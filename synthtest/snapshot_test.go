@@ -1,0 +1,24 @@
+package synthtest_test
+
+import (
+	"flag"
+	"strconv"
+	"testing"
+
+	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/synthtest"
+)
+
+func TestASnapshotFailsWithADiffUntilItIsUpdated(t *testing.T) {
+	t.Chdir(t.TempDir())
+	t.Setenv("FLUXSTACK_UPDATE", "")
+	snapshot := func(text string, update bool) string {
+		testkit.OK(t, flag.Set("update", strconv.FormatBool(update)))
+		return failures(t, func(t testing.TB) { synthtest.Snapshot(t, holding("ConfigMap", text, "")) })
+	}
+	defer flag.Set("update", flag.Lookup("update").Value.String()) //nolint:errcheck // the value is the flag's own
+	testkit.Contains(t, snapshot("old", false), "there is no snapshot", "-update")
+	testkit.Equal(t, snapshot("old", true)+snapshot("old", false), "")
+	testkit.Contains(t, snapshot("new", false), "-          key: old\n+          key: new\n", "kind: ConfigMap")
+	testkit.Equal(t, snapshot("new", true)+snapshot("new", false), "")
+}
