@@ -151,7 +151,9 @@ func (p *project) resynth() {
 	p.use("dev")
 }
 
-func (p *project) stackDir(name string) string { return filepath.Join(p.dir, "cdktf.out", "stacks", name) }
+func (p *project) stackDir(name string) string {
+	return filepath.Join(p.dir, "cdktf.out", "stacks", name)
+}
 
 func (p *project) use(stack string) {
 	p.Helper()

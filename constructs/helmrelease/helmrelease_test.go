@@ -38,12 +38,13 @@ func TestTokensOfEveryTypeMayBeValues(t *testing.T) {
 		config := published
 		config.Values = map[string]any{
 			"text": "$" + *variable("text").StringValue(), "number": variable("number").NumberValue(), "flag": variable("flag").BooleanValue(),
-			"list": variable("list").ListValue(), "map": cdktf.Token_AsStringMap(variable("map").Value(), nil),
-			"call": cdktf.Fn_Upper(variable("call").StringValue()),
+			"list": variable("list").ListValue(), "any": variable("any").Value(), "map": cdktf.Token_AsStringMap(variable("map").Value(), nil),
+			"numbers": cdktf.Token_AsNumberList(variable("numbers").Value()), "call": cdktf.Fn_Upper(variable("call").StringValue()),
 		}
 		return construct.Fill(config)(stack)
 	})
-	testkit.Contains(t, built.JSON(), "tostring(var.text)", "jsonencode(var.number)", "jsonencode(var.flag)", "jsonencode(var.list)", "jsonencode(var.map)", "upper(var.call)")
+	testkit.Contains(t, built.JSON(), "tostring(var.text)", "jsonencode(var.number)", "jsonencode(var.flag)", "jsonencode(var.list)", "jsonencode(var.any)", "jsonencode(var.map)", "upper(var.call)")
+	testkit.Contains(t, built.JSON(), `\"numbers\":${jsonencode(var.numbers)}`)
 	built.AssertAbsent("TfToken")
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -58,6 +59,28 @@ func TestEverythingOverriddenMatchesItsSnapshot(t *testing.T) {
 			return nil
 		},
 	}).Snapshot()
+}
+
+func TestReorderingRegroupingAndRenamingChangeNoByte(t *testing.T) {
+	documents := strings.Split(testkit.Read(t, "testdata/app.yaml")+"---\n"+testkit.Read(t, cases+"accepted/resource-before-its-definition.yaml"), "---\n")
+	random := testkit.Random()
+	for _, config := range []manifestset.Config{{}, {Engine: manifestset.Helm, Bundle: "app"}} {
+		arrange := func(sets int) string {
+			random.Shuffle(len(documents), func(i, j int) { documents[i], documents[j] = documents[j], documents[i] })
+			return synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
+				config.Cluster = constructtest.Cluster(stack)
+				for part := range slices.Chunk(documents, len(documents)/sets) {
+					config.Sources = inline(strings.Join(part, "---\n"))
+					constructtest.Must(manifestset.New(stack, fmt.Sprint("set", random.Int()), config))
+				}
+				return nil
+			}).JSON()
+		}
+		want := arrange(1)
+		for _, sets := range []int{1, 2, 3, len(documents)} {
+			testkit.Equal(t, arrange(sets), want)
+		}
+	}
 }
 
 func TestSecretValuesStayOutOfTheConfiguration(t *testing.T) {

@@ -60,7 +60,7 @@ func (e *entries) addRegistries(registries map[string]Login) {
 	if len(auths) == 0 {
 		e.Problems.Field("registries", "is empty")
 	}
-	e.addValue("registries", corev1.DockerConfigJsonKey, value.Text(expr.JSON(map[string]any{"auths": auths})))
+	e.addValue("registries", corev1.DockerConfigJsonKey, value.Text(expr.StrictJSON(map[string]any{"auths": auths})))
 }
 
 func (e *entries) addTLS(pair *TLS) {

@@ -110,7 +110,8 @@ func (a *App) Synth() ([]Assembled, error) {
 	if err != nil {
 		return nil, err
 	}
-	return stacks, Guard(func() error { a.App.Synth(); return nil })
+	a.state.failures = &problem.List{}
+	return stacks, Guard(func() error { a.App.Synth(); return a.state.failures.Err() })
 }
 
 // PruneLock drops the pins that no stack used, and returns how many are left.

@@ -22,7 +22,7 @@ import (
 
 // Construct is what each of fluxstack's constructs is: a node in the tree that others can depend on.
 type Construct interface {
-	constructs.IConstruct
+	constructs.Construct
 	cdktf.ITerraformDependable
 	self() *node
 }
@@ -38,6 +38,9 @@ func (n *node) self() *node { return n }
 
 // Node returns the construct's place in the tree.
 func (n *node) Node() constructs.Node { return n.construct.Node() }
+
+// ToString returns the construct's path.
+func (n *node) ToString() *string { return n.construct.ToString() }
 
 // Fqn returns a token for a value that is ready once all of the construct is.
 func (n *node) Fqn() *string {

@@ -38,6 +38,18 @@ func TestDependenciesFlowBothWays(t *testing.T) {
 	testkit.Contains(t, built.JSON(), "${"+ours.Address+".")
 }
 
+func TestOurConstructCanBeAScope(t *testing.T) {
+	built := synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
+		in := constructtest.Cluster(stack)
+		outer := addSet(stack, in, "outer", "")
+		addOwn(outer, "own")
+		addSet(outer, in, "inner", "")
+		return nil
+	})
+	testkit.Equal(t, len(built.Objects()), 2)
+	testkit.Equal(t, len(built.Resources("terraform_data")), 1)
+}
+
 func TestAClusterOfAnotherStackIsRefused(t *testing.T) {
 	testkit.Refused(t, synthtest.Error(func(stack cdktf.TerraformStack) error {
 		addSet(stack, constructtest.Cluster(constructtest.Must(stacks.New(cdktf.App_Of(stack), "other"))), "ours", "")

@@ -24,8 +24,8 @@ func (b *Builder) Map(field string, value any) map[string]any {
 	return fields
 }
 
-// numberTokenBits are the top bits of the floats in which cdktf hides tokens.
-const numberTokenBits = 0xfdff
+// These are the top bits of the floats in which cdktf hides tokens.
+const numberTokenBits, numberListTokenBits = 0xfdff, 0xfbff
 
 // wholeToken stands for a token of any type but string.
 func wholeToken(token any) string { return expr.Value("%s", *cdktf.Token_AsString(token, nil)) }
@@ -48,6 +48,10 @@ func toData(v reflect.Value, depth int) (any, error) {
 			return wholeToken(token), nil
 		}
 		if v.Kind() == reflect.Pointer && v.Elem().Kind() == reflect.Struct {
+			// A token of type any, such as a variable's Value, is a bare proxy of jsii's with no methods.
+			if strings.Contains(v.Elem().Type().PkgPath(), "/jsii-runtime-go/") {
+				return wholeToken(v.Interface()), nil
+			}
 			return structData(v, depth)
 		}
 		return toData(v.Elem(), depth)
@@ -100,6 +104,9 @@ func listData(v reflect.Value, depth int) (any, error) {
 		var err error
 		if items[i], err = toData(v.Index(i), depth+1); err != nil {
 			return nil, err
+		}
+		if number, _ := items[i].(float64); math.Float64bits(number)>>48 == numberListTokenBits {
+			return wholeToken([]float64{number}), nil
 		}
 		if text, _ := items[i].(string); opensToken(text, "#") {
 			return wholeToken([]string{text}), nil

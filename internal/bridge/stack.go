@@ -11,6 +11,7 @@ import (
 
 	"github.com/fluxstack/fluxstack/internal/assembly"
 	"github.com/fluxstack/fluxstack/internal/files"
+	"github.com/fluxstack/fluxstack/internal/problem"
 	"github.com/fluxstack/fluxstack/internal/remote"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
@@ -24,6 +25,8 @@ type appState struct {
 	lockMode remote.Mode
 	stores   map[string]*remote.Store
 	stacks   []*stackState
+	// failures gathers what goes wrong inside callbacks. It is nil for an App that is not ours.
+	failures *problem.List
 }
 
 // stackState is our side of a stack.

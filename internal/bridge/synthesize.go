@@ -127,6 +127,16 @@ func (s *stackState) tree(theirs map[string]any) map[string]any {
 	return tree
 }
 
+// fail keeps an error for our App's Synth to return. A panic would leave Node waiting inside its callback, to
+// print a stack trace when it is stopped.
+func (a *appState) fail(err error) {
+	if a.failures == nil {
+		must(err)
+		return
+	}
+	a.failures.Add("", err)
+}
+
 type synthesizer struct {
 	state *stackState
 	inner cdktf.IStackSynthesizer
@@ -135,12 +145,13 @@ type synthesizer struct {
 func (z *synthesizer) Synthesize(session cdktf.ISynthesisSession) {
 	s := z.state
 	if *session.Manifest().HclOutput() {
-		must(errors.New("fluxstack writes Terraform JSON only; synthesize without --hcl"))
+		s.app.fail(errors.New("fluxstack writes Terraform JSON only; synthesize without --hcl"))
+		return
 	}
 	s.splicing = true
 	z.inner.Synthesize(session)
 	s.splicing = false
-	must(s.splice(filepath.Join(*session.Outdir(), "stacks", s.model.Name)))
+	s.app.fail(s.splice(filepath.Join(*session.Outdir(), "stacks", s.model.Name)))
 }
 
 func (s *stackState) splice(dir string) error {

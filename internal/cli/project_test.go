@@ -60,6 +60,7 @@ func TestAFailureIsPlainAndLeavesTheOutputWhole(t *testing.T) {
 	before := output(t, dir)
 	fails(t, dir, "PATH= synth", "needs Node.js")
 	fails(t, dir, "JSII_NODE=false synth", "cdktf did not start")
+	fails(t, dir, "SYNTH_HCL_OUTPUT=true synth", "without --hcl")
 	testkit.Write(t, dir+"/web.yaml", objects+"spce: {}")
 	fails(t, dir, "", "web.yaml:8: Namespace web: unknown field spce")
 	testkit.Write(t, dir+"/fluxstack.yaml", "stack: {}")

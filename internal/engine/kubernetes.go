@@ -35,7 +35,7 @@ func (p *placement) kubernetesManifest(o *Object) *tf.KubernetesManifest {
 		}
 	}
 	if o.Timeout > 0 {
-		block.Timeouts = &tf.Timeouts{Create: o.Timeout.String(), Update: o.Timeout.String()}
+		block.Timeouts = &tf.ManifestTimeouts{Create: o.Timeout.String(), Update: o.Timeout.String()}
 	}
 	if o.Adopt {
 		id := fmt.Sprintf("apiVersion=%s,kind=%s,name=%s", o.Body.String("apiVersion"), o.Kind, o.Name)

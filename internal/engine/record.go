@@ -24,7 +24,7 @@ func (p *placement) readRecord() *tf.Resource {
 func (p *placement) writeRecord(topic, data string, after ...*tf.Resource) *tf.Resource {
 	record := p.readRecord()
 	return p.add(recordKind.Named("", topic).Label(p.Cluster), &tf.SecretData{
-		Metadata:     tf.Metadata{Name: record.Ref("metadata[0].name"), Namespace: record.Ref("metadata[0].namespace")},
+		Metadata:     tf.SecretName{Name: record.Ref("metadata[0].name"), Namespace: record.Ref("metadata[0].namespace")},
 		Data:         data,
 		FieldManager: fieldManager + "-" + topic,
 		Force:        true,

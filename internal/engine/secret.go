@@ -53,6 +53,10 @@ func Base64(text string) string {
 	return base64.StdEncoding.EncodeToString([]byte(expr.Plain(text)))
 }
 
+// revision is the one on record for these values, or else the time. A change of sensitivity alone would be
+// planned as an update, so it never has any.
+const revision = `nonsensitive(sensitive(tonumber(try(%s.data[%s], formatdate("YYYYMMDDhhmmss", plantimestamp())))))`
+
 // writeOnlySecret gives a Secret a new revision whenever its values are not the ones last written.
 //
 // A hash alone would not do: the provider saves the revision even when the write fails, and would never
@@ -77,7 +81,7 @@ func (p *placement) writeOnlySecret(o *Object) *tf.Resource {
 		SecretType:     o.Body.String("type"),
 		Immutable:      o.Body["immutable"] == true,
 		Base64:         expr.Value("%s", values),
-		Base64Revision: expr.Value(`tonumber(try(%s.data[%s], formatdate("YYYYMMDDhhmmss", plantimestamp())))`, p.readRecord().Address(), digest),
+		Base64Revision: expr.Value(revision, p.readRecord().Address(), digest),
 	}
 	r := p.add(label, block, p.readRecord())
 	if block.Immutable {

@@ -3,9 +3,11 @@ package expr
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
@@ -115,4 +117,18 @@ func appendText(out []byte, s string) []byte {
 
 func opensMarkup(s string) bool {
 	return len(s) >= 9 && (s[0] == '<' && s[:9] == "<no value" || s[0] == '{' && s[:9] == tokenOpening)
+}
+
+var longEscape = regexp.MustCompile(`\\\\|\\U[0-9a-f]{8}`)
+
+// StrictJSON is JSON for a reader that is not YAML's, and so takes surrogate pairs and no \U.
+func StrictJSON(data any) string {
+	return longEscape.ReplaceAllStringFunc(JSON(data), func(escape string) string {
+		code, err := strconv.ParseInt(escape[2:], 16, 32)
+		if err != nil {
+			return escape
+		}
+		high, low := utf16.EncodeRune(rune(code))
+		return fmt.Sprintf(`\u%04x\u%04x`, high, low)
+	})
 }

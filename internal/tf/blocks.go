@@ -9,6 +9,7 @@ type KubectlManifest struct {
 	FieldManager    string    `json:"field_manager"`
 	WaitForRollout  bool      `json:"wait_for_rollout"`
 	ApplyOnly       bool      `json:"apply_only,omitempty"`
+	ForceNew        bool      `json:"force_new,omitempty"`
 	WaitForDeletion bool      `json:"wait,omitempty"`
 	DeleteCascade   string    `json:"delete_cascade,omitempty"`
 	IgnoreFields    []string  `json:"ignore_fields,omitempty"`
@@ -38,20 +39,25 @@ type FieldMatch struct {
 	ValueType string `json:"value_type,omitempty"`
 }
 
-// Timeouts bounds a resource's operations.
+// Timeouts bounds the creation of a kubectl_manifest, the one operation for which it takes a limit.
 type Timeouts struct {
-	Create string `json:"create,omitempty"`
-	Update string `json:"update,omitempty"`
+	Create string `json:"create"`
+}
+
+// ManifestTimeouts bounds the operations of a kubernetes_manifest.
+type ManifestTimeouts struct {
+	Create string `json:"create"`
+	Update string `json:"update"`
 }
 
 // KubernetesManifest is a kubernetes_manifest.
 type KubernetesManifest struct {
 	Meta
-	Manifest       map[string]any `json:"manifest"`
-	FieldManager   FieldManager   `json:"field_manager"`
-	ComputedFields []string       `json:"computed_fields,omitempty"`
-	Wait           *ManifestWait  `json:"wait,omitempty"`
-	Timeouts       *Timeouts      `json:"timeouts,omitempty"`
+	Manifest       map[string]any    `json:"manifest"`
+	FieldManager   FieldManager      `json:"field_manager"`
+	ComputedFields []string          `json:"computed_fields,omitempty"`
+	Wait           *ManifestWait     `json:"wait,omitempty"`
+	Timeouts       *ManifestTimeouts `json:"timeouts,omitempty"`
 }
 
 func (*KubernetesManifest) Type() string { return "kubernetes_manifest" }
@@ -92,13 +98,19 @@ type Secret struct {
 
 func (*Secret) Type() string { return "kubernetes_secret_v1" }
 
+// SecretName identifies a Secret that exists.
+type SecretName struct {
+	Name      string `json:"name"`
+	Namespace string `json:"namespace"`
+}
+
 // SecretData is a kubernetes_secret_v1_data: some keys of a Secret that exists.
 type SecretData struct {
 	Meta
-	Metadata     Metadata `json:"metadata"`
-	Data         string   `json:"data"`
-	FieldManager string   `json:"field_manager"`
-	Force        bool     `json:"force"`
+	Metadata     SecretName `json:"metadata"`
+	Data         string     `json:"data"`
+	FieldManager string     `json:"field_manager"`
+	Force        bool       `json:"force"`
 }
 
 func (*SecretData) Type() string { return "kubernetes_secret_v1_data" }

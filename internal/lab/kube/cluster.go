@@ -102,6 +102,8 @@ func (c *Cluster) start(ctx context.Context) error {
 		"--endpoint-reconciler-type=none",
 		// Without this the server dials Service addresses for webhooks, and those are not on this machine.
 		"--enable-aggregator-routing",
+		// It needs progress reports that this etcd is too old to give, and watches would then fail at random.
+		"--feature-gates=WatchList=false",
 		"--tls-cert-file="+c.path("server.crt"), "--tls-private-key-file="+c.path("server.key"),
 		"--client-ca-file="+c.path("ca.crt"), "--token-auth-file="+c.path("tokens.csv"),
 		"--authorization-mode=RBAC", "--allow-privileged",

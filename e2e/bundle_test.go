@@ -1,0 +1,64 @@
+package e2e
+
+import (
+	"encoding/base64"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+func TestABundleSplitsWhenItOutgrowsHelmAndThenStaysPut(t *testing.T) {
+	onBoth(t, func(p *project) {
+		random := rand.NewChaCha8([32]byte{1})
+		var objects, names []string
+		grow := func(count int) {
+			for len(objects) < count {
+				noise := make([]byte, 90<<10)
+				must(random.Read(noise))
+				name := fmt.Sprint("noise-", len(objects))
+				objects, names = append(objects, configMap(name, base64.StdEncoding.EncodeToString(noise))), append(names, "configmap "+name)
+			}
+		}
+		set := func(objects []string, options string) {
+			p.write("set.yaml", documents(objects...))
+			p.synth("manifests:\n  big: {sources: [set.yaml], engine: helm, %s}", options)
+		}
+		grow(6)
+		set(objects, "")
+		p.converge()
+		expectSame := p.watch(names[:2]...)
+
+		grow(16)
+		set(objects[1:], "")
+		p.applyFails("If it grew, apply its removals first")
+		set(objects, "")
+		p.converge()
+		expectSame()
+		if releases := p.kubectl("get", "secrets", "-l", "owner=helm", "-o", "name"); !strings.Contains(releases, "dev-big-config-2of4") {
+			p.Fatalf("want four parts, got %s", releases)
+		}
+
+		// One more object touches one release, and the record.
+		set(append(objects, configMap("small", "1")), "")
+		p.expectChanges("update helm_release", "update kubernetes_secret_v1_data", "update kubernetes_secret_v1_data")
+		p.apply()
+
+		set(objects[:2], "")
+		p.applyFails("big (config: 4)")
+		set(objects[:2], "parts: {config: 4}")
+		p.converge()
+		expectSame()
+		p.expectGone(names[2:]...)
+		p.destroy()
+		p.expectGone(names[:2]...)
+	})
+}
+
+func TestABundleAppliesHookAnnotationsAsPlainObjects(t *testing.T) {
+	p := newProject(t, "terraform")
+	p.write("set.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: hook, annotations: {helm.sh/hook: test}}\n")
+	p.synth("manifests:\n  set: {sources: [set.yaml], engine: helm}")
+	p.converge()
+	p.get("configmap hook")
+}

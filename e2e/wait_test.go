@@ -1,0 +1,145 @@
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/fluxstack/fluxstack/internal/lab/kube"
+)
+
+func workload(kind, spec, image string) string {
+	return fmt.Sprintf(`apiVersion: apps/v1
+kind: %s
+metadata: {name: web}
+spec:
+  %s
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec: {containers: [{name: web, image: %q}]}
+`, kind, spec, image)
+}
+
+func job(name, spec, command string) string {
+	return fmt.Sprintf("apiVersion: batch/v1\nkind: Job\nmetadata: {name: %s}\nspec:\n  %s\n  template: {spec: {restartPolicy: Never, containers: [{name: run, image: busybox, command: [%s]}]}}\n", name, spec, command)
+}
+
+func TestAnApplyWaitsForTheNewRolloutAndNotForASettledOne(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ engine, kind, spec string }{
+		{"kubectl", "Deployment", "replicas: 3"}, {"kubectl", "Deployment", ""}, {"kubectl", "DaemonSet", ""},
+		{"kubectl", "StatefulSet", "replicas: 2"}, {"kubectl", "StatefulSet", ""},
+		{"helm", "Deployment", "replicas: 3"}, {"kubernetes", "Deployment", "replicas: 3"},
+	} {
+		t.Run(fmt.Sprint(c), func(t *testing.T) {
+			p := newProject(t, "terraform")
+			var held atomic.Bool
+			p.cluster.RunWorkloads(p.Context(), kube.Workloads{Hold: func(*unstructured.Unstructured) bool { return held.Load() }})
+			object := c.kind + " web"
+			if c.engine != "kubernetes" {
+				p.kubectlApply(workload(c.kind, c.spec, "web:1"))
+				p.kubectl("rollout", "status", c.kind+"/web")
+			}
+			p.write("web.yaml", workload(c.kind, c.spec, "web:1"))
+			p.synth("manifests:\n  web: {sources: [web.yaml], engine: %s}", c.engine)
+			p.apply()
+
+			held.Store(true)
+			p.write("web.yaml", workload(c.kind, c.spec, "web:2"))
+			p.resynth()
+			result := p.applyInBackground()
+			p.eventually("the update arrives", func() bool { return strings.Contains(p.field(object, "spec", "template"), "web:2") })
+			p.expectStillApplying(result)
+			held.Store(false)
+			p.ok(<-result)
+			p.expectNoChanges()
+		})
+	}
+}
+
+func TestRulesWaitForConditionsAndFieldsUpToTheirTimeout(t *testing.T) {
+	p := newProject(t, "terraform")
+	p.write("set.yaml", documents(kettleDefinition, kettle("v1", 1)))
+	const stack = "manifests:\n  set:\n    sources: [set.yaml]\n    rules: [{match: {kind: Kettle}, conditions: [Boiling], fields: {status.degrees: 100}, timeout: %s}]"
+	p.synth(stack, "1s")
+	p.applyFails("deadline exceeded")
+
+	uid := p.field("kettle blue", "metadata", "uid")
+	p.synth(stack, "2m")
+	result := p.applyInBackground()
+	p.eventually("the tainted object is made again", func() bool { found := p.find("kettle blue"); return found != nil && string(found.GetUID()) != uid })
+	p.kubectl("patch", "kettle", "blue", "--type=merge", "-p", `{"status":{"conditions":[{"type":"Boiling","status":"True"}]}}`)
+	p.expectStillApplying(result)
+	p.kubectl("patch", "kettle", "blue", "--type=merge", "-p", `{"status":{"degrees":100}}`)
+	p.ok(<-result)
+	p.expectNoChanges()
+}
+
+func TestReplicasLeftToAnAutoscalerSurviveAnUpdate(t *testing.T) {
+	for _, engine := range []string{"kubectl", "helm"} {
+		t.Run(engine, func(t *testing.T) {
+			p := newProject(t, "terraform")
+			p.runWorkloads()
+			p.write("web.yaml", workload("Deployment", "replicas: 2", "web:1"))
+			p.synth("manifests:\n  web: {sources: [web.yaml], engine: %s, rules: [{leaveFields: [spec.replicas]}]}", engine)
+			p.apply()
+			p.kubectl("scale", "deployment/web", "--replicas=12")
+			p.expectNoChanges()
+			p.write("web.yaml", workload("Deployment", "replicas: 2", "web:2"))
+			p.resynth()
+			p.converge()
+			p.expectField("deployment web", "12", "spec", "replicas")
+		})
+	}
+}
+
+func TestASelfDeletingJobRunsOnceForEachVersionOfIt(t *testing.T) {
+	onBoth(t, func(p *project) {
+		var runs sync.Map
+		count := func() (total int) {
+			runs.Range(func(any, any) bool { total++; return true })
+			return total
+		}
+		p.cluster.RunWorkloads(p.Context(), kube.Workloads{OnJob: func(job *unstructured.Unstructured) { runs.Store(job.GetUID(), true) }})
+		for _, step := range []struct {
+			command, value string
+			want           int
+		}{{"first", "1", 1}, {"first", "2", 1}, {"second", "2", 2}} {
+			p.write("set.yaml", documents(job("once", "ttlSecondsAfterFinished: 0", step.command), configMap("a", step.value)))
+			p.synth("manifests:\n  set: {sources: [set.yaml]}")
+			p.apply()
+			p.eventually("the Job has run and gone", func() bool { return count() >= step.want && p.find("job once") == nil })
+			if p.expectNoChanges(); count() != step.want {
+				p.Fatalf("after %+v the Job has run %d times", step, count())
+			}
+		}
+	})
+}
+
+func TestDependsOnHoldsAcrossSetsAndByAnnotation(t *testing.T) {
+	onBoth(t, func(p *project) {
+		var held atomic.Bool
+		held.Store(true)
+		p.cluster.RunWorkloads(p.Context(), kube.Workloads{Hold: func(*unstructured.Unstructured) bool { return held.Load() }})
+		p.write("first.yaml", workload("Deployment", "", "web:1"))
+		p.write("second.yaml", configMap("after-set", "1"))
+		p.write("third.yaml", documents(job("migrate", "", "migrate"),
+			"apiVersion: v1\nkind: ConfigMap\nmetadata: {name: after-job, annotations: {config.kubernetes.io/depends-on: batch/namespaces/default/Job/migrate}}\n"))
+		p.synth(`manifests:
+  first: {sources: [first.yaml]}
+  second: {sources: [second.yaml], engine: helm, dependsOn: [manifests.first]}
+  third: {sources: [third.yaml]}`)
+		result := p.applyInBackground()
+		p.eventually("the first objects arrive", func() bool { return p.find("deployment web") != nil && p.find("job migrate") != nil })
+		p.expectStillApplying(result)
+		p.expectGone("configmap after-set", "configmap after-job")
+		held.Store(false)
+		p.ok(<-result)
+		p.watch("configmap after-set", "configmap after-job")
+	})
+}
