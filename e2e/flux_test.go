@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fluxstack/fluxstack/internal/lab/example"
 	"github.com/fluxstack/fluxstack/internal/lab/githost"
 	"github.com/fluxstack/fluxstack/internal/lab/kube"
 	"github.com/fluxstack/fluxstack/internal/lab/labtest"
@@ -48,13 +49,7 @@ func (f *fluxProject) synthFlux(format string, args ...any) {
 // useExample copies the example project, and points it at this machine.
 func (f *fluxProject) useExample(rotation string) {
 	f.Helper()
-	f.ok(os.RemoveAll(filepath.Join(f.dir, "manifests")))
-	f.ok(os.CopyFS(filepath.Join(f.dir, "manifests"), os.DirFS("../manifests")))
-	f.write("fluxstack.yaml", strings.NewReplacer(
-		"url: git@gitlab.com:acme/fleet.git", fmt.Sprintf("url: %s\n    release: {chart: %q}\n    deployKey: {register: gitlab, apiURL: %q, knownHosts: {scan: true}, rotation: %q}",
-			f.host.SSHURL(fleet), f.chart, f.host.GitLabURL, rotation),
-		"{context: kind-dev}", fmt.Sprintf("{kubeconfig: %q, context: %s}", f.cluster.Kubeconfig, f.cluster.Context),
-	).Replace(string(must(os.ReadFile("../fluxstack.yaml")))))
+	f.ok(example.Lab{Cluster: f.cluster, Host: f.host, Repository: fleet, Chart: f.chart, Rotation: rotation}.Copy("..", f.dir))
 }
 
 // expectOneKey requires that the host knows exactly the key in the cluster, and returns its private half.

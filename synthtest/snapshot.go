@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
 	"io/fs"
 	"os"
@@ -20,12 +19,6 @@ import (
 	"github.com/fluxstack/fluxstack/internal/files"
 	"github.com/fluxstack/fluxstack/internal/kube"
 )
-
-var update = flag.Bool("update", false, "rewrite synthtest's snapshots")
-
-// Updating reports whether snapshots are being rewritten: by -update or, for packages that lack that flag,
-// by FLUXSTACK_UPDATE=1.
-func Updating() bool { return *update || os.Getenv("FLUXSTACK_UPDATE") == "1" }
 
 var unsafeInFileName = regexp.MustCompile(`[^\w.-]`)
 

@@ -13,10 +13,10 @@ func TestASnapshotFailsWithADiffUntilItIsUpdated(t *testing.T) {
 	t.Chdir(t.TempDir())
 	t.Setenv("FLUXSTACK_UPDATE", "")
 	snapshot := func(text string, update bool) string {
-		testkit.OK(t, flag.Set("update", strconv.FormatBool(update)))
+		testkit.OK(t, flag.Set("synthtest.update", strconv.FormatBool(update)))
 		return failures(t, func(t testing.TB) { synthtest.Snapshot(t, holding("ConfigMap", text, "")) })
 	}
-	defer flag.Set("update", flag.Lookup("update").Value.String()) //nolint:errcheck // the value is the flag's own
+	defer flag.Set("synthtest.update", strconv.FormatBool(synthtest.Updating())) //nolint:errcheck // it takes any boolean
 	testkit.Contains(t, snapshot("old", false), "there is no snapshot", "-update")
 	testkit.Equal(t, snapshot("old", true)+snapshot("old", false), "")
 	testkit.Contains(t, snapshot("new", false), "-          key: old\n+          key: new\n", "kind: ConfigMap")
