@@ -1,0 +1,160 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/fluxstack/fluxstack/internal/bench/usermodule"
+	"github.com/fluxstack/fluxstack/internal/lab/tfrun"
+)
+
+// row is one piece of work, and the ways to do it.
+type row struct {
+	name  string
+	sides []side
+	goals []goal
+	// needs is a folder without which the row is skipped.
+	needs string
+	// cluster says that each run starts one.
+	cluster bool
+	// repeatsItself says that a side makes all its runs in one trial, as its set-up is slow.
+	repeatsItself bool
+	// slow rows run only when named, and with no warm-up.
+	slow bool
+}
+
+func (r row) defaultRuns() int {
+	if r.cluster || r.slow {
+		return 3
+	}
+	return 5
+}
+
+// side is one way to do a row's work. It must check that the work was done.
+type side struct {
+	name string
+	run  func(*trial)
+}
+
+// The sides that goals refer to.
+const (
+	ours          = "fluxstack"
+	oursNoWait    = "fluxstack, wait: false"
+	oursOnTen     = "fluxstack, 10 objects"
+	oursSplit     = "fluxstack, 4 stacks"
+	idiomatic     = "cdktf with bindings"
+	fileDocuments = "kubectl_file_documents"
+	manifests     = "kubernetes_manifest"
+	kubectlApply  = "kubectl apply --server-side"
+	noWait        = ", wait: false"
+	onBackend     = ", kubernetes backend"
+)
+
+func corpus(name string) string {
+	return filepath.Join(usermodule.Checkout(), "..", "shared", "corpus", name)
+}
+
+func allRows() []row {
+	rows := synthesisRows()
+	for _, cli := range tfrun.CLIs {
+		for _, r := range slices.Concat(installRows(cli), clusterRows(cli)) {
+			r.name, r.cluster = r.name+"/"+cli, true
+			rows = append(rows, r)
+		}
+	}
+	return slices.Concat(rows, scaleRows(), widthRows())
+}
+
+func synthesisRows() []row {
+	prometheus := corpus("kube-prometheus")
+	return []row{{
+		name:  "synth/flux",
+		sides: []side{{ours, synthOurs(apps(10), true)}, {idiomatic, synthBaseline(apps(10), true)}},
+		goals: []goal{faster(ours, idiomatic, 2.5), {metric: memory, of: idiomatic, over: ours, atLeast: 3}},
+	}, {
+		name: "synth/kube-prometheus", needs: prometheus,
+		sides: []side{{ours, synthOurs(folder(prometheus), false)}, {idiomatic, synthBaseline(folder(prometheus), false)}},
+		goals: []goal{faster(ours, idiomatic, 3)},
+	}, {
+		name: "synth/10000",
+		sides: []side{
+			{ours, synthOurs(apps(10_000), false)},
+			{idiomatic, synthBaseline(apps(10_000), false)},
+			{oursOnTen, synthOurs(apps(10), false)},
+		},
+		goals: []goal{
+			faster(ours, idiomatic, 8),
+			{metric: memory, of: ours, atMost: 300},
+			{metric: seconds, of: ours, over: oursOnTen, atMost: 4},
+		},
+	}}
+}
+
+func installRows(cli string) (rows []row) {
+	for _, name := range []string{"kube-prometheus", "cert-manager-crds", "gateway-api"} {
+		in := folder(corpus(name))
+		r := row{
+			name: "apply/" + name, needs: corpus(name),
+			sides: []side{{ours, applyOurs(cli, in, way{})}, {fileDocuments, applyFileDocuments(cli, in, way{})}},
+			goals: []goal{faster(ours, fileDocuments, 2.5), {metric: state, of: fileDocuments, over: ours, atLeast: 3}},
+		}
+		// The others have no workloads to wait for.
+		if name == "kube-prometheus" {
+			r.sides = append(r.sides, side{oursNoWait, applyOurs(cli, in, way{noWait: true})})
+			r.goals = append(r.goals, faster(oursNoWait, fileDocuments, 2.5))
+		}
+		rows = append(rows, r)
+	}
+	return rows
+}
+
+func clusterRows(cli string) []row {
+	thousand := apps(1000)
+	alternative := side{fileDocuments, applyFileDocuments(cli, thousand, way{})}
+	waitingOrNot := func(name string, w way) []side {
+		hasty := w
+		hasty.noWait = true
+		return []side{{name, applyOurs(cli, thousand, w)}, {name + noWait, applyOurs(cli, thousand, hasty)}}
+	}
+	return []row{{
+		name:  "apply/kubectl-1000",
+		sides: slices.Concat(waitingOrNot(ours, way{}), waitingOrNot(oursSplit, way{split: true}), []side{alternative}),
+		goals: []goal{
+			faster(ours, fileDocuments, 2), faster(oursNoWait, fileDocuments, 2),
+			faster(oursSplit, fileDocuments, 2), faster(oursSplit+noWait, fileDocuments, 2),
+		},
+	}, {
+		name: "apply/kubectl-1000-backend",
+		sides: append(waitingOrNot(ours+onBackend, way{backend: true}),
+			side{fileDocuments + onBackend, applyFileDocuments(cli, thousand, way{backend: true})}),
+		goals: []goal{faster(ours+onBackend, fileDocuments+onBackend, 2), faster(ours+onBackend+noWait, fileDocuments+onBackend, 2)},
+	}, {
+		name:  "apply/helm-1000",
+		sides: append(waitingOrNot(ours, way{engine: "helm"}), alternative, side{kubectlApply, applyKubectl(thousand)}),
+		goals: []goal{
+			faster(ours, fileDocuments, 10), faster(oursNoWait, fileDocuments, 10),
+			{metric: seconds, of: ours, over: kubectlApply, atMost: 2},
+			{metric: seconds, of: oursNoWait, over: kubectlApply, atMost: 2},
+		},
+	}, {
+		name: "plan/200", repeatsItself: true,
+		sides: []side{{ours, planOurs(cli, apps(200))}, {manifests, planManifests(cli, apps(200))}},
+		goals: []goal{faster(ours, manifests, 25)},
+	}, {
+		name:  "scale/helm-10000",
+		sides: []side{{ours, lifeCycle(cli, apps(10_000))}},
+	}}
+}
+
+func scaleRows() []row {
+	growth := row{name: "scale/synth"}
+	for _, count := range []int{10, 1000, 10_000, 100_000} {
+		growth.sides = append(growth.sides, side{fmt.Sprint(count, " objects"), synthOurs(apps(count), false)})
+	}
+	// Linear growth: ten times the objects cost at most ten times as much.
+	for _, m := range []metric{seconds, memory} {
+		growth.goals = append(growth.goals, goal{metric: m, of: "100000 objects", over: "10000 objects", atMost: 10})
+	}
+	return []row{growth, {name: "scale/100-stacks", sides: []side{{ours, synthStacks(100, apps(100))}}}}
+}

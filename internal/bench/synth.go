@@ -1,0 +1,87 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+const (
+	anyCluster = "cluster: {context: bench}"
+	allObjects = "manifests: {apps: {sources: [manifests/]}}"
+	// The baseline has the same repository.
+	fluxFormat = "flux: {url: 'git@gitlab.com:acme/fleet.git', path: clusters/%s}"
+)
+
+// describe writes a project file. Each stack is the inside of a YAML flow map, and is named s0, s1 and so on.
+func (t *trial) describe(stacks ...string) {
+	var text strings.Builder
+	text.WriteString("stacks:\n")
+	for i, stack := range stacks {
+		fmt.Fprintf(&text, "  s%d: {%s}\n", i, stack)
+	}
+	t.write("fluxstack.yaml", text.String())
+}
+
+func (t *trial) stackDirs() []string { return must(filepath.Glob(t.path("cdktf.out/stacks/*"))) }
+
+func (t *trial) expectMarks(want int) {
+	got := 0
+	for _, dir := range t.stackDirs() {
+		got += countMarks(readTree(dir)...)
+	}
+	expect(got == want, "the output holds %d of the %d objects", got, want)
+}
+
+// expectSynthesized checks the only stack. Unmarked objects are counted by their resources.
+func (t *trial) expectSynthesized(marks int, withFlux bool) {
+	t.expectMarks(marks)
+	if marks > 0 && !withFlux {
+		return
+	}
+	var document struct {
+		Resource map[string]map[string]struct{}
+	}
+	check(json.Unmarshal(must(os.ReadFile(t.path("cdktf.out/stacks/s0/cdk.tf.json"))), &document))
+	got, want := len(document.Resource["kubectl_manifest"])+len(document.Resource["kubernetes_secret_v1"]), len(t.objects())
+	if withFlux {
+		// The key's Secret, the GitRepository and the Kustomization.
+		want += 3
+		expect(len(document.Resource["helm_release"]) > 0 && len(document.Resource["gitlab_deploy_key"]) == 1, "Flux or its key is missing")
+	}
+	expect(got >= want, "the output holds %d of the %d objects", got, want)
+}
+
+func synthOurs(in input, withFlux bool) func(*trial) {
+	return func(t *trial) {
+		marks, stack := in(t), anyCluster+", "+allObjects
+		if withFlux {
+			stack += ", " + fmt.Sprintf(fluxFormat, "bench")
+		}
+		t.describe(stack)
+		t.measure("", t.fluxstack("synth"))
+		t.expectSynthesized(marks, withFlux)
+	}
+}
+
+func synthBaseline(in input, withFlux bool) func(*trial) {
+	return func(t *trial) {
+		marks := in(t)
+		t.measure("", t.baseline(fmt.Sprint("-flux=", withFlux)))
+		t.expectSynthesized(marks, withFlux)
+	}
+}
+
+func synthStacks(count int, in input) func(*trial) {
+	return func(t *trial) {
+		marks, stacks := in(t), make([]string, t.size(count))
+		for i := range stacks {
+			stacks[i] = fmt.Sprintf("cluster: {context: bench-%d}, %s", i, allObjects)
+		}
+		t.describe(stacks...)
+		t.measure("", t.fluxstack("synth"))
+		t.expectMarks(marks * len(stacks))
+	}
+}
