@@ -1,10 +1,14 @@
-.PHONY: test tools lint test-bindings demo bench
+.PHONY: test tools starter-modules lint test-bindings demo bench release
 
-test: tools
+test: tools starter-modules
 	@tools/test -timeout 60m ./...
 
 tools:
 	@tools/install
+
+# "init --go" runs go mod tidy, which reads modules that no build needs. Its test is offline, so fetch them now.
+starter-modules:
+	@dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && go run -buildvcs=false . init --go "$$dir" >/dev/null
 
 lint:
 	@tools/install programs
@@ -22,3 +26,7 @@ demo: tools
 
 bench: tools
 	go run ./internal/bench $(ARGS)
+
+# ARGS takes platforms, such as "linux/amd64 darwin/arm64". The default is this machine's.
+release:
+	@tools/release $(ARGS)
