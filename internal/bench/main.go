@@ -118,9 +118,13 @@ func (b *bench) runRow(r row, runs int) (results, error) {
 			if failures[i] != nil || b.ctx.Err() != nil {
 				continue
 			}
+			if r.cluster || r.slow {
+				fmt.Fprintf(os.Stderr, "%s, run %d of %d: %s\n", r.name, round, rounds, s.name)
+			}
 			samples, err := b.try(s, runs)
 			if err != nil {
-				failures[i] = fmt.Errorf("%s, %s: %w", r.name, s.name, err)
+				fmt.Fprintln(os.Stderr, err)
+				failures[i] = fmt.Errorf("%s failed for %s", r.name, s.name)
 				all.of(s.name).failed = true
 			} else if round > 0 {
 				all.add(s.name, samples)
