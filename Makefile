@@ -8,7 +8,7 @@ tools:
 
 # "init --go" runs go mod tidy, which reads modules that no build needs. Its test is offline, so fetch them now.
 starter-modules:
-	@dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && go run -buildvcs=false . init --go "$$dir" >/dev/null
+	@dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && go run -buildvcs=false -trimpath=false . init --go "$$dir" >/dev/null
 
 lint:
 	@tools/install programs
