@@ -19,9 +19,10 @@ import (
 var engines = []string{"kubectl", "helm", "kubernetes"}
 
 // expectMatchesKubectl requires that kubectl would change nothing, but for Jobs that have deleted themselves.
+// kubectl needs --force-conflicts for fields that the server fills in, whoever else applied them.
 func (p *project) expectMatchesKubectl(args ...string) {
 	p.Helper()
-	diff := p.command(must(tools.Path("kubectl")), append([]string{"--kubeconfig", p.cluster.Kubeconfig, "diff", "--server-side"}, args...)...)
+	diff := p.command(must(tools.Path("kubectl")), append([]string{"--kubeconfig", p.cluster.Kubeconfig, "diff", "--server-side", "--force-conflicts"}, args...)...)
 	var stderr strings.Builder
 	diff.Stderr = &stderr
 	output, _ := diff.Output()
