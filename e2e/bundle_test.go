@@ -62,3 +62,17 @@ func TestABundleAppliesHookAnnotationsAsPlainObjects(t *testing.T) {
 	p.converge()
 	p.get("configmap hook")
 }
+
+func TestTheRecordCanLiveInANamespaceOfTheSameStack(t *testing.T) {
+	p := newProject(t, "terraform")
+	p.write("namespace.yaml", kitchen)
+	p.write("set.yaml", documents(configMap("a", "1"), secretYAML("hunter2")))
+	p.synth(`cluster: {kubeconfig: %q, context: lab, recordNamespace: kitchen}
+manifests:
+  namespace: {sources: [namespace.yaml]}
+  set: {sources: [set.yaml], engine: helm}`, p.cluster.Kubeconfig)
+	p.converge()
+	if secrets := p.kubectl("get", "secrets", "-n", "kitchen", "-o", "name"); !strings.Contains(secrets, "fluxstack-record-") || !strings.Contains(secrets, "dev-set-config") {
+		t.Errorf("the namespace holds %s", secrets)
+	}
+}

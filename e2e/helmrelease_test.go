@@ -39,13 +39,13 @@ func TestChartsInstallFromAFolderARepositoryAndARegistry(t *testing.T) {
 		p.synth(`releases:
   local: {chart: ./chart, namespace: apps, valuesFiles: [values.yaml], values: {nested: {c: "${x}, {{ y }}", d: 1.5}}, atomic: true, timeout: 1m}
   archive: {chart: repository/app-1.2.3.tgz, hooks: false}
-  published: {repository: %q, chart: app, version: 1.2.3}
-  pushed: {chart: "oci://%s/charts/app", version: 1.2.3}
+  published: {repository: %q, chart: app, version: 1.2.3, namespace: shared, dependsOn: [releases.local]}
+  pushed: {chart: "oci://%s/charts/app", version: 1.2.3, namespace: shared, createNamespace: false}
 secrets:
   early: {namespace: apps, data: {a: b}}`, repository.URL, registry.host)
 		p.converge()
 		p.expectField("configmap apps/local", `{"a":"from-file","nested":{"b":"from-file","c":"${x}, {{ y }}","d":1.5}}`, "data", "values")
-		p.watch("configmap apps/local-hook", "configmap archive", "configmap published", "configmap pushed", "secret apps/early")
+		p.watch("configmap apps/local-hook", "configmap archive", "configmap shared/published", "configmap shared/pushed", "secret apps/early")
 		p.expectGone("configmap archive-hook")
 
 		p.writeChart("second")
@@ -54,7 +54,7 @@ secrets:
 		p.converge()
 		p.expectField("configmap apps/local", "second", "metadata", "labels", "chart")
 		p.destroy()
-		p.expectGone("configmap apps/local", "configmap pushed")
+		p.expectGone("configmap apps/local", "configmap shared/pushed")
 		p.get("namespace apps")
 	})
 }

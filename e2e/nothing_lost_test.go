@@ -69,7 +69,7 @@ func TestANewAPIVersionUpdatesTheObjectInPlace(t *testing.T) {
 	})
 }
 
-func TestLearningThatAKindIsClusterScopedKeepsItsObjects(t *testing.T) {
+func TestAClusterScopedResourceSurvivesItsDefinitionComingAndGoing(t *testing.T) {
 	onBoth(t, func(p *project) {
 		definition := strings.Replace(kettleDefinition, "Namespaced", "Cluster", 1)
 		object := strings.Replace(kettle("v1", 1), "name: blue", "name: blue, namespace: kitchen", 1)
@@ -78,10 +78,12 @@ func TestLearningThatAKindIsClusterScopedKeepsItsObjects(t *testing.T) {
 		p.synth("manifests:\n  set: {sources: [kettle.yaml]}")
 		p.converge()
 		expectSame := p.watch("kettle blue")
-		p.write("kettle.yaml", documents(definition, object))
-		p.resynth()
-		p.converge()
-		expectSame()
+		for _, text := range []string{documents(definition, object), object} {
+			p.write("kettle.yaml", text)
+			p.resynth()
+			p.converge()
+			expectSame()
+		}
 	})
 }
 

@@ -171,3 +171,16 @@ secrets:
 		})
 	}
 }
+
+func TestAVariableThatASecretUsesIsHiddenInOtherObjectsPlansToo(t *testing.T) {
+	onBoth(t, func(p *project) {
+		p.write("set.yaml", documents(configMap("a", "${password}"),
+			`{"apiVersion": "v1", "kind": "Secret", "stringData": {"a": "exported"}, "metadata": {"name": "b", "annotations": {"kapp.k14s.io/original": "exported"}}}`+"\n"))
+		p.setenv("TF_VAR_password", "shared-password")
+		p.synth("secrets:\n  login: {data: {password: {variable: password}}}\nmanifests:\n  set: {sources: [set.yaml], vars: {password: {variable: password}}}")
+		p.converge()
+		p.expectField("configmap a", "shared-password", "data", "value")
+		p.expectAbsent("Terraform's output", p.printed.String(), "shared-password")
+		p.expectUnseen("exported")
+	})
+}

@@ -3,6 +3,7 @@ package stacks
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -20,7 +21,7 @@ import (
 )
 
 var (
-	backendTypes = strings.Fields("azurerm cloud consul cos gcs http kubernetes local oci oss pg remote s3")
+	backendTypes = slices.Sorted(maps.Keys(stateKeys))
 	// pathSettings are those of the local and kubernetes backends that Terraform would take from the stack's folder.
 	pathSettings = map[string][]string{"local": {"path", "workspace_dir"}, "kubernetes": {"config_path"}}
 )
@@ -37,6 +38,7 @@ func (b *builder) backend() bridge.Backend {
 	}
 	b.report("backend", problems.Err())
 	settings := yamldoc.Merge(b.backendDefaults(kind), yamldoc.MapStrings(b.config.Backend[kind], expr.Plain).(map[string]any))
+	b.claimState(kind, settings)
 	return func(toProject string) map[string]any {
 		for _, key := range pathSettings[kind] {
 			if location, _ := settings[key].(string); location != "" && !filepath.IsAbs(location) && !strings.HasPrefix(location, "~") {
@@ -48,6 +50,30 @@ func (b *builder) backend() bridge.Backend {
 		}
 		return map[string]any{"backend": map[string]any{kind: settings}}
 	}
+}
+
+// stateKeys names the setting that tells states apart in each backend. With a star it has no default, so a
+// project that leaves it out must be giving it to terraform init.
+var stateKeys = map[string]string{
+	"local": "path", "kubernetes": "secret_suffix", "gcs": "prefix", "cos": "key", "oss": "key", "pg": "schema_name",
+	"s3": "*key", "azurerm": "*key", "oci": "*key", "consul": "*path", "http": "*address", "remote": "*workspaces", "cloud": "*workspaces",
+}
+
+// claimState refuses a second stack on one state, where each would delete the other's objects.
+func (b *builder) claimState(kind string, settings map[string]any) {
+	key, hasNoDefault := strings.CutPrefix(stateKeys[kind], "*")
+	workspaces, picksWorkspace := settings["workspaces"].(map[string]any)
+	if hasNoDefault && settings[key] == nil || picksWorkspace && workspaces["name"] == nil {
+		return
+	}
+	state := kind + expr.JSON(settings)
+	if kind == "local" {
+		state = files.Resolve(b.project.Dir, fmt.Sprint(settings[key]))
+	}
+	if owner, taken := b.states[state]; taken {
+		b.fail("backend", "the stacks %s and %s would share one state, and delete each other's objects; give each its own %s", owner, b.name, key)
+	}
+	b.states[state] = b.name
 }
 
 // backendDefaults keeps local state out of cdktf.out, and puts kubernetes state in the stack's own cluster.

@@ -3,6 +3,8 @@ package stacks_test
 import (
 	"testing"
 
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
 	"github.com/fluxstack/fluxstack/internal/testkit"
 	"github.com/fluxstack/fluxstack/stacks"
 	"github.com/fluxstack/fluxstack/synthtest"
@@ -24,4 +26,23 @@ func TestAProviderThatLocalStateStillUsesIsDeclared(t *testing.T) {
 	built := synthtest.App(t, build(stacks.FileName))["a"]
 	testkit.Contains(t, built.JSON(), "alekc/kubectl")
 	built.AssertAbsent("helm")
+}
+
+func TestTwoStacksCannotShareAState(t *testing.T) {
+	for backend, key := range map[string]string{
+		"local: {path: ./one.state}": "path", "gcs: {bucket: b}": "prefix", "s3: {bucket: b, key: k}": "key", "cloud: {workspaces: {name: w}}": "workspaces",
+		"s3: {bucket: b}": "", "kubernetes: {}": "", "local: {}": "", "cloud: {workspaces: {tags: [t]}}": "",
+	} {
+		project, err := load(t, "defaults:\n  backend: {"+backend+"}\nstacks: {a: , b: }")
+		testkit.OK(t, err)
+		err = synthtest.Error(func(stack cdktf.TerraformStack) error {
+			_, err := project.Build(cdktf.App_Of(stack))
+			return err
+		})
+		if key == "" {
+			testkit.OK(t, err)
+		} else {
+			testkit.Refused(t, err, "fluxstack.yaml:2", "a and b would share one state", "its own "+key)
+		}
+	}
 }

@@ -29,11 +29,11 @@ var stackName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]*$`)
 
 // Build adds the project's stacks to an App, and reports every problem with its line.
 func (p *Project) Build(scope constructs.Construct) (map[string]*Built, error) {
-	built := map[string]*Built{}
+	built, states := map[string]*Built{}, map[string]string{}
 	var problems problem.List
 	names := slices.Sorted(maps.Keys(p.Stacks))
 	for _, name := range names {
-		b := &builder{project: p, name: name, config: p.Stacks[name], problems: &problems}
+		b := &builder{project: p, name: name, config: p.Stacks[name], problems: &problems, states: states}
 		if b.build(scope); b.Stack != nil {
 			built[name] = &b.Built
 		}
@@ -62,6 +62,8 @@ type builder struct {
 	config   Stack
 	problems *problem.List
 	parts    map[string]part
+	// states maps each state to the stack that has it.
+	states map[string]string
 	// open is the chain of parts being built, to find cycles.
 	open []string
 }

@@ -10,7 +10,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/Masterminds/semver/v3"
+
 	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/remote"
 	"github.com/fluxstack/fluxstack/internal/tf"
 	"github.com/fluxstack/fluxstack/internal/yamldoc"
@@ -27,8 +30,9 @@ func locateChart(b *bridge.Builder, config Config, label string, block *tf.HelmR
 	case config.Repository != "" && !strings.Contains(config.Repository, "://"):
 		b.Problems.Field("repository", "%q is not a URL; a name from `helm repo add` exists on one machine only", config.Repository)
 	case config.Repository != "" || inRegistry:
-		if config.Version == "" || strings.ContainsAny(config.Version, "^~*<>=| ") || strings.HasSuffix(config.Version, ".x") {
-			b.Problems.Field("version", "must be one exact version, so that each apply installs the same chart")
+		// Helm takes anything less, such as 1.2, for a range.
+		if _, err := semver.StrictNewVersion(strings.TrimPrefix(config.Version, "v")); err != nil && !expr.Deferred(config.Version) {
+			b.Problems.Field("version", "must be one exact version, such as 1.2.3, so that each apply installs the same chart")
 		}
 	case !remote.IsURL(config.Chart):
 		digest, err := copyChart(b, config.Chart, "charts/"+label, block)

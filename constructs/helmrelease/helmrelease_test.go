@@ -53,6 +53,7 @@ func TestBadConfigsAreRefused(t *testing.T) {
 	construct.Refuses(t, map[string]helmrelease.Config{
 		"chart: is required":                         {},
 		"version: must be one exact version":         {Repository: published.Repository, Chart: "web", Version: "^1"},
+		"such as 1.2.3":                              {Repository: published.Repository, Chart: "web", Version: "1.2"},
 		`"jetstack" is not a URL`:                    {Repository: "jetstack", Chart: "web"},
 		"there is no chart at web":                   {Chart: "web"},
 		"has no Chart.yaml":                          {Chart: "."},

@@ -52,7 +52,7 @@ func engineOptions(b *bridge.Builder, config Config) *engine.Options {
 	b.Problems.Add("bundle", kube.CheckNamespace(config.Bundle))
 	options := &engine.Options{
 		Engine: engine.Name(config.Engine), Namespace: config.Namespace, Scopes: map[kube.GroupKind]kube.Scope{},
-		Teardown: config.Teardown, WatchSchemas: config.WatchSchemas, SensitiveVariables: hidesValues(config.Vars),
+		Teardown: config.Teardown, WatchSchemas: config.WatchSchemas,
 		Bundle: cmp.Or(config.Bundle, kube.Slug(b.TreePath, '-')), MinParts: config.Parts, HandOver: config.HandOver,
 	}
 	for _, kind := range slices.Sorted(maps.Keys(config.Scopes)) {

@@ -160,13 +160,3 @@ func (vars variables) inText(text string) string {
 		return found.text
 	})
 }
-
-// hidesValues reports whether a variable might hold what a plan should not print.
-func hidesValues(vars map[string]Var) bool {
-	for _, v := range vars {
-		if v.Sensitive {
-			return true
-		}
-	}
-	return false
-}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -157,7 +158,8 @@ func (a *assembler) assembleCluster(cluster *Cluster, units []*Unit) {
 	releases := a.releasesOf(units)
 	placed, err := engine.Place(engine.Target{
 		Stack: a.stack.Name, Cluster: cluster.Name, RecordNamespace: cluster.RecordNamespace, GuardBundles: cluster.Keep[KeepBundles],
-		Defined: func(kind kube.GroupKind) bool { return defined[kind] != "" || serving(releases, kind) != nil },
+		SensitiveVariables: a.sensitiveVariables(),
+		Defined:            func(kind kube.GroupKind) bool { return defined[kind] != "" || serving(releases, kind) != nil },
 	}, objects, found)
 	a.problems.Add("", err)
 	a.document.Absorb(placed)
@@ -175,6 +177,20 @@ func (a *assembler) assembleCluster(cluster *Cluster, units []*Unit) {
 		a.link(objects[e.From].Resource, objects[e.To].Resource, e.Strength != order.Preferred)
 	}
 	a.linkReleases(cluster, releases, members)
+}
+
+// sensitiveVariables looks at the whole stack, since one construct's plain variable may be another's secret.
+func (a *assembler) sensitiveVariables() *regexp.Regexp {
+	var names []string
+	for name, variable := range a.document.Variables {
+		if variable.Sensitive {
+			names = append(names, regexp.QuoteMeta(name))
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	return regexp.MustCompile(`\bvar\.(` + strings.Join(names, "|") + `)([^\w-]|$)`)
 }
 
 // acyclic looks for cycles among objects, which Helm bundles might hide.

@@ -46,6 +46,11 @@ func (a *assembler) identify(units []*Unit) (members []member, defined map[kube.
 			a.problems = append(a.problems, m.Problem("is in %s, and also in %s at %s; an object has one owner", m.unit.Label, earlier.unit.Label, earlier.Position))
 		}
 	}
+	for _, m := range members {
+		if _, inUse := first[m.FormerID.Key()]; inUse {
+			m.FormerID = kube.ID{}
+		}
+	}
 	return slices.DeleteFunc(members, func(m member) bool { return first[m.Key()].Object != m.Object }), defined
 }
 
@@ -63,7 +68,10 @@ func (a *assembler) settleNamespace(o *engine.Object, defined map[kube.GroupKind
 			o.FormerID = o.ID
 		}
 		o.SetNamespace("")
-	case o.Namespace == "" && (namespace != kube.DefaultNamespace || o.Options.Engine == engine.Kubernetes):
+	case o.Namespace != "":
+		// If the kind is cluster-scoped, the object had this identity for as long as its CRD was in the stack.
+		o.FormerID = o.Named("", o.Name)
+	case namespace != kube.DefaultNamespace || o.Options.Engine == engine.Kubernetes:
 		// A wrong guess would change the address later, and a changed address deletes the object.
 		a.problems = append(a.problems, o.Problem(
 			"names no namespace, and its CRD is not in this stack to say whether it needs one; give it one, or add scopes: {%s: Namespaced} (or Cluster) to the set", o.GroupKind))

@@ -54,7 +54,8 @@ func (a *assembler) linkReleases(cluster *Cluster, releases []*Unit, members []m
 	for _, u := range releases {
 		name := u.Release.Namespace
 		early := slices.DeleteFunc(slices.Clone(inNamespace[name]), func(m member) bool { return m.unit.reaches(u, map[*Unit]bool{}) })
-		if namespaces[name] == nil && u.Release.CreatesNamespace && len(early) > 0 && !slices.Contains(standingNamespaces, name) {
+		needed := len(early) > 0 || slices.ContainsFunc(releases, func(other *Unit) bool { return other.Release.Namespace == name && !other.Release.CreatesNamespace })
+		if namespaces[name] == nil && u.Release.CreatesNamespace && needed && !slices.Contains(standingNamespaces, name) {
 			namespaces[name] = a.namespaceMaker(cluster, name)
 			for _, m := range inNamespace[name] {
 				a.link(m.Resource, namespaces[name], true)

@@ -2,6 +2,8 @@
 package engine
 
 import (
+	"regexp"
+	"slices"
 	"time"
 
 	"github.com/fluxstack/fluxstack/internal/expr"
@@ -29,8 +31,6 @@ type Options struct {
 	// Teardown lets CRDs, Namespaces and volumes be deleted.
 	Teardown     bool
 	WatchSchemas bool
-	// SensitiveVariables says that a Terraform variable in the objects is sensitive.
-	SensitiveVariables bool
 	// PinnedVersion says that the objects' apiVersion is ours, and does not change.
 	PinnedVersion bool
 
@@ -54,7 +54,7 @@ type Object struct {
 	IgnoreDrift []string
 	// Implicit objects give way to a user's object of the same identity.
 	Implicit bool
-	// FormerID is the identity that the object had while its scope was unknown.
+	// FormerID is the identity that the object may have had before its CRD came into the stack, or left it.
 	FormerID kube.ID
 	// Resource applies the object. Place sets it, unless a construct already has.
 	Resource *tf.Resource
@@ -63,13 +63,16 @@ type Object struct {
 	MoreData string
 
 	awaited, autoscaled, writeOnly bool
+	sensitive                      *regexp.Regexp
 }
 
 func (o *Object) kept() bool { return o.Keep || o.HoldsOthers() && !o.Options.Teardown }
 
 // hides reports whether text may hold what a plan should not print. Nothing is known of a token.
 func (o *Object) hides(text string) bool {
-	return expr.Deferred(text) && (o.Options.SensitiveVariables || expr.Tokens(text) != nil)
+	return expr.Deferred(text) && (expr.Tokens(text) != nil || o.sensitive != nil && slices.ContainsFunc(expr.Split(text), func(s expr.Segment) bool {
+		return s.Expression && o.sensitive.MatchString(s.Text)
+	}))
 }
 
 func (o *Object) hasOwnWait() bool { return o.WaitFor.Conditions != nil || o.WaitFor.Fields != nil }

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"regexp"
+
 	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/order"
 	"github.com/fluxstack/fluxstack/internal/parallel"
@@ -18,6 +20,8 @@ type Target struct {
 	RecordNamespace string
 	// GuardBundles keeps the check on bundles in place after the last one is gone.
 	GuardBundles bool
+	// SensitiveVariables matches a reference to any of the stack's sensitive variables. It is nil with none.
+	SensitiveVariables *regexp.Regexp
 	// Defined reports whether the stack itself installs a kind.
 	Defined func(kube.GroupKind) bool
 }
@@ -37,7 +41,7 @@ func Place(target Target, objects []*Object, found order.Result) (*tf.Document, 
 	p := &placement{Target: target, document: tf.NewDocument(), revisions: map[string]string{}}
 	var direct, bundled []*Object
 	for i, o := range objects {
-		o.awaited, o.autoscaled = found.Awaited[i], found.Autoscaled[i]
+		o.awaited, o.autoscaled, o.sensitive = found.Awaited[i], found.Autoscaled[i], target.SensitiveVariables
 		if o.Resource != nil {
 			continue
 		}
@@ -62,6 +66,7 @@ func Place(target Target, objects []*Object, found order.Result) (*tf.Document, 
 	}
 	p.bundle(bundled, objects)
 	p.recordSecrets()
+	p.afterRecordNamespace(objects)
 	for _, o := range objects {
 		p.coverFormerAddresses(o)
 	}
@@ -106,12 +111,9 @@ func (p *placement) coverFormerAddresses(o *Object) {
 			p.document.Forgets = append(p.document.Forgets, block.Type()+"."+label)
 		}
 	}
-	if o.FormerID.Name != "" && o.FormerID.Key() != o.Key() {
-		from := former[0].Type() + "." + o.FormerID.Label(p.Cluster)
-		if o.route() == viaKubectl {
-			p.document.Moves = append(p.document.Moves, tf.Move{From: from, To: o.Resource.Address()})
-		} else {
-			p.document.Forgets = append(p.document.Forgets, from)
+	if o.FormerID.Name != "" {
+		for _, block := range former {
+			p.document.Forgets = append(p.document.Forgets, block.Type()+"."+o.FormerID.Label(p.Cluster))
 		}
 	}
 }

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
@@ -29,4 +31,21 @@ func (p *placement) writeRecord(topic, data string, after ...*tf.Resource) *tf.R
 		FieldManager: fieldManager + "-" + topic,
 		Force:        true,
 	}, append([]*tf.Resource{record}, after...)...)
+}
+
+// afterRecordNamespace orders the record, and the releases beside it, after a Namespace that the stack declares for them.
+func (p *placement) afterRecordNamespace(objects []*Object) {
+	i := slices.IndexFunc(objects, func(o *Object) bool { return o.ID == kube.Namespace.Named("", p.RecordNamespace) })
+	if i < 0 || p.RecordNamespace == kube.DefaultNamespace {
+		return
+	}
+	namespace := objects[i]
+	if namespace.route() != viaKubectl {
+		p.refuse(namespace, "is the cluster's recordNamespace, which Helm needs before it can apply anything; put it in a set with engine: kubectl")
+	}
+	for _, r := range p.document.Resources {
+		if release, isRelease := r.Block.(*tf.HelmRelease); r == p.record || isRelease && release.Namespace == p.RecordNamespace {
+			r.After = append(r.After, namespace.Resource)
+		}
+	}
 }

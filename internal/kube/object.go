@@ -170,6 +170,12 @@ func (m Map) WithoutServerFields() Map {
 	m = m.Without("status").
 		Without("metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration").
 		Without("metadata", "annotations", "deployment.kubernetes.io/revision")
+	if m["kind"] == Secret.Kind {
+		// Other tools leave their own copy of the object here, values and all.
+		for _, key := range []string{"kapp.k14s.io/original", "objectset.rio.cattle.io/applied", "banzaicloud.com/last-applied"} {
+			m = m.Without("metadata", "annotations", key)
+		}
+	}
 	for _, field := range serverOwnedMetadata {
 		m = m.Without("metadata", field)
 	}

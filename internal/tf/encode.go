@@ -133,7 +133,7 @@ func (e *Encoded) Tree(theirs map[string]any, expressions map[string]string) map
 	}
 	appendBlocks(tree, "moved", e.Moves, func(move Move) string { return marshal(move, "") })
 	appendBlocks(tree, "import", e.Imports, func(block Import) string { return expr.Template(marshal(block, ""), resolve) })
-	appendBlocks(tree, "removed", slices.Sorted(slices.Values(e.Forgets)), func(address string) string {
+	appendBlocks(tree, "removed", slices.Compact(slices.Sorted(slices.Values(e.Forgets))), func(address string) string {
 		return `{"from": ` + quote(address) + `, "lifecycle": {"destroy": false}}`
 	})
 	return tree
