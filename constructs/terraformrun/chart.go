@@ -71,10 +71,10 @@ func (r *run) writeChart() {
 	add := func(name string, encode func(any) ([]byte, error), data any) {
 		content, err := encode(yamldoc.MapStrings(data, expr.Plain))
 		r.Problems.Add("chart", err)
-		r.AddFile("helm/"+r.Config.Name+"/"+name, tf.File{Content: content})
+		r.AddFile("helm/"+r.Name+"/"+name, tf.File{Content: content})
 	}
 	text := func(data any) ([]byte, error) { return fmt.Append(nil, data), nil }
-	add("Chart.yaml", yaml.Marshal, map[string]any{"apiVersion": "v2", "name": r.Config.Name, "version": engine.ChartVersion})
+	add("Chart.yaml", yaml.Marshal, map[string]any{"apiVersion": "v2", "name": r.Name, "version": engine.ChartVersion})
 	add("values.yaml", yaml.Marshal, map[string]any{"variables": values})
 	add("values.schema.json", indented, schema)
 	add("run.json", indented, data)

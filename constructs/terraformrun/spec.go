@@ -127,7 +127,7 @@ func (r *run) backend() string {
 		r.Problems.AtMostOne("", map[string]bool{"backend": true, "stateSuffix": r.StateSuffix != ""})
 		return r.Backend
 	}
-	suffix := cmp.Or(r.StateSuffix, r.Config.Name+"-state")
+	suffix := cmp.Or(r.StateSuffix, r.Name+"-state")
 	if r.Problems.Add("stateSuffix", kube.CheckNamespace(suffix)); chunkSuffix.MatchString(suffix) {
 		r.Problems.Field("stateSuffix", "must not end in a dash and a number")
 	}

@@ -67,12 +67,12 @@ func New(scope constructs.Construct, id string, config Config) (*Run, error) {
 	return &Run{Construct: c, OutputsSecret: config.OutputsSecret}, nil
 }
 
-func (r *run) moduleConfigMap() string { return r.Config.Name + "-module" }
+func (r *run) moduleConfigMap() string { return r.Name + "-module" }
 
 // bodies returns the Terraform object, and the ConfigMap of its module if it needs one.
 func (r *run) bodies(variables []environmentVariable) (terraform, configMap kube.Map) {
 	metadata := func(name string) map[string]any { return map[string]any{"name": name, "namespace": r.Namespace} }
-	terraform = kube.Map{"apiVersion": apiVersions[r.API], "kind": "Terraform", "metadata": metadata(r.Config.Name), "spec": r.Map("", r.spec(variables))}
+	terraform = kube.Map{"apiVersion": apiVersions[r.API], "kind": "Terraform", "metadata": metadata(r.Name), "spec": r.Map("", r.spec(variables))}
 	if r.module.needsConfigMap() {
 		configMap = kube.Map{"apiVersion": "v1", "kind": kube.ConfigMap.Kind, "metadata": metadata(r.moduleConfigMap()), "data": r.Map("module", r.module.files)}
 	}

@@ -51,7 +51,7 @@ func (s *Step) Position() problem.Position {
 func (s *Step) String() string {
 	switch {
 	case len(s.Objects) == 1:
-		return s.Objects[0].ID.String()
+		return s.Objects[0].String()
 	case s.Resource == nil:
 		return s.Units[0].Label
 	}

@@ -98,14 +98,17 @@ func Build(scope constructs.Construct, id string, spec Spec, fill func(*Builder)
 		if id == "" {
 			return errors.New("the id is empty")
 		}
-		state := stateOf(cdktf.TerraformStack_Of(scope))
+		parent := placeOf(scope)
+		state := parent.stack
 		b.Scope = constructs.NewConstruct(scope, &id)
 		count := len(state.model.Units)
 		undo = func() {
 			state.model.Units = state.model.Units[:count]
 			scope.Node().TryRemoveChild(&id)
 		}
-		b.TreePath = strings.TrimPrefix(*b.Scope.Node().Path(), state.path+"/")
+		// The constructs library spells a slash in an id as two dashes.
+		b.TreePath = strings.TrimPrefix(parent.path+"/"+strings.ReplaceAll(id, "/", "--"), "/")
+		places[b.Scope] = place{state, b.TreePath}
 		b.Stack, b.Name = state.model, "fluxstack_"+kube.Slug(b.TreePath, '_')+"_"+expr.Digest(b.TreePath, 6)
 		b.Construct = &node{construct: b.Scope, stack: state, unit: b.Unit, tokens: map[string]string{}}
 		state.model.Units, state.assembled = append(state.model.Units, b.Unit), nil
@@ -123,6 +126,28 @@ func Build(scope constructs.Construct, id string, spec Spec, fill func(*Builder)
 		b.Problems[i].Construct = label
 	}
 	return nil, b.Problems
+}
+
+// place is a scope's stack, and its path below that.
+type place struct {
+	stack *stackState
+	path  string
+}
+
+// places spares four round trips to Node for each construct in a scope that was seen before.
+var places = map[constructs.Construct]place{}
+
+func placeOf(scope constructs.Construct) place {
+	isKey := reflect.TypeOf(scope).Kind() == reflect.Pointer
+	if isKey && places[scope].stack != nil {
+		return places[scope]
+	}
+	state := stateOf(cdktf.TerraformStack_Of(scope))
+	found := place{state, strings.TrimPrefix(strings.TrimPrefix(*scope.Node().Path(), state.path), "/")}
+	if isKey {
+		places[scope] = found
+	}
+	return found
 }
 
 func isNil(value any) bool {

@@ -86,6 +86,23 @@ func fits(items []item) bool {
 	return compressed.Len() <= limit
 }
 
+// Helm's wait reads only 2.5 workloads a second for each release, whatever the provider's limits say. Eight
+// releases still all fit in Terraform's ten slots, so none can block another.
+const manyRollouts, partsForManyRollouts = 50, 8
+
+func leastParts(phase string, items []item) int {
+	count, rollouts := 1, 0
+	for _, it := range items {
+		if count = max(count, it.Options.MinParts[phase]); rollsOut(it.Object) {
+			rollouts++
+		}
+	}
+	if rollouts > manyRollouts {
+		return max(count, partsForManyRollouts)
+	}
+	return count
+}
+
 // split doubles the number of parts until each fits a release.
 func (p *placement) split(items []item, count int) [][]item {
 	for ; ; count *= 2 {
@@ -159,11 +176,7 @@ func (p *placement) placePhase(g group, items []item, earlier []*tf.Resource, in
 		return nil
 	}
 	slices.SortFunc(items, applyOrder)
-	g.count = 1
-	for _, it := range items {
-		g.count = max(g.count, it.Options.MinParts[g.phase])
-	}
-	parts := p.split(items, g.count)
+	parts := p.split(items, leastParts(g.phase, items))
 	// When a phase outgrows its parts, the new releases adopt its objects, and the old ones are let go.
 	for former := (group{g.bundle, g.phase, 1}); former.count < len(parts); former.count *= 2 {
 		inventory.Outgrown = append(inventory.Outgrown, former.String())

@@ -11,9 +11,12 @@ import (
 // Template rewrites JSON text for a Terraform JSON file, where every string and key is a template:
 // literal text is escaped and markers become interpolations. resolve gives a cdktf token's expression.
 func Template(jsonText string, resolve func(token string) string) string {
+	segments := Split(guardScanner(jsonText))
+	if first := segments[0]; len(segments) == 1 && !first.Expression && !strings.Contains(first.Text, "${") && !strings.Contains(first.Text, "%{") {
+		return first.Text
+	}
 	var out strings.Builder
 	out.Grow(len(jsonText))
-	segments := Split(guardScanner(jsonText))
 	for i, segment := range segments {
 		if !segment.Expression {
 			writeLiteral(&out, segment.Text, `\"`, i+1 < len(segments))
