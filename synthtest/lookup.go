@@ -93,7 +93,7 @@ func (s *Stack) Objects() []Object {
 		objects = append(objects, Object{&unstructured.Unstructured{Object: fields}, r})
 	}
 	for _, r := range s.Resources("kubectl_manifest") {
-		add(r, readDocument(kube.Map(r.Arguments).String("yaml_body")))
+		add(r, s.body(r.Arguments))
 	}
 	for _, r := range s.Resources("kubernetes_manifest") {
 		add(r, readData(r.Arguments["manifest"]))
@@ -109,6 +109,17 @@ func (s *Stack) Objects() []Object {
 		}
 	}
 	return objects
+}
+
+const bodiesDir = tf.FilesDir + "/objects/"
+
+// body returns the object of a kubectl_manifest. A large one is in a file of its own.
+func (s *Stack) body(block kube.Map) any {
+	template := block.String("yaml_body")
+	if file, isFile := s.files[strings.TrimSuffix(strings.TrimPrefix(template, `${file("`), `")}`)]; isFile {
+		return parse(string(file.Content))
+	}
+	return readDocument(template)
 }
 
 // isObjectList reports whether a file is one that a generated chart prints.

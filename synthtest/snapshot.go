@@ -54,7 +54,7 @@ func (s *Stack) YAML() string {
 	view := kube.Map(tidy(s.tree).(map[string]any))
 	for _, block := range view.Map("resource", "kubectl_manifest") {
 		if fields, ok := block.(map[string]any); ok {
-			fields["yaml_body"] = readDocument(fmt.Sprint(fields["yaml_body"]))
+			fields["yaml_body"] = s.body(fields)
 		}
 	}
 	for _, block := range view.Map("resource", "helm_release") {
@@ -77,7 +77,7 @@ func (s *Stack) YAML() string {
 	listing := map[string]any{}
 	for name, file := range s.files {
 		switch {
-		case name == bridge.ConfigFile:
+		case name == bridge.ConfigFile, strings.HasPrefix(name, bodiesDir):
 		case file.Secret:
 			listing[name] = "secret"
 		case isObjectList(name):

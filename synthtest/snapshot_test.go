@@ -3,6 +3,7 @@ package synthtest_test
 import (
 	"flag"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/fluxstack/fluxstack/internal/testkit"
@@ -21,4 +22,12 @@ func TestASnapshotFailsWithADiffUntilItIsUpdated(t *testing.T) {
 	testkit.Equal(t, snapshot("old", true)+snapshot("old", false), "")
 	testkit.Contains(t, snapshot("new", false), "-          key: old\n+          key: new\n", "kind: ConfigMap")
 	testkit.Equal(t, snapshot("new", true)+snapshot("new", false), "")
+}
+
+func TestALargeObjectReadsAsASmallOneDoes(t *testing.T) {
+	text := strings.Repeat("x", 20<<10) + "${y}"
+	built := synthtest.Synth(t, holding("ConfigMap", text, ""))
+	testkit.Contains(t, built.JSON(), `${file(\"fluxstack/objects/`)
+	testkit.Contains(t, built.YAML(), "key: "+text)
+	testkit.Equal(t, built.Objects()[0].GetKind(), "ConfigMap")
 }

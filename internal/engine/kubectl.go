@@ -106,3 +106,12 @@ func hiddenFields(o *Object, fields kube.Map, prefix string) (paths []string) {
 	}
 	return paths
 }
+
+const largeBodyBytes = 16 << 10
+
+// moveLargeBody puts a body in a file. Terraform would parse it as a template, slowly, on each of its passes.
+func (p *placement) moveLargeBody(r *tf.Resource) {
+	if block := r.Block.(*tf.KubectlManifest); len(block.Body) > largeBodyBytes && !expr.Deferred(block.Body) {
+		block.Body = expr.Ref("file(%q)", p.document.AddFile("objects/"+r.Name+".json", tf.File{Content: []byte(block.Body)}))
+	}
+}

@@ -62,6 +62,7 @@ func Place(target Target, objects []*Object, found order.Result) (*tf.Document, 
 		return &tf.Resource{Name: o.Label(p.Cluster), Block: kubectlManifest(o)}
 	}) {
 		direct[i].Resource = r
+		p.moveLargeBody(r)
 		p.document.Resources = append(p.document.Resources, r)
 	}
 	p.bundle(bundled, objects)
