@@ -273,3 +273,29 @@ func TestDriftInsideASchemaIsSeenOnlyOnRequest(t *testing.T) {
 	edit("schema/openAPIV3Schema/description", `"theirs"`)
 	p.expectChanges("update kubectl_manifest")
 }
+
+func TestObjectsMoveBetweenTheStacksOfASplitSet(t *testing.T) {
+	onBoth(t, func(p *project) {
+		p.write("fluxstack.yaml", fmt.Sprintf(`defaults:
+  cluster: {kubeconfig: %q, context: lab}
+stacks:
+  first: {manifests: {set: {sources: [first.yaml]}}}
+  second: {manifests: {set: {sources: [second.yaml]}}, dependsOn: [first]}
+`, p.cluster.Kubeconfig))
+		deploy := func(first, second string) {
+			p.write("first.yaml", first)
+			p.write("second.yaml", second)
+			p.fluxstack("synth")
+			for _, stack := range []string{"first", "second"} {
+				p.use(stack)
+				p.converge()
+			}
+		}
+		a, b, c := configMap("a", "1"), configMap("b", "1"), configMap("c", "1")
+		deploy(a, documents(b, c))
+		expectSame := p.watch("configmap a", "configmap b")
+		deploy(b, a)
+		expectSame()
+		p.expectGone("configmap c")
+	})
+}

@@ -17,6 +17,10 @@ func New(scope constructs.Construct, name string) (cdktf.TerraformStack, error) 
 	return bridge.NewStack(scope, name, "", nil)
 }
 
+// After makes cdktf deploy apply one stack after another. Where both describe the same cluster in the same
+// way, an object may then move between them without being deleted.
+func After(stack, first cdktf.TerraformStack) error { return bridge.DependOnStack(stack, first) }
+
 // Main is all of a program's main function. It synthesizes what build adds to an App, prints a summary, and
 // on failure prints a plain error, leaves the previous output whole and exits with status 1.
 func Main(build func(cdktf.App) error) {

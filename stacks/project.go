@@ -47,7 +47,7 @@ type Stack struct {
 	Clusters map[string]cluster.Config `json:"clusters"`
 	// Backend is one Terraform backend, or cloud, with its settings. The default is a file beside this one.
 	Backend map[string]map[string]any `json:"backend"`
-	// DependsOn names the stacks that cdktf deploy applies first.
+	// DependsOn names the stacks that cdktf deploy applies first. Objects may move between stacks so linked.
 	DependsOn []string `json:"dependsOn"`
 
 	// Flux installs Flux and points it at a repository.

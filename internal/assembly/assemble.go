@@ -158,8 +158,8 @@ func (a *assembler) assembleCluster(cluster *Cluster, units []*Unit) {
 	releases := a.releasesOf(units)
 	placed, err := engine.Place(engine.Target{
 		Stack: a.stack.Name, Cluster: cluster.Name, RecordNamespace: cluster.RecordNamespace, GuardBundles: cluster.Keep[KeepBundles],
-		SensitiveVariables: a.sensitiveVariables(),
-		Defined:            func(kind kube.GroupKind) bool { return defined[kind] != "" || serving(releases, kind) != nil },
+		SensitiveVariables: a.sensitiveVariables(), Elsewhere: a.elsewhere(cluster, members),
+		Defined: func(kind kube.GroupKind) bool { return defined[kind] != "" || serving(releases, kind) != nil },
 	}, objects, found)
 	a.problems.Add("", err)
 	a.document.Absorb(placed)

@@ -24,6 +24,7 @@ type Stack struct {
 	Dir    string
 	Remote *remote.Store
 	Units  []*Unit
+	linked []*Stack
 }
 
 // Cluster is a way to reach a cluster.

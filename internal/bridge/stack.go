@@ -145,9 +145,13 @@ func (b *Builder) SynthesizeApart(fill func(cdktf.TerraformStack) error) (map[st
 	return tf.Read(filepath.Join(dir, ConfigFile))
 }
 
-// DependOnStack makes cdktf deploy one stack after another.
+// DependOnStack makes cdktf deploy one stack after another, and lets objects move between them.
 func DependOnStack(stack, first cdktf.TerraformStack) error {
-	return Guard(func() error { stack.AddDependency(first); return nil })
+	return Guard(func() error {
+		stack.AddDependency(first)
+		assembly.Link(stateOf(stack).model, stateOf(first).model)
+		return nil
+	})
 }
 
 // Reference returns what a resource's provider argument takes for a user's provider.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
@@ -33,15 +34,15 @@ func newInventory() *inventory {
 	return &inventory{Members: map[string]string{}, Deletable: map[string]string{}, Outgrown: []string{}}
 }
 
-func shortHash(o *Object) string {
-	digest := o.Digest("")
+func shortHash(id kube.ID) string {
+	digest := id.Digest("")
 	return base64.RawURLEncoding.EncodeToString(digest[:6])
 }
 
 func (in *inventory) add(g group, items []item) {
 	var members, deletable []string
 	for _, it := range items {
-		hash := shortHash(it.Object)
+		hash := shortHash(it.ID)
 		if members = append(members, hash); !it.keep {
 			deletable = append(deletable, hash)
 		}
@@ -73,9 +74,12 @@ func (p *placement) guard(in *inventory, releases []*tf.Resource, all []*Object)
 	if len(in.items) > maxBundled {
 		p.refuse(in.items[maxBundled].Object, "a cluster takes at most %d objects through engine helm in one stack; use several stacks", maxBundled)
 	}
-	hashes := make([]string, len(all))
-	for i, o := range all {
-		hashes[i] = shortHash(o)
+	var hashes []string
+	for _, o := range all {
+		hashes = append(hashes, shortHash(o.ID))
+	}
+	for _, id := range p.Elsewhere {
+		hashes = append(hashes, shortHash(id))
 	}
 	slices.Sort(hashes)
 	in.All = strings.Join(hashes, " ")

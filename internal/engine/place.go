@@ -22,6 +22,8 @@ type Target struct {
 	GuardBundles bool
 	// SensitiveVariables matches a reference to any of the stack's sensitive variables. It is nil with none.
 	SensitiveVariables *regexp.Regexp
+	// Elsewhere lists the objects that other stacks apply, and that this one may have applied before.
+	Elsewhere []kube.ID
 	// Defined reports whether the stack itself installs a kind.
 	Defined func(kube.GroupKind) bool
 }
@@ -71,6 +73,9 @@ func Place(target Target, objects []*Object, found order.Result) (*tf.Document, 
 	for _, o := range objects {
 		p.coverFormerAddresses(o)
 	}
+	for _, id := range target.Elsewhere {
+		p.forget(id)
+	}
 	for _, edge := range found.Edges {
 		from, to := objects[edge.From], objects[edge.To]
 		if edge.Strength == order.Declared && from.Resource == to.Resource {
@@ -96,25 +101,34 @@ func (p *placement) coverFormerAddresses(o *Object) {
 	if o.Options == nil || o.Options.PinnedVersion {
 		return
 	}
-	former := []tf.Block{&tf.KubectlManifest{}, &tf.KubernetesManifest{}}
-	if o.GroupKind == kube.Secret {
-		former = append(former, &tf.Secret{})
-	}
-	if o.GroupKind == kube.Secret || o.GroupKind == kube.Job || o.HoldsOthers() {
-		former = append(former, &tf.HelmRelease{})
-	}
 	label := o.Resource.Name
 	if o.route() == viaBundle {
 		label = o.Label(p.Cluster)
 	}
-	for _, block := range former {
+	for _, block := range blocksFor(o.GroupKind) {
 		if block.Type() != o.Resource.Block.Type() || label != o.Resource.Name {
 			p.document.Forgets = append(p.document.Forgets, block.Type()+"."+label)
 		}
 	}
 	if o.FormerID.Name != "" {
-		for _, block := range former {
-			p.document.Forgets = append(p.document.Forgets, block.Type()+"."+o.FormerID.Label(p.Cluster))
-		}
+		p.forget(o.FormerID)
 	}
+}
+
+func (p *placement) forget(id kube.ID) {
+	for _, block := range blocksFor(id.GroupKind) {
+		p.document.Forgets = append(p.document.Forgets, block.Type()+"."+id.Label(p.Cluster))
+	}
+}
+
+// blocksFor lists the types of resource that may apply an object of a kind by itself.
+func blocksFor(kind kube.GroupKind) []tf.Block {
+	blocks := []tf.Block{&tf.KubectlManifest{}, &tf.KubernetesManifest{}}
+	if kind == kube.Secret {
+		blocks = append(blocks, &tf.Secret{})
+	}
+	if kind == kube.Secret || kind == kube.Job || kind.HoldsOthers() {
+		blocks = append(blocks, &tf.HelmRelease{})
+	}
+	return blocks
 }

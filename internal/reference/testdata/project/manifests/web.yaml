@@ -12,3 +12,8 @@ spec:
     spec:
       containers:
       - {name: web, image: "nginx:1.27"}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: web
