@@ -10,11 +10,13 @@ tools:
 starter-modules:
 	@dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && go run -buildvcs=false -trimpath=false . init --go "$$dir" >/dev/null
 
+# The linter's cache is this checkout's own: a shared one replays findings with another checkout's paths,
+# where it cannot see their nolint comments.
 lint:
 	@tools/install programs
 	go build ./...
 	go vet -tags bindings ./...
-	"$$(tools/install --print-dir)/bin/golangci-lint" run ./...
+	GOLANGCI_LINT_CACHE="$(CURDIR)/bin/.lint-cache" "$$(tools/install --print-dir)/bin/golangci-lint" run ./...
 
 test-bindings: tools
 	@tools/test -tags bindings -run Bindings -timeout 60m ./e2e
