@@ -1,0 +1,35 @@
+package synthtest_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/fluxstack/fluxstack/constructs/manifestset"
+	"github.com/fluxstack/fluxstack/internal/constructtest"
+	"github.com/fluxstack/fluxstack/internal/lab/labtest"
+	"github.com/fluxstack/fluxstack/internal/lab/tfrun"
+	"github.com/fluxstack/fluxstack/internal/lab/tools"
+	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/synthtest"
+)
+
+func TestValidateFailsOnlyOnWhatTheProviderRefuses(t *testing.T) {
+	labtest.Require(t, tfrun.CLIs...)
+	for _, variable := range tools.Env(t.TempDir()) {
+		name, value, _ := strings.Cut(variable, "=")
+		t.Setenv(name, value)
+	}
+	validate := func(argument string) string {
+		return failures(t, func(t testing.TB) {
+			synthtest.Synth(t, constructtest.Of(manifestset.New).Fill(manifestset.Config{
+				Sources:   []manifestset.Source{{Inline: "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}"}},
+				Overrides: map[string]map[string]any{"kubectl_manifest": {argument: true}},
+			})).Validate()
+		})
+	}
+	for _, cli := range tfrun.CLIs {
+		t.Setenv("TERRAFORM_BINARY_NAME", cli)
+		testkit.Equal(t, validate("force_new"), "")
+		testkit.Contains(t, validate("no_such_argument"), "fails validate", "no_such_argument")
+	}
+}
