@@ -33,9 +33,12 @@ func (b *builder) backend() bridge.Backend {
 	}
 	kind := types[0]
 	var problems problem.List
-	if problem.OneOf(&problems, "", kind, backendTypes...); len(types) > 1 {
-		problems.Field("", "%s exclude each other; keep one", strings.Join(types, " and "))
+	problem.OneOf(&problems, "", kind, backendTypes...)
+	given := map[string]bool{}
+	for _, name := range types {
+		given[name] = true
 	}
+	problems.AtMostOne("", given)
 	b.report("backend", problems.Err())
 	settings := yamldoc.Merge(b.backendDefaults(kind), yamldoc.MapStrings(b.config.Backend[kind], expr.Plain).(map[string]any))
 	b.claimState(kind, settings)

@@ -33,7 +33,7 @@ type placement struct {
 	document *tf.Document
 	problems problem.List
 	record   *tf.Resource
-	// revisions maps the digest of each Secret's values to its revision.
+	// revisions holds each Secret's entry in the record, by the Secret's label.
 	revisions map[string]string
 	secrets   []*tf.Resource
 }

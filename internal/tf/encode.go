@@ -33,10 +33,9 @@ func marshal(value any, indent string) string {
 	return strings.TrimSuffix(text.String(), "\n")
 }
 
-func decode(text string) (tree map[string]any) {
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	if err := decoder.Decode(&tree); err != nil {
+func decode(text string) map[string]any {
+	tree, err := parse(strings.NewReader(text))
+	if err != nil {
 		panic(err) // the text is marshal's own
 	}
 	return tree

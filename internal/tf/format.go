@@ -16,13 +16,18 @@ const indentStep = "  "
 // formatted is JSON that is ready for its place in the file. encoding/json would parse it all again.
 type formatted string
 
-// Read reads a Terraform JSON file, keeping its numbers as they are written.
-func Read(path string) (tree map[string]any, err error) {
+// Read reads a Terraform JSON file.
+func Read(path string) (map[string]any, error) {
 	content, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	decoder := json.NewDecoder(bytes.NewReader(content))
+	return parse(bytes.NewReader(content))
+}
+
+// parse keeps numbers as they are written.
+func parse(text io.Reader) (tree map[string]any, err error) {
+	decoder := json.NewDecoder(text)
 	decoder.UseNumber()
 	err = decoder.Decode(&tree)
 	return tree, err
