@@ -92,6 +92,19 @@ func TestARejectedChangeOfASecretIsWrittenByTheNextApply(t *testing.T) {
 	})
 }
 
+// A revision taken from the clock would repeat when two applies start within a second.
+func TestEachOfSeveralQuickChangesOfASecretIsWritten(t *testing.T) {
+	onBoth(t, func(p *project) {
+		p.synth("secrets:\n  login: {data: {password: {variable: password}}}")
+		for _, password := range []string{"one", "two", "three", "two", "four", "five", "one"} {
+			p.setenv("TF_VAR_password", password)
+			p.apply()
+			p.expectValues("login", map[string]string{"password": password})
+		}
+		p.expectNoChanges()
+	})
+}
+
 func TestTypedSecretsAreWhatKubernetesExpects(t *testing.T) {
 	onBoth(t, func(p *project) {
 		const password = "p\"a\\s${s}:\n<wörd>"

@@ -53,9 +53,9 @@ func Base64(text string) string {
 	return base64.StdEncoding.EncodeToString([]byte(expr.Plain(text)))
 }
 
-// revision is the one on record for these values, or else the time. A change of sensitivity alone would be
-// planned as an update, so it never has any.
-const revision = `nonsensitive(sensitive(tonumber(try(%s.data[%s], formatdate("YYYYMMDDhhmmss", plantimestamp())))))`
+// revision is the one on record for these values, or else a random one: the time would repeat within a second,
+// and a hash would show in plans. A change of sensitivity alone would be planned as an update, so it never has any.
+const revision = `nonsensitive(sensitive(tonumber(try(%s.data[%s], parseint("1${substr(uuid(), 24, 12)}", 16)))))`
 
 // writeOnlySecret gives a Secret a new revision whenever its values are not the ones last written.
 //
