@@ -87,11 +87,12 @@ func rolloutFinished(o *Object) []tf.FieldMatch {
 	return sameCount("readyReplicas", "replicas")
 }
 
-// readyCondition is the condition that others need of an object that has no rollout. A CRD needs none:
-// the provider retries its resources until it is established, which is at once as a rule.
+// readyCondition is the condition that others need of an object that has no rollout.
 func readyCondition(o *Object) []tf.StatusCondition {
 	condition := ""
 	switch {
+	case o.GroupKind == kube.Definition && o.awaited:
+		condition = "Established"
 	case o.GroupKind == kube.Job && o.awaited:
 		condition = "Complete"
 	case o.GroupKind == kube.APIService && o.awaited:

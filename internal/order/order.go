@@ -30,7 +30,7 @@ type Edge struct {
 // Result is what Infer found.
 type Result struct {
 	Edges []Edge
-	// Awaited marks the Jobs and APIServices whose readiness another object needs.
+	// Awaited marks the CRDs, Jobs and APIServices whose readiness another object needs.
 	Awaited map[int]bool
 	// Autoscaled marks the workloads whose replicas an autoscaler may change.
 	Autoscaled map[int]bool
@@ -112,6 +112,7 @@ func (in *inference) references(i int) {
 	}
 	if definition, found := in.definitions[o.GroupKind]; found {
 		in.edge(i, definition, Required)
+		in.Awaited[definition] = true
 	}
 	for _, id := range o.Needs {
 		in.link(i, id, Required)

@@ -60,7 +60,7 @@ func edges(t *testing.T, want string, lines ...string) {
 const definition = "CustomResourceDefinition /crd spec: {group: example.com, names: {kind: Kettle, plural: kettles}}"
 
 func TestObjectsWaitForTheirNamespaceAndDefinition(t *testing.T) {
-	edges(t, "blue>a blue>crd", "Kettle a/blue", "Namespace /a", "Namespace /b", definition)
+	edges(t, "awaited:crd blue>a blue>crd", "Kettle a/blue", "Namespace /a", "Namespace /b", definition)
 }
 
 func TestObjectsWaitForWhatTheyName(t *testing.T) {

@@ -13,7 +13,7 @@ func TestWhatAWebhookGuardsWaitsForItsServerButTheWebhookDoesNot(t *testing.T) {
 }
 
 func TestResourcesWaitForTheirConverter(t *testing.T) {
-	edges(t, "web~svc blue>crd blue~web", workload(""), service, "Kettle a/blue",
+	edges(t, "awaited:crd web~svc blue>crd blue~web", workload(""), service, "Kettle a/blue",
 		strings.Replace(definition, "spec: {", "spec: {conversion: {webhook: {clientConfig: {service: {namespace: a, name: svc}}}}, ", 1))
 }
 
