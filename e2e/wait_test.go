@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/fluxstack/fluxstack/internal/lab/kube"
+	"github.com/fluxstack/fluxstack/internal/lab/tfrun"
 )
 
 func workload(kind, spec, image string) string {
@@ -69,15 +70,15 @@ func TestRulesWaitForConditionsAndFieldsUpToTheirTimeout(t *testing.T) {
 	p.synth(stack, "1s")
 	p.applyFails("deadline exceeded")
 
-	uid := p.field("kettle blue", "metadata", "uid")
+	expectSame := p.watch("kettle blue")
 	p.synth(stack, "2m")
 	result := p.applyInBackground()
-	p.eventually("the tainted object is made again", func() bool { found := p.find("kettle blue"); return found != nil && string(found.GetUID()) != uid })
 	p.kubectl("patch", "kettle", "blue", "--type=merge", "-p", `{"status":{"conditions":[{"type":"Boiling","status":"True"}]}}`)
 	p.expectStillApplying(result)
 	p.kubectl("patch", "kettle", "blue", "--type=merge", "-p", `{"status":{"degrees":100}}`)
 	p.ok(<-result)
 	p.expectNoChanges()
+	expectSame()
 }
 
 func TestReplicasLeftToAnAutoscalerSurviveAnUpdate(t *testing.T) {
@@ -142,4 +143,29 @@ func TestDependsOnHoldsAcrossSetsAndByAnnotation(t *testing.T) {
 		p.ok(<-result)
 		p.watch("configmap after-set", "configmap after-job")
 	})
+}
+
+func TestAFailedFirstWaitDoesNotCostAnAdoptedWorkload(t *testing.T) {
+	t.Parallel()
+	for n, c := range []struct{ engine, kind string }{
+		{"kubectl", "DaemonSet"}, {"kubectl", "StatefulSet"}, {"kubectl", "Deployment"}, {"helm", "DaemonSet"}, {"helm", "Deployment"},
+	} {
+		t.Run(fmt.Sprint(c), func(t *testing.T) {
+			p := newProject(t, tfrun.CLIs[n%2])
+			p.kubectlApply(workload(c.kind, "", "web:1"))
+			expectSame := p.watch(c.kind + " web")
+			p.write("web.yaml", workload(c.kind, "", "web:1"))
+			const stack = "manifests:\n  web: {sources: [web.yaml], engine: %s, rules: [{timeout: %s}]}"
+			p.synth(stack, c.engine, "1s")
+			p.applyFails("deadline exceeded")
+
+			p.synth(stack, c.engine, "2m")
+			result := p.applyInBackground()
+			p.expectStillApplying(result)
+			p.runWorkloads()
+			p.ok(<-result)
+			p.expectNoChanges()
+			expectSame()
+		})
+	}
 }

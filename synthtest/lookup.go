@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/problem"
 	"github.com/fluxstack/fluxstack/internal/tf"
@@ -93,7 +94,9 @@ func (s *Stack) Objects() []Object {
 		objects = append(objects, Object{&unstructured.Unstructured{Object: fields}, r})
 	}
 	for _, r := range s.Resources("kubectl_manifest") {
-		add(r, s.body(r.Arguments))
+		if !strings.HasSuffix(r.Address, engine.WaiterSuffix) {
+			add(r, s.body(r.Arguments))
+		}
 	}
 	for _, r := range s.Resources("kubernetes_manifest") {
 		add(r, readData(r.Arguments["manifest"]))

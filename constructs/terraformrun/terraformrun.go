@@ -99,11 +99,7 @@ func (r *run) addObjects() {
 	// The outputs Secret exists, empty, from the start, and pods would not notice it being filled.
 	if r.Wait == nil && r.OutputsSecret != "" || r.Wait != nil && *r.Wait {
 		object.WaitFor.Fields, object.Timeout = completed, cmp.Or(r.Duration("timeout", r.Timeout), defaultTimeout)
-		if r.DestroyOnDelete {
-			// A slow first run must not get the object replaced, and all that it made destroyed.
-			wait := engine.SplitWait(r.Unit.Cluster.Name, object)
-			r.Objects, r.Resources = append(r.Objects, wait), append(r.Resources, wait.Resource)
-		}
+		object.WaitAnew = true
 	}
 	r.Objects = append(r.Objects, object)
 }

@@ -21,7 +21,9 @@ import (
 type Step struct {
 	Resource *tf.Resource
 	// Objects are those that the resource applies.
-	Objects  []*engine.Object
+	Objects []*engine.Object
+	// Awaits is the object that the resource only waits for.
+	Awaits   *engine.Object
 	Units    []*Unit
 	WaitsFor []*Step
 
@@ -42,6 +44,8 @@ func (s *Step) Position() problem.Position {
 	switch {
 	case len(s.Objects) == 1:
 		return s.Objects[0].Position
+	case s.Awaits != nil:
+		return s.Awaits.Position
 	case len(s.Units) > 0:
 		return s.Units[0].place()
 	}
@@ -52,6 +56,8 @@ func (s *Step) String() string {
 	switch {
 	case len(s.Objects) == 1:
 		return s.Objects[0].String()
+	case s.Awaits != nil:
+		return "readiness of " + s.Awaits.String()
 	case s.Resource == nil:
 		return s.Units[0].Label
 	}
@@ -172,9 +178,13 @@ func (a *assembler) assembleCluster(cluster *Cluster, units []*Unit) {
 		if !slices.Contains(step.Units, m.unit) && !m.Implicit {
 			step.Units = append(step.Units, m.unit)
 		}
+		if m.Waiter != nil {
+			waiter := a.stepOf[m.Waiter]
+			waiter.Units, waiter.Awaits = step.Units, m.Object
+		}
 	}
 	for _, e := range found.Edges {
-		a.link(objects[e.From].Resource, objects[e.To].Resource, e.Strength != order.Preferred)
+		a.link(objects[e.From].Resource, objects[e.To].Ready(), e.Strength != order.Preferred)
 	}
 	a.linkReleases(cluster, releases, members)
 }

@@ -20,13 +20,24 @@ const RevisionPrefix = "fluxstack/"
 
 const revisionDigits = 8
 
-func kubectlManifest(o *Object) *tf.KubectlManifest {
+// applyWithKubectl sets and returns an object's resource, and then its waiter if it needs one.
+func applyWithKubectl(cluster string, o *Object) []*tf.Resource {
+	block, revision := kubectlManifest(o)
+	o.Resource = &tf.Resource{Name: o.Label(cluster), Block: block}
+	if block.WaitFor == nil || !o.needsWaiter() {
+		return []*tf.Resource{o.Resource}
+	}
+	o.Waiter = waiter(o, revision)
+	return []*tf.Resource{o.Resource, o.Waiter}
+}
+
+func kubectlManifest(o *Object) (block *tf.KubectlManifest, revision string) {
 	// The key is put in by replacement, since encoding a large CRD twice costs more.
 	const slot = RevisionPrefix + "\x00"
 	body := expr.JSON(map[string]any(o.Body.With("", "metadata", "annotations", slot)))
-	revision := `"` + RevisionPrefix + expr.Digest(body, revisionDigits) + `":""`
-	block := &tf.KubectlManifest{
-		Body:            strings.Replace(body, expr.JSON(slot)+`:""`, revision, 1),
+	revision = expr.Digest(body, revisionDigits)
+	block = &tf.KubectlManifest{
+		Body:            strings.Replace(body, expr.JSON(slot)+`:""`, `"`+RevisionPrefix+revision+`":""`, 1),
 		ServerSideApply: true,
 		ForceConflicts:  true,
 		FieldManager:    fieldManager,
@@ -58,7 +69,7 @@ func kubectlManifest(o *Object) *tf.KubectlManifest {
 			block.Lifecycle.IgnoreChanges = append(block.Lifecycle.IgnoreChanges, "namespace")
 		}
 	}
-	return block
+	return block, revision
 }
 
 // filledByOthers lists the fields that installs leave blank for a controller, so that it is not taken for drift.

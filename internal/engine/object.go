@@ -47,6 +47,8 @@ type Object struct {
 	AwaitRollout bool
 	WaitFor      tf.WaitFor
 	Timeout      time.Duration
+	// WaitAnew replaces the waiter at each change. Timeout then bounds updates too, and a failed wait stays in the plan.
+	WaitAnew bool
 	// Keep leaves the object in the cluster when it leaves the stack.
 	Keep  bool
 	Adopt bool
@@ -58,6 +60,8 @@ type Object struct {
 	FormerID kube.ID
 	// Resource applies the object. Place sets it, unless a construct already has.
 	Resource *tf.Resource
+	// Waiter waits for the object, where Resource does not. Place sets it.
+	Waiter *tf.Resource
 
 	// MoreData is an expression for a map of further values of a Secret, in base64.
 	MoreData string

@@ -60,12 +60,9 @@ func Place(target Target, objects []*Object, found order.Result) (*tf.Document, 
 			o.Resource = p.writeOnlySecret(o)
 		}
 	}
-	for i, r := range parallel.Map(direct, func(o *Object) *tf.Resource {
-		return &tf.Resource{Name: o.Label(p.Cluster), Block: kubectlManifest(o)}
-	}) {
-		direct[i].Resource = r
-		p.moveLargeBody(r)
-		p.document.Resources = append(p.document.Resources, r)
+	for _, resources := range parallel.Map(direct, func(o *Object) []*tf.Resource { return applyWithKubectl(p.Cluster, o) }) {
+		p.moveLargeBody(resources[0])
+		p.document.Resources = append(p.document.Resources, resources...)
 	}
 	p.bundle(bundled, objects)
 	p.recordSecrets()
@@ -110,6 +107,9 @@ func (p *placement) coverFormerAddresses(o *Object) {
 			p.document.Forgets = append(p.document.Forgets, block.Type()+"."+label)
 		}
 	}
+	if o.Waiter == nil {
+		p.forgetWaiter(o.ID)
+	}
 	if o.FormerID.Name != "" {
 		p.forget(o.FormerID)
 	}
@@ -119,6 +119,7 @@ func (p *placement) forget(id kube.ID) {
 	for _, block := range blocksFor(id.GroupKind) {
 		p.document.Forgets = append(p.document.Forgets, block.Type()+"."+id.Label(p.Cluster))
 	}
+	p.forgetWaiter(id)
 }
 
 // blocksFor lists the types of resource that may apply an object of a kind by itself.

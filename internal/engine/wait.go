@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
@@ -112,21 +111,4 @@ func waitFor(o *Object) *tf.WaitFor {
 		return nil
 	}
 	return &wait
-}
-
-// SplitWait moves an object's wait to a resource of its own, which it returns as an object that needs the first.
-// A wait that runs out taints its resource, and the next apply deletes what that resource applied: here, nothing.
-func SplitWait(cluster string, o *Object) *Object {
-	id := kube.GroupKind{Group: "fluxstack", Kind: o.Kind + "Wait"}.Named(o.Namespace, o.Name)
-	stub := map[string]any{"apiVersion": o.Body["apiVersion"], "kind": o.Kind, "metadata": map[string]any{
-		"name": o.Name, "namespace": o.Namespace,
-		"annotations": map[string]any{RevisionPrefix + "awaited": expr.Digest(expr.JSON(map[string]any(o.Body)), revisionDigits)},
-	}}
-	block := &tf.KubectlManifest{
-		Body: expr.JSON(stub), ServerSideApply: true, FieldManager: fieldManager + "-wait", ApplyOnly: true, ForceNew: true,
-		WaitFor: waitFor(o), Timeouts: &tf.Timeouts{Create: o.Timeout.String()},
-	}
-	wait := &Object{Object: kube.Object{ID: id, Needs: []kube.ID{o.ID}, Makes: o.Makes}, Resource: &tf.Resource{Name: id.Label(cluster), Block: block}}
-	o.WaitFor, o.Makes = tf.WaitFor{}, nil
-	return wait
 }

@@ -52,7 +52,7 @@ func title(step *assembly.Step) string {
 	if release, isRelease := step.Resource.Block.(*tf.HelmRelease); isRelease && len(step.Objects) != 1 {
 		return "Helm release " + release.Namespace + "/" + release.Name
 	}
-	if len(step.Objects) == 1 {
+	if len(step.Objects) == 1 || step.Awaits != nil {
 		return step.String()
 	}
 	return step.Resource.Block.Type()
