@@ -76,3 +76,21 @@ manifests:
 		t.Errorf("the namespace holds %s", secrets)
 	}
 }
+
+func TestABundleLeavesAnotherProjectsReleaseOfTheSameNameAlone(t *testing.T) {
+	p := newProject(t, "terraform")
+	synth := func(name string) {
+		p.write("set.yaml", configMap(name, "1"))
+		p.synth("manifests:\n  set: {sources: [set.yaml], engine: helm}")
+	}
+	synth("theirs")
+	p.apply()
+	expectSame := p.watch("configmap theirs")
+
+	p.dir = t.TempDir()
+	synth("ours")
+	p.applyFails("name that is still in use")
+	p.applyFails("name that is still in use")
+	p.destroy()
+	expectSame()
+}

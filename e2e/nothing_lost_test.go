@@ -128,7 +128,7 @@ func TestEveryChangeOfEngineKeepsTheObjectsOrIsRefused(t *testing.T) {
 func TestWithRemoteStateTheLastBundleCannotVanishUnchecked(t *testing.T) {
 	onBoth(t, func(p *project) {
 		p.write("set.yaml", configMap("a", "1"))
-		stack := "cluster: {kubeconfig: %q, context: lab, keepProviders: [%s]}\nbackend: {kubernetes: {}}\nmanifests:\n  set: {sources: [set.yaml], engine: %s}"
+		stack := "cluster: {kubeconfig: %q, context: lab, keepProviders: [%s]}\nbackend: {kubernetes: {secret_suffix: dev}}\nmanifests:\n  set: {sources: [set.yaml], engine: %s}"
 		p.synth(stack, p.cluster.Kubeconfig, "", "helm")
 		p.apply()
 		expectSame := p.watch("configmap a")

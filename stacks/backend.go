@@ -58,7 +58,7 @@ func (b *builder) backend() bridge.Backend {
 // stateKeys names the setting that tells states apart in each backend. With a star it has no default, so a
 // project that leaves it out must be giving it to terraform init.
 var stateKeys = map[string]string{
-	"local": "path", "kubernetes": "secret_suffix", "gcs": "prefix", "cos": "key", "oss": "key", "pg": "schema_name",
+	"local": "path", "gcs": "prefix", "cos": "key", "oss": "key", "pg": "schema_name", "kubernetes": "*secret_suffix",
 	"s3": "*key", "azurerm": "*key", "oci": "*key", "consul": "*path", "http": "*address", "remote": "*workspaces", "cloud": "*workspaces",
 }
 
@@ -88,7 +88,8 @@ func (b *builder) backendDefaults(kind string) map[string]any {
 	case kind != "kubernetes":
 		return nil
 	}
-	defaults := map[string]any{"secret_suffix": b.name}
+	// secret_suffix has no default: another project's stack of the same name would share the state.
+	defaults := map[string]any{}
 	switch {
 	case main == nil || given["config_path"] != nil || given["config_paths"] != nil || given["host"] != nil || given["in_cluster_config"] != nil:
 	case main.InCluster:

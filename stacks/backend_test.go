@@ -16,7 +16,8 @@ func TestBackendPathsStartFromTheProject(t *testing.T) {
 	built := synthtest.App(t, build(stacks.FileName))
 	testkit.Contains(t, built["a"].YAML(), "path: ../../../terraform.a.tfstate")
 	testkit.Contains(t, built["b"].YAML(), "path: ../../../b.state")
-	testkit.Contains(t, built["c"].YAML(), "config_path: ../../../config", "config_context: c", "secret_suffix: c")
+	testkit.Contains(t, built["c"].YAML(), "config_path: ../../../config", "config_context: c")
+	built["c"].AssertAbsent("secret_suffix")
 }
 
 func TestAProviderThatLocalStateStillUsesIsDeclared(t *testing.T) {
@@ -31,7 +32,7 @@ func TestAProviderThatLocalStateStillUsesIsDeclared(t *testing.T) {
 func TestTwoStacksCannotShareAState(t *testing.T) {
 	for backend, key := range map[string]string{
 		"local: {path: ./one.state}": "path", "gcs: {bucket: b}": "prefix", "s3: {bucket: b, key: k}": "key", "cloud: {workspaces: {name: w}}": "workspaces",
-		"s3: {bucket: b}": "", "kubernetes: {}": "", "local: {}": "", "cloud: {workspaces: {tags: [t]}}": "",
+		"kubernetes: {secret_suffix: s}": "secret_suffix", "s3: {bucket: b}": "", "kubernetes: {}": "", "local: {}": "", "cloud: {workspaces: {tags: [t]}}": "",
 	} {
 		project, err := load(t, "defaults:\n  backend: {"+backend+"}\nstacks: {a: , b: }")
 		testkit.OK(t, err)

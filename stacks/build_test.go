@@ -42,3 +42,22 @@ func TestEveryProblemOfAProjectIsReportedWithItsLine(t *testing.T) {
 		"fluxstack.yaml:16: secrets.a.cluster: there is no cluster mian; did you mean main?",
 		`fluxstack.yaml:18: "bad name" cannot name a stack`)
 }
+
+func TestLinkedStacksShareOnlyWhatBothLeaveBehind(t *testing.T) {
+	const project = `defaults:
+  cluster: {context: c}
+  manifests: {set: {sources: [set.yaml]}}
+stacks:
+  a:
+  b: {dependsOn: [a]}
+  elsewhere: {dependsOn: [a], cluster: {context: other}}
+`
+	const namespace = "{apiVersion: v1, kind: Namespace, metadata: {name: web}}\n"
+	_, err := load(t, project)
+	testkit.OK(t, err)
+	synthesize := func(stack cdktf.TerraformStack) error { return build(stacks.FileName)(cdktf.App_Of(stack)) }
+	testkit.Write(t, "set.yaml", namespace)
+	testkit.OK(t, synthtest.Error(synthesize))
+	testkit.Write(t, "set.yaml", "---\n"+namespace+"---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: twice}}\n")
+	testkit.Refused(t, synthtest.Error(synthesize), "set.yaml:4: ConfigMap default/twice: is also in the stack b", "set.yaml:4: ConfigMap default/twice: is also in the stack a")
+}

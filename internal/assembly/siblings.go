@@ -25,23 +25,28 @@ func (s *Stack) siblings() []*Stack {
 	return found[1:]
 }
 
-// elsewhere lists what linked stacks put in the same cluster, and this one does not.
+// elsewhere lists what linked stacks put in the same cluster, and this one does not. An object in both is
+// refused, since destroying either stack would take it from the other.
 func (a *assembler) elsewhere(cluster *Cluster, members []member) (ids []kube.ID) {
 	siblings := a.stack.siblings()
 	if len(siblings) == 0 {
 		return nil
 	}
-	here := make(map[kube.ID]bool, len(members))
+	here, listed := make(map[kube.ID]member, len(members)), map[kube.ID]bool{}
 	for _, m := range members {
-		here[m.Key()] = true
+		here[m.Key()] = m
 	}
 	for _, sibling := range siblings {
 		units := slices.DeleteFunc(slices.Clone(sibling.Units), func(u *Unit) bool { return u.Cluster == nil || !u.Cluster.sameAs(cluster) })
 		// The sibling reports its own problems.
 		theirs, _ := new(assembler).identify(units)
 		for _, m := range theirs {
-			if !here[m.Key()] {
-				here[m.Key()], ids = true, append(ids, m.ID)
+			ours, shared := here[m.Key()]
+			switch {
+			case !shared && !listed[m.Key()]:
+				listed[m.Key()], ids = true, append(ids, m.ID)
+			case shared && !ours.Kept():
+				a.problems = append(a.problems, ours.Problem("is also in the stack %s, at %s; an object has one owner", sibling.Name, m.Position))
 			}
 		}
 	}

@@ -36,7 +36,7 @@ func (t *trial) setUpOurs(cli string, in input, w way) (*kube.Cluster, stacks) {
 		stack := fmt.Sprintf("cluster: {kubeconfig: %q, context: %s}, manifests: {apps: {sources: [manifests/%s], engine: %s, wait: %t}}",
 			cluster.Kubeconfig, cluster.Context, source, cmp.Or(w.engine, "kubectl"), !w.noWait)
 		if w.backend {
-			stack += ", backend: {kubernetes: {}}"
+			stack += ", backend: {kubernetes: {secret_suffix: bench}}"
 		}
 		described = append(described, stack)
 	}

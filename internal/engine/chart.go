@@ -63,7 +63,7 @@ type item struct {
 }
 
 func newItem(o *Object) item {
-	body, keep := o.Body, o.kept() || o.Options.HandOver && o.route() == viaBundle
+	body, keep := o.Body, o.Kept() || o.Options.HandOver && o.route() == viaBundle
 	if keep {
 		body = body.With("keep", "metadata", "annotations", "helm.sh/resource-policy")
 	}

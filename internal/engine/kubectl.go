@@ -41,11 +41,11 @@ func kubectlManifest(o *Object) (block *tf.KubectlManifest, revision string) {
 		ServerSideApply: true,
 		ForceConflicts:  true,
 		FieldManager:    fieldManager,
-		ApplyOnly:       o.kept(),
+		ApplyOnly:       o.Kept(),
 		IgnoreFields:    slices.Concat(o.IgnoreDrift, filledByOthers(o)),
 		WaitFor:         waitFor(o),
 	}
-	if !o.kept() && (!o.Builtin() || o.HoldsOthers()) {
+	if !o.Kept() && (!o.Builtin() || o.HoldsOthers()) {
 		// Finalizers need their controller, which is deleted next.
 		block.WaitForDeletion, block.DeleteCascade = true, "Background"
 	}

@@ -70,7 +70,8 @@ type Object struct {
 	sensitive                      *regexp.Regexp
 }
 
-func (o *Object) kept() bool { return o.Keep || o.HoldsOthers() && !o.Options.Teardown }
+// Kept reports whether the object stays in the cluster when it leaves the stack.
+func (o *Object) Kept() bool { return o.Keep || o.HoldsOthers() && !o.Options.Teardown }
 
 // hides reports whether text may hold what a plan should not print. Nothing is known of a token.
 func (o *Object) hides(text string) bool {
