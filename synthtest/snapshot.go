@@ -1,15 +1,16 @@
 package synthtest
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/pmezard/go-difflib/difflib"
@@ -89,11 +90,37 @@ func (s *Stack) YAML() string {
 	if len(listing) > 0 {
 		view["~files"] = listing
 	}
-	var text bytes.Buffer
-	encoder := yaml.NewEncoder(&text)
-	encoder.SetIndent(2)
-	s.check(encoder.Encode(view))
+	var text strings.Builder
+	for _, key := range slices.Sorted(maps.Keys(view)) {
+		if key != "resource" {
+			s.print(&text, "", key, view[key])
+			continue
+		}
+		// The encoder keeps every event until its document ends, so each block is a document of its own.
+		text.WriteString("resource:\n")
+		for _, resourceType := range slices.Sorted(maps.Keys(view.Map(key))) {
+			text.WriteString("  " + resourceType + ":\n")
+			blocks := view.Map(key, resourceType)
+			for _, name := range slices.Sorted(maps.Keys(blocks)) {
+				s.print(&text, "    ", name, blocks[name])
+			}
+		}
+	}
 	return text.String()
+}
+
+func (s *Stack) print(text *strings.Builder, indent, key string, value any) {
+	s.t.Helper()
+	var entry strings.Builder
+	encoder := yaml.NewEncoder(&entry)
+	encoder.SetIndent(2)
+	s.check(encoder.Encode(map[string]any{key: value}))
+	for line := range strings.Lines(entry.String()) {
+		if line != "\n" {
+			text.WriteString(indent)
+		}
+		text.WriteString(line)
+	}
 }
 
 // tidy copies Terraform JSON without cdktf's comments, and with numbers that YAML prints as numbers.
