@@ -46,6 +46,8 @@ type inference struct {
 	definitions map[kube.GroupKind]int
 	// bindings lists the role bindings of each ServiceAccount.
 	bindings map[kube.ID][]int
+	// gathered lists the ClusterRoles whose rules the cluster copies into each aggregated one.
+	gathered map[int][]int
 	// backends lists the workloads behind each Service.
 	backends map[int][]int
 	// prerequisites lists what each workload's pods need before they start.
@@ -61,6 +63,7 @@ func Infer(objects []*kube.Object) (Result, error) {
 		byKind:        map[kube.GroupKind][]int{},
 		definitions:   map[kube.GroupKind]int{},
 		bindings:      map[kube.ID][]int{},
+		gathered:      map[int][]int{},
 		backends:      map[int][]int{},
 		prerequisites: map[int][]int{},
 	}
@@ -76,6 +79,7 @@ func Infer(objects []*kube.Object) (Result, error) {
 			in.definitions[o.Defines()] = i
 		}
 	}
+	in.aggregatedRoles()
 	for i := range objects {
 		in.references(i)
 		in.declared(i)
@@ -119,7 +123,10 @@ func (in *inference) references(i int) {
 	}
 	switch o.GroupKind {
 	case kube.RoleBinding, kube.ClusterRoleBinding:
-		in.link(i, boundRole(o), Required)
+		if roles := in.grantedBy(o); roles != nil {
+			in.edge(i, roles[0], Required)
+			in.prefer(i, roles[1:])
+		}
 		for _, subject := range o.Body.Maps("subjects") {
 			if subject.String("kind") == kube.ServiceAccount.Kind {
 				account := kube.ServiceAccount.Named(cmp.Or(subject.String("namespace"), o.Namespace), subject.String("name"))
@@ -142,14 +149,6 @@ func (in *inference) references(i int) {
 			in.Autoscaled[workload] = true
 		}
 	}
-}
-
-func boundRole(binding *kube.Object) kube.ID {
-	name := binding.Body.String("roleRef", "name")
-	if binding.Body.String("roleRef", "kind") == kube.Role.Kind {
-		return kube.Role.Named(binding.Namespace, name)
-	}
-	return kube.ClusterRole.Named("", name)
 }
 
 const dependsOnAnnotation = "config.kubernetes.io/depends-on"

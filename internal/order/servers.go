@@ -108,7 +108,7 @@ func (in *inference) controllers() {
 		}
 		var rules []kube.Map
 		for _, binding := range in.bindings[accountOf(o)] {
-			if role, found := in.find(boundRole(in.objects[binding])); found {
+			for _, role := range in.grantedBy(in.objects[binding]) {
 				rules = append(rules, in.objects[role].Body.Maps("rules")...)
 			}
 		}

@@ -1,0 +1,60 @@
+package order
+
+import (
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/fluxstack/fluxstack/internal/kube"
+)
+
+func boundRole(binding *kube.Object) kube.ID {
+	name := binding.Body.String("roleRef", "name")
+	if binding.Body.String("roleRef", "kind") == kube.Role.Kind {
+		return kube.Role.Named(binding.Namespace, name)
+	}
+	return kube.ClusterRole.Named("", name)
+}
+
+// aggregatedRoles finds the ClusterRoles that each aggregationRule selects.
+func (in *inference) aggregatedRoles() {
+	roles := in.byKind[kube.ClusterRole]
+	for _, whole := range roles {
+		for _, written := range in.objects[whole].Body.Maps("aggregationRule", "clusterRoleSelectors") {
+			selector := labelSelector(written)
+			for _, part := range roles {
+				if selector.Matches(labels.Set(in.objects[part].Body.StringMap("metadata", "labels"))) {
+					in.gathered[whole] = append(in.gathered[whole], part)
+				}
+			}
+		}
+	}
+}
+
+// labelSelector matches nothing if the selector is invalid, or not known until Terraform runs.
+func labelSelector(written kube.Map) labels.Selector {
+	var typed metav1.LabelSelector
+	if runtime.DefaultUnstructuredConverter.FromUnstructured(written, &typed) == nil {
+		if selector, err := metav1.LabelSelectorAsSelector(&typed); err == nil {
+			return selector
+		}
+	}
+	return labels.Nothing()
+}
+
+// grantedBy lists a binding's role, and those aggregated into it at any depth.
+func (in *inference) grantedBy(binding *kube.Object) (roles []int) {
+	if role, found := in.find(boundRole(binding)); found {
+		roles = []int{role}
+	}
+	for next := 0; next < len(roles); next++ {
+		for _, part := range in.gathered[roles[next]] {
+			if !slices.Contains(roles, part) {
+				roles = append(roles, part)
+			}
+		}
+	}
+	return roles
+}
