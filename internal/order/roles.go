@@ -58,3 +58,15 @@ func (in *inference) grantedBy(binding *kube.Object) (roles []int) {
 	}
 	return roles
 }
+
+// rulesOf lists what a binding allows, as far as the stack shows. Every cluster has the role cluster-admin.
+func (in *inference) rulesOf(binding *kube.Object) (rules []kube.Map) {
+	if boundRole(binding) == kube.ClusterRole.Named("", "cluster-admin") {
+		all := []any{"*"}
+		return []kube.Map{{"apiGroups": all, "resources": all, "verbs": all}}
+	}
+	for _, role := range in.grantedBy(binding) {
+		rules = append(rules, in.objects[role].Body.Maps("rules")...)
+	}
+	return rules
+}

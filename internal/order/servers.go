@@ -102,21 +102,32 @@ func (in *inference) aggregatedAPIs() {
 // then also still there to clear its finalizers when it is deleted.
 func (in *inference) controllers() {
 	custom := slices.DeleteFunc(in.kinds(), kube.GroupKind.Builtin)
+	controlled, admins := map[kube.GroupKind]bool{}, map[string][]int{}
 	for i, o := range in.objects {
 		if len(custom) == 0 || !o.RollsOut() {
 			continue
 		}
 		var rules []kube.Map
 		for _, binding := range in.bindings[accountOf(o)] {
-			for _, role := range in.grantedBy(in.objects[binding]) {
-				rules = append(rules, in.objects[role].Body.Maps("rules")...)
-			}
+			rules = append(rules, in.rulesOf(in.objects[binding])...)
+		}
+		if controls(rules, "*", "*") {
+			admins[o.Namespace] = append(admins[o.Namespace], i)
 		}
 		for _, kind := range custom {
 			if controls(rules, kind.Group, in.plural(kind)) {
+				controlled[kind] = true
 				for _, resource := range in.byKind[kind] {
 					in.edge(resource, i, Preferred)
 				}
+			}
+		}
+	}
+	// Some operators ask for every right and name none. A shared namespace is the only sign of what they serve.
+	for _, kind := range custom {
+		if _, defined := in.definitions[kind]; defined && !controlled[kind] {
+			for _, resource := range in.byKind[kind] {
+				in.prefer(resource, admins[in.objects[resource].Namespace])
 			}
 		}
 	}
