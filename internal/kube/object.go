@@ -3,6 +3,7 @@ package kube
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/fluxstack/fluxstack/internal/problem"
@@ -165,7 +166,7 @@ var serverOwnedMetadata = []string{
 	"deletionGracePeriodSeconds", "managedFields", "selfLink",
 }
 
-// WithoutServerFields drops what only the server may write, as found in the output of kubectl get.
+// WithoutServerFields drops what is the cluster's to write, as found in the output of kubectl get.
 func (m Map) WithoutServerFields() Map {
 	m = m.Without("status").
 		Without("metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration").
@@ -178,6 +179,39 @@ func (m Map) WithoutServerFields() Map {
 	}
 	for _, field := range serverOwnedMetadata {
 		m = m.Without("metadata", field)
+	}
+	return m.withoutBlanks()
+}
+
+// withoutBlanks drops the fields that installs leave for a controller to fill. The object comes out the same
+// without them, and with them each update would wipe what the controller wrote.
+func (m Map) withoutBlanks() Map {
+	switch NewObject(m, problem.Position{}).GroupKind {
+	case ClusterRole:
+		if m["aggregationRule"] != nil {
+			return m.Without("rules")
+		}
+	case Definition:
+		return m.withoutBlank("spec", "conversion", "webhook", "clientConfig", "caBundle")
+	case APIService:
+		return m.withoutBlank("spec", "caBundle")
+	case MutatingWebhooks, ValidatingWebhooks:
+		if webhooks, isList := m["webhooks"].([]any); isList {
+			webhooks = slices.Clone(webhooks)
+			for i, webhook := range webhooks {
+				if fields, isMap := webhook.(map[string]any); isMap {
+					webhooks[i] = map[string]any(Map(fields).withoutBlank("clientConfig", "caBundle"))
+				}
+			}
+			return m.With(webhooks, "webhooks")
+		}
+	}
+	return m
+}
+
+func (m Map) withoutBlank(path ...string) Map {
+	if value := m.Get(path...); value == nil || value == "" {
+		return m.Without(path...)
 	}
 	return m
 }
