@@ -3,10 +3,6 @@ package order
 import (
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime"
-
 	"github.com/fluxstack/fluxstack/internal/kube"
 )
 
@@ -23,25 +19,14 @@ func (in *inference) aggregatedRoles() {
 	roles := in.byKind[kube.ClusterRole]
 	for _, whole := range roles {
 		for _, written := range in.objects[whole].Body.Maps("aggregationRule", "clusterRoleSelectors") {
-			selector := labelSelector(written)
+			selector := parseSelector(written)
 			for _, part := range roles {
-				if selector.Matches(labels.Set(in.objects[part].Body.StringMap("metadata", "labels"))) {
+				if selector.Matches(labelsOf(in.objects[part])) {
 					in.gathered[whole] = append(in.gathered[whole], part)
 				}
 			}
 		}
 	}
-}
-
-// labelSelector matches nothing if the selector is invalid, or not known until Terraform runs.
-func labelSelector(written kube.Map) labels.Selector {
-	var typed metav1.LabelSelector
-	if runtime.DefaultUnstructuredConverter.FromUnstructured(written, &typed) == nil {
-		if selector, err := metav1.LabelSelectorAsSelector(&typed); err == nil {
-			return selector
-		}
-	}
-	return labels.Nothing()
 }
 
 // grantedBy lists a binding's role, and those aggregated into it at any depth.

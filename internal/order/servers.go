@@ -54,6 +54,13 @@ func (in *inference) webhooks() {
 			for _, server := range servers {
 				in.prefer(configuration, in.prerequisites[server])
 			}
+			namespaces, objects := parseSelector(webhook.Map("namespaceSelector")), parseSelector(webhook.Map("objectSelector"))
+			// A server may read built-in objects of its own install before it turns ready, and may need those that
+			// its selectors exempt, such as the pod network's.
+			blocks := func(o *kube.Object) bool {
+				return o.Namespace != "" && o.Namespace != service.String("namespace") && webhook.String("failurePolicy") != "Ignore" &&
+					objects.Matches(labelsOf(o)) && in.maySelectNamespace(namespaces, o.Namespace)
+			}
 			for _, kind := range kinds {
 				guards := func(rule kube.Map) bool {
 					return covers(rule.Strings("apiGroups"), kind.Group) && covers(rule.Strings("resources"), in.plural(kind))
@@ -62,9 +69,7 @@ func (in *inference) webhooks() {
 					continue
 				}
 				for _, guarded := range in.byKind[kind] {
-					// A server may read built-in objects of its own install before it turns ready.
-					namespace := in.objects[guarded].Namespace
-					if !kind.Builtin() || namespace != "" && namespace != service.String("namespace") && webhook.String("failurePolicy") != "Ignore" {
+					if !kind.Builtin() || blocks(in.objects[guarded]) {
 						in.prefer(guarded, servers)
 						in.edge(guarded, configuration, Preferred)
 					}

@@ -12,6 +12,21 @@ func TestWhatAWebhookGuardsWaitsForItsServerButTheWebhookDoesNot(t *testing.T) {
 		"ValidatingWebhookConfiguration /hook webhooks: [{clientConfig: {service: {namespace: a, name: svc}}, rules: [{apiGroups: ['*'], resources: [kettles, configmaps]}]}]")
 }
 
+func TestWhatAWebhookExemptsDoesNotWaitForIt(t *testing.T) {
+	for selector, waiting := range map[string]string{
+		"objectSelector: {matchLabels: {checked: 'yes'}}":                                                           "one~web one~hook",
+		"namespaceSelector: {matchExpressions: [{key: kubernetes.io/metadata.name, operator: NotIn, values: [b]}]}": "two~web two~hook",
+		"namespaceSelector: {matchExpressions: [{key: kubernetes.io/metadata.name, operator: NotIn, values: [c]}]}": "one~web one~hook",
+		// The labels of namespace c are not known.
+		"namespaceSelector: {matchLabels: {tier: front}}": "two~web two~hook",
+		"namespaceSelector: {matchLabels: {tier: back}}":  "one~web one~hook two~web two~hook",
+	} {
+		edges(t, "web~svc hook~svc one>b "+waiting, workload(""), service, "Namespace /b metadata: {labels: {tier: back}}",
+			"ConfigMap b/one metadata: {labels: {checked: 'yes'}}", "ConfigMap c/two",
+			"ValidatingWebhookConfiguration /hook webhooks: [{clientConfig: {service: {namespace: a, name: svc}}, rules: [{apiGroups: [''], resources: [configmaps]}], "+selector+"}]")
+	}
+}
+
 func TestResourcesWaitForTheirConverter(t *testing.T) {
 	edges(t, "awaited:crd web~svc blue>crd blue~web", workload(""), service, "Kettle a/blue",
 		strings.Replace(definition, "spec: {", "spec: {conversion: {webhook: {clientConfig: {service: {namespace: a, name: svc}}}}, ", 1))
