@@ -123,10 +123,7 @@ func (in *inference) references(i int) {
 	}
 	switch o.GroupKind {
 	case kube.RoleBinding, kube.ClusterRoleBinding:
-		if roles := in.grantedBy(o); roles != nil {
-			in.edge(i, roles[0], Required)
-			in.prefer(i, roles[1:])
-		}
+		in.link(i, boundRole(o), Required)
 		for _, subject := range o.Body.Maps("subjects") {
 			if subject.String("kind") == kube.ServiceAccount.Kind {
 				account := kube.ServiceAccount.Named(cmp.Or(subject.String("namespace"), o.Namespace), subject.String("name"))

@@ -14,7 +14,8 @@ func boundRole(binding *kube.Object) kube.ID {
 	return kube.ClusterRole.Named("", name)
 }
 
-// aggregatedRoles finds the ClusterRoles that each aggregationRule selects.
+// aggregatedRoles makes a ClusterRole wait for those that its aggregationRule selects. Were they deleted
+// together, the cluster could write the role's new rules after it had gone, and so create it again.
 func (in *inference) aggregatedRoles() {
 	roles := in.byKind[kube.ClusterRole]
 	for _, whole := range roles {
@@ -26,6 +27,7 @@ func (in *inference) aggregatedRoles() {
 				}
 			}
 		}
+		in.prefer(whole, in.gathered[whole])
 	}
 }
 

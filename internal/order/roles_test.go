@@ -3,7 +3,7 @@ package order_test
 import "testing"
 
 func TestAnAggregatedRoleGrantsWhatItsPartsDo(t *testing.T) {
-	edges(t, "binding>whole binding~middle binding~part web~binding blue~web", workload(""), "Kettle a/blue",
+	edges(t, "binding>whole whole~middle middle~whole middle~part web~binding blue~web", workload(""), "Kettle a/blue",
 		"RoleBinding a/binding roleRef: {kind: ClusterRole, name: whole}, subjects: [{kind: ServiceAccount, name: default}]",
 		"ClusterRole /whole metadata: {labels: {to: middle}}, aggregationRule: {clusterRoleSelectors: [{matchLabels: {to: whole}}]}",
 		"ClusterRole /middle metadata: {labels: {to: whole}}, aggregationRule: {clusterRoleSelectors: [{matchExpressions: [{key: to, operator: In, values: [middle]}]}]}",
