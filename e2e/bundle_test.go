@@ -94,3 +94,34 @@ func TestABundleLeavesAnotherProjectsReleaseOfTheSameNameAlone(t *testing.T) {
 	p.destroy()
 	expectSame()
 }
+
+// The cluster writes an aggregated role when one of its parts goes, and so makes it again if it has just gone too.
+func TestDestroyLeavesNoAggregatedRole(t *testing.T) {
+	t.Parallel()
+	for _, engine := range []string{"kubectl", "helm"} {
+		t.Run(engine, func(t *testing.T) {
+			p := newProject(t, "tofu")
+			objects := []string{configMap("settings", "1")}
+			for i := range 20 {
+				objects = append(objects, fmt.Sprintf(`apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: whole-%d}
+aggregationRule: {clusterRoleSelectors: [{matchLabels: {to: whole-%[1]d}}]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: whole-%[1]d-part, labels: {to: whole-%[1]d}}
+rules: [{apiGroups: [""], resources: [pods], verbs: [get]}]
+`, i))
+			}
+			p.write("set.yaml", documents(objects...))
+			p.synth("manifests:\n  set: {sources: [set.yaml], engine: %s}", engine)
+			p.converge()
+			p.eventually("the rules are gathered", func() bool {
+				return strings.Count(p.kubectl("get", "-f", p.dir+"/set.yaml", "-o", "jsonpath={..resources}"), "pods") == 40
+			})
+			p.destroy()
+			p.expectOnlyKeptKinds("-f", p.dir+"/set.yaml")
+		})
+	}
+}

@@ -71,7 +71,7 @@ type Config struct {
 
 	// Bundle names the releases of engine helm. The default is the set's name; sets that share one are pooled.
 	Bundle string `json:"bundle"`
-	// Parts is the least number of releases for a phase of the bundle: base, config, workloads or custom.
+	// Parts is the least number of releases for a phase of the bundle: base, config, credentials, workloads or custom.
 	Parts map[string]int `json:"parts"`
 	// HandOver makes the bundle leave its objects behind, so that the next apply can move them elsewhere.
 	HandOver bool `json:"handOver"`

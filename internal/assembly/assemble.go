@@ -184,7 +184,8 @@ func (a *assembler) assembleCluster(cluster *Cluster, units []*Unit) {
 		}
 	}
 	for _, e := range found.Edges {
-		a.link(objects[e.From].Resource, objects[e.To].Ready(), e.Strength != order.Preferred)
+		from, to := objects[e.From], objects[e.To]
+		a.link(from.Resource, to.Ready(), e.Strength == order.Declared || e.Strength == order.Required && !engine.InOnePhase(from, to))
 	}
 	a.linkReleases(cluster, releases, members)
 }

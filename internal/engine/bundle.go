@@ -2,7 +2,6 @@ package engine
 
 import (
 	"bytes"
-	"cmp"
 	"compress/flate"
 	"encoding/binary"
 	"fmt"
@@ -13,48 +12,6 @@ import (
 	"github.com/fluxstack/fluxstack/internal/parallel"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
-
-// A bundle is a few releases, one for each phase. An object's phase follows from its kind alone, and its
-// part of a phase from its identity alone, so that editing a set moves nothing between releases.
-const (
-	basePhase      = "base"
-	configPhase    = "config"
-	workloadsPhase = "workloads"
-	customPhase    = "custom"
-)
-
-// Phases lists the phases of a bundle.
-var Phases = []string{basePhase, configPhase, workloadsPhase, customPhase}
-
-// phaseOf keeps Services and volume claims out of the release that is waited for: a load balancer or a
-// volume may come only once the workloads run.
-func phaseOf(kind kube.GroupKind) string {
-	switch {
-	case kind == kube.Namespace, kind == kube.Definition:
-		return basePhase
-	case !kind.Builtin():
-		return customPhase
-	case kind.RunsPods(), kind == kube.MutatingWebhooks, kind == kube.ValidatingWebhooks, kind == kube.APIService:
-		return workloadsPhase
-	}
-	return configPhase
-}
-
-// lateKinds go last in their release, after what they refer to or might block.
-var lateKinds = []kube.GroupKind{
-	kube.Secret, kube.VolumeClaim, kube.ClusterRoleBinding, kube.RoleBinding, kube.Ingress,
-	kube.AdmissionBinding, kube.APIService, kube.MutatingWebhooks, kube.ValidatingWebhooks,
-}
-
-func applyOrder(a, b item) int {
-	if a.GroupKind == b.GroupKind {
-		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
-	}
-	return cmp.Or(
-		cmp.Compare(slices.Index(lateKinds, a.GroupKind), slices.Index(lateKinds, b.GroupKind)),
-		cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Group, b.Group),
-	)
-}
 
 // Helm stores a release gzipped and in base64, in a Secret of at most 1 MiB. That leaves 768 KiB.
 const (
@@ -157,11 +114,11 @@ func (p *placement) bundle(bundled, all []*Object) {
 	inventory := newInventory()
 	var releases []*tf.Resource
 	for _, name := range slices.Sorted(maps.Keys(bundles)) {
-		// Whether custom resources follow workloads is left to the edges between objects.
+		// The order of the phases after config is left to the edges between objects.
 		var earlier []*tf.Resource
 		for _, phase := range Phases {
 			placed := p.placePhase(group{bundle: name, phase: phase}, bundles[name][phase], earlier, inventory)
-			if releases = append(releases, placed...); phase != workloadsPhase && placed != nil {
+			if releases = append(releases, placed...); placed != nil && (phase == basePhase || phase == configPhase) {
 				earlier = placed
 			}
 		}
@@ -200,7 +157,7 @@ func (p *placement) placePhase(g group, items []item, earlier []*tf.Resource, in
 			it.Resource = r
 			block.WaitForJobs = block.WaitForJobs || it.awaited && it.GroupKind == kube.Job
 			// For custom resources, the wait is for their finalizers when the release is removed.
-			block.Wait = block.Wait || block.WaitForJobs || rollsOut(it.Object) || it.GroupKind == kube.Definition || g.phase == customPhase
+			block.Wait = block.Wait || block.WaitForJobs || rollsOut(it.Object) || it.GroupKind == kube.Definition || !it.Builtin()
 		}
 		if i := slices.IndexFunc(part, func(it item) bool { return it.RollsOut() && !it.AwaitRollout }); i >= 0 && block.Wait {
 			p.refuse(part[i].Object, "Helm waits for all of a bundle's workloads or for none; use engine: kubectl, or another set")

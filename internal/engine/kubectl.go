@@ -75,18 +75,14 @@ func kubectlManifest(o *Object) (block *tf.KubectlManifest, revision string) {
 // filledByOthers lists the fields that installs leave blank for a controller, so that it is not taken for drift.
 func filledByOthers(o *Object) (fields []string) {
 	blankBundle := func(holder kube.Map, path string) {
-		// "Cg==" is a lone newline, the usual stand-in.
-		if bundle, present := holder["caBundle"]; present && (bundle == "" || bundle == "Cg==") {
+		// A lone newline is the usual stand-in.
+		if holder["caBundle"] == "Cg==" {
 			fields = append(fields, path+".caBundle")
 		}
 	}
 	switch o.GroupKind {
 	case kube.Secret:
 		return []string{"data"}
-	case kube.ClusterRole:
-		if o.Body["aggregationRule"] != nil {
-			return []string{"rules"}
-		}
 	case kube.Definition:
 		blankBundle(o.Body.Map("spec", "conversion", "webhook", "clientConfig"), "spec.conversion.webhook.clientConfig")
 	case kube.APIService:

@@ -67,7 +67,7 @@ func (p *placement) writeOnlySecret(o *Object) *tf.Resource {
 		p.refuse(o, "a Secret with values can be kept only if it is also adopted; add adopt: true to its rule")
 	case o.hasOwnWait():
 		p.refuse(o, "a Secret has no status to wait for")
-	case o.Body.Get("metadata", "ownerReferences") != nil || o.Body.Get("metadata", "finalizers") != nil:
+	case len(o.Body.Maps("metadata", "ownerReferences"))+len(o.Body.Strings("metadata", "finalizers")) > 0:
 		p.refuse(o, "a Secret with values can have owners or finalizers only if it is adopted; add a rule with adopt: true")
 	}
 	label := o.Label(p.Cluster)

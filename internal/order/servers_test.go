@@ -49,8 +49,8 @@ func TestResourcesWaitOnlyForAWorkloadThatControlsThem(t *testing.T) {
 
 func TestAKindThatNoRoleNamesWaitsForANeighbourThatMayDoAnything(t *testing.T) {
 	const admin = "RoleBinding a/admin roleRef: {kind: ClusterRole, name: cluster-admin}, subjects: [{kind: ServiceAccount, name: default}]"
-	edges(t, "web~admin blue>crd far>crd blue~web", workload(""), admin, definition, "Kettle a/blue", "Kettle b/far")
-	edges(t, "web~admin blue>crd binding>role own~binding blue~own", workload(""), admin, definition, "Kettle a/blue", "Deployment b/own",
+	edges(t, "awaited:crd web~admin blue>crd far>crd blue~web", workload(""), admin, definition, "Kettle a/blue", "Kettle b/far")
+	edges(t, "awaited:crd web~admin blue>crd binding>role own~binding blue~own", workload(""), admin, definition, "Kettle a/blue", "Deployment b/own",
 		"ClusterRole /role rules: [{apiGroups: [example.com], resources: [kettles], verbs: ['*']}]",
 		"RoleBinding b/binding roleRef: {kind: ClusterRole, name: role}, subjects: [{kind: ServiceAccount, name: default}]")
 }

@@ -1,0 +1,69 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/fluxstack/fluxstack/internal/kube"
+)
+
+// A bundle is a few releases, one for each phase. An object's phase follows from its kind alone, and its
+// part of a phase from its identity alone, so that editing a set moves nothing between releases.
+const (
+	basePhase        = "base"
+	configPhase      = "config"
+	credentialsPhase = "credentials"
+	workloadsPhase   = "workloads"
+	customPhase      = "custom"
+)
+
+// Phases lists the phases of a bundle.
+var Phases = []string{basePhase, configPhase, credentialsPhase, workloadsPhase, customPhase}
+
+// secretMakers are the API groups whose resources make the Secrets that workloads need. In one release with the
+// resources that need those workloads, neither could come first. Users' releases depend on this list.
+var secretMakers = []string{"cert-manager.io", "external-secrets.io", "bitnami.com", "secrets.hashicorp.com"}
+
+// phaseOf keeps Services, volume claims and bare Pods out of the release that is waited for: a load balancer or a
+// volume may come only once the workloads run, and a Pod that has finished is never ready.
+func phaseOf(kind kube.GroupKind) string {
+	switch {
+	case kind == kube.Namespace, kind == kube.Definition:
+		return basePhase
+	case slices.Contains(secretMakers, kind.Group):
+		return credentialsPhase
+	case !kind.Builtin():
+		return customPhase
+	case kind.RunsPods() && kind != kube.Pod, kind == kube.MutatingWebhooks, kind == kube.ValidatingWebhooks, kind == kube.APIService:
+		return workloadsPhase
+	}
+	return configPhase
+}
+
+// lateKinds go last in their release, after what they refer to or might block.
+var lateKinds = []kube.GroupKind{
+	kube.ClusterRole, kube.Secret, kube.VolumeClaim, kube.ClusterRoleBinding, kube.RoleBinding, kube.Ingress, kube.Pod,
+	kube.AdmissionBinding, kube.APIService, kube.MutatingWebhooks, kube.ValidatingWebhooks,
+}
+
+// rank keeps aggregated roles away from their parts. Helm deletes neighbours of one kind at once, and the cluster
+// then writes the role's new rules after it has gone, which creates it again.
+func (it item) rank() int {
+	if it.GroupKind == kube.ClusterRole && it.Body["aggregationRule"] != nil {
+		return -2
+	}
+	return slices.Index(lateKinds, it.GroupKind)
+}
+
+func applyOrder(a, b item) int {
+	if a.GroupKind == b.GroupKind && a.GroupKind != kube.ClusterRole {
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+	}
+	return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Group, b.Group), cmp.Compare(a.Name, b.Name))
+}
+
+// InOnePhase reports whether both objects are in bundles, in the same phase. The releases of a phase may each hold
+// something that the other refers to.
+func InOnePhase(a, b *Object) bool {
+	return a.Options != nil && b.Options != nil && a.route() == viaBundle && b.route() == viaBundle && phaseOf(a.GroupKind) == phaseOf(b.GroupKind)
+}
