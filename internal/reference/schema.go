@@ -63,8 +63,9 @@ func (r *Reference) value(t reflect.Type, definitions schema) (s schema) {
 		s = typed("object")
 		s["additionalProperties"] = r.value(t.Elem(), definitions)
 	case t == duration:
-		s = typed("string")
-		s["pattern"] = `^([0-9.]+(ms|s|m|h))+$`
+		// Zero alone needs no unit.
+		s = typed("string integer")
+		s["pattern"], s["minimum"], s["maximum"] = `^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$`, 0, 0
 	case r.constants[t.String()] != nil:
 		var allowed []any
 		for _, constant := range r.constants[t.String()] {

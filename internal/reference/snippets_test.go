@@ -46,19 +46,22 @@ func project(t *testing.T) string {
 	return dir
 }
 
+// asProject completes a snippet that is part of a stack.
+func asProject(text string) string {
+	if strings.Contains("\n"+text, "\nstacks:") {
+		return text
+	}
+	if !strings.HasPrefix(text, "cluster:") {
+		text = "cluster: {context: prod}\n" + text
+	}
+	return "stacks:\n  prod:\n    " + strings.ReplaceAll(text, "\n", "\n    ")
+}
+
 func TestEveryYAMLSnippetSynthesizes(t *testing.T) {
 	for _, s := range snippets(t, "yaml") {
 		t.Run(s.place, func(t *testing.T) {
-			text := s.code
-			if !strings.Contains("\n"+text, "\nstacks:") {
-				// It is part of a stack.
-				if !strings.HasPrefix(text, "cluster:") {
-					text = "cluster: {context: prod}\n" + text
-				}
-				text = "stacks:\n  prod:\n    " + strings.ReplaceAll(text, "\n", "\n    ")
-			}
 			file := filepath.Join(project(t), stacks.FileName)
-			testkit.Write(t, file, text)
+			testkit.Write(t, file, asProject(s.code))
 			loaded, err := stacks.Load(file)
 			testkit.OK(t, err)
 			synthtest.App(t, func(app cdktf.App) error {
