@@ -69,3 +69,13 @@ func TestAFailedFirstInstallCanBeTriedAgain(t *testing.T) {
 	p.converge()
 	p.get("configmap app")
 }
+
+func TestRemovingTheLastValueRemovesItFromTheRelease(t *testing.T) {
+	p := newProject(t, "terraform")
+	p.writeChart("fine")
+	p.synth("releases:\n  app: {chart: ./chart, values: {debug: true}}")
+	p.apply()
+	p.synth("releases:\n  app: {chart: ./chart}")
+	p.converge()
+	p.expectField("configmap app", "{}", "data", "values")
+}

@@ -83,7 +83,7 @@ func New(scope constructs.Construct, id string, config Config) (*Release, error)
 		block := &tf.HelmRelease{
 			Name: identity.Name, Namespace: identity.Namespace, Values: values(b, config),
 			CreateNamespace: bridge.OnByDefault(config.CreateNamespace), Wait: bridge.OnByDefault(config.Wait), SkipHooks: !bridge.OnByDefault(config.Hooks),
-			Timeout: int(b.Duration("timeout", config.Timeout).Seconds()), Atomic: config.Atomic, RetryFailed: true, MaxHistory: history,
+			Timeout: int(b.Duration("timeout", config.Timeout).Seconds()), Atomic: config.Atomic, RetryFailed: true, ResetValues: true, MaxHistory: history,
 		}
 		label := identity.Label(b.Cluster.Name)
 		locateChart(b, config, label, block)

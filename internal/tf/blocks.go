@@ -136,6 +136,8 @@ type HelmRelease struct {
 	// RetryFailed lets an install reuse the name of one that failed, and so never reached state.
 	RetryFailed bool `json:"replace,omitempty"`
 	MaxHistory  int  `json:"max_history,omitempty"`
+	// ResetValues stops Helm from reusing the last values when an upgrade brings none.
+	ResetValues bool `json:"reset_values,omitempty"`
 	// HideValues, when 1, keeps the provider from copying the values into metadata, which plans print.
 	HideValues int `json:"set_wo_revision,omitempty"`
 }
