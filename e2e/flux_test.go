@@ -67,6 +67,8 @@ func telling(private string) []string { return []string{private, strings.Split(p
 
 const mainSecret = "flux-system/flux-system"
 
+const waitRanOut = "deadline exceeded"
+
 func TestOneApplyTakesTheExampleFromEmptyToSyncedAndItsKeyHeals(t *testing.T) {
 	onBoth(t, func(p *project) {
 		f := withFlux(p)
@@ -206,4 +208,34 @@ func TestAKeyThatIsOnlyOutputWorksOnceItIsRegisteredByHand(t *testing.T) {
 	f.host.AddKey(fleet, githost.Key{Title: "by hand", PublicKey: fmt.Sprint(outputs["main_flux-system_flux-system_public_key"])})
 	f.expectOneKey(fleet, mainSecret)
 	f.eventually("Flux syncs", func() bool { return f.find("configmap hello") != nil })
+}
+
+func TestEveryApplyFailsUntilFluxHasSyncedAChange(t *testing.T) {
+	onBoth(t, func(p *project) {
+		f := withFlux(p)
+		f.commit(fleet, "main", map[string]string{"hello.yaml": configMap("hello", "main")})
+		follow := func(branch, timeout string) {
+			f.synth("flux: {release: {chart: %q}, url: %q, branch: %s, timeout: %s, teardown: true, deployKey: {register: gitlab, apiURL: %q, knownHosts: {scan: true}}}",
+				f.chart, f.host.SSHURL(fleet), branch, timeout, f.host.GitLabURL)
+		}
+		follow("main", "2m")
+		f.apply()
+		expectSame := f.watch("configmap hello", "gitrepository "+mainSecret, "kustomization "+mainSecret)
+		askByHand := func() {
+			f.kubectl("annotate", "gitrepositories,kustomizations", "--all", "-n", "flux-system", "--overwrite", "reconcile.fluxcd.io/requestedAt=by-hand")
+		}
+		askByHand()
+		f.expectNoChanges()
+
+		follow("next", "3s")
+		f.applyFails(waitRanOut)
+		f.applyFails(waitRanOut)
+
+		askByHand()
+		f.commit(fleet, "next", map[string]string{"hello.yaml": configMap("hello", "next")})
+		follow("next", "2m")
+		f.converge()
+		f.expectField("configmap hello", "next", "data", "value")
+		expectSame()
+	})
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 	corev1 "k8s.io/api/core/v1"
@@ -252,4 +253,32 @@ func TestARunWrittenAsAChartInstallsWithHelm(t *testing.T) {
 	p.run(helm, append(install, "-f", "values.yaml")...)
 	p.expectEcho(p.operate("team", "echo"), "preset")
 	p.get("secret team/tfstate-default-echo-state")
+}
+
+func TestEveryApplyFailsUntilAChangedRunHasCompleted(t *testing.T) {
+	onBoth(t, func(p *project) {
+		p.kubectl("apply", "--server-side", "-f", operatorDefinition(p))
+		run := func(size string, timeout time.Duration) {
+			p.synthGo(func(stack cdktf.TerraformStack, target *cluster.Cluster) error {
+				// Its output is unknown in the plan that changes it.
+				made := cdktf.NewTerraformResource(stack, new("made"), &cdktf.TerraformResourceConfig{TerraformResourceType: new("terraform_data")})
+				made.AddOverride(new("input"), size)
+				_, err := terraformrun.New(stack, "queue", terraformrun.Config{
+					Cluster: target, Module: terraformrun.Module{Inline: `variable "size" {}`}, Wait: new(true), Timeout: timeout,
+					Variables: map[string]any{"size": *made.GetStringAttribute(new("output"))},
+				})
+				return err
+			})
+		}
+		for generation, size := range []string{"small", "large"} {
+			run(size, 3*time.Second)
+			p.applyFails(waitRanOut)
+			expectSame := p.watch("terraform queue")
+			p.applyFails(waitRanOut)
+			p.setRunStatus("default", "queue", "completed", int64(generation+1), "", "complete")
+			run(size, time.Minute)
+			p.converge()
+			expectSame()
+		}
+	})
 }

@@ -12,14 +12,13 @@ import (
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/giturl"
 	"github.com/fluxstack/fluxstack/internal/kube"
 )
 
 // source is a repository's sync object, or nil when its config is at fault.
-type source = *engine.Object
+type source = *syncObject
 
 var commitHash = regexp.MustCompile(`^([0-9a-f]{40}|(sha256:)?[0-9a-f]{64})$`)
 
@@ -41,7 +40,7 @@ func (in *installation) addSource(prefix, name string, repository Repository) {
 	if in.config.Wait != nil {
 		wait = *in.config.Wait
 	}
-	var object *engine.Object
+	var object source
 	if url.Scheme == "oci" {
 		reference := &sourcev1.OCIRepositoryRef{Tag: repository.Tag, SemVer: repository.Semver, Digest: repository.Commit}
 		if *reference == (sourcev1.OCIRepositoryRef{}) {
