@@ -2,9 +2,11 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/fluxstack/fluxstack/internal/lab/example"
@@ -111,13 +113,7 @@ func TestOneApplyTakesTheExampleFromEmptyToSyncedAndItsKeyHeals(t *testing.T) {
 		// Ctrl-C, as soon as the old key is gone.
 		f.useExample("fourth")
 		f.resynth()
-		interrupted := f.terraform.Command(f.ctx(), "apply", "-auto-approve", "-parallelism=1")
-		f.ok(interrupted.Start())
-		f.eventually("the old key is removed", func() bool { return len(f.host.Keys(fleet)) == 0 })
-		f.ok(interrupted.Process.Signal(os.Interrupt))
-		if interrupted.Wait() == nil {
-			f.Fatal("the apply finished before it was interrupted")
-		}
+		f.cutOff(http.MethodDelete, func(pid int) error { return syscall.Kill(pid, syscall.SIGINT) })
 		expectNewKey()
 
 		f.expectUnseen(seen...)

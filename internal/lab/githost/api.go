@@ -91,6 +91,7 @@ func (h *Host) route(mux *http.ServeMux, api keyAPI) {
 			} else if key, err := h.register(repo, api.parse(body), api.shareable); err != nil {
 				refuse(w, api.refusal, err.Error())
 			} else {
+				h.aboutToAnswer(r.Method)
 				reply(w, http.StatusCreated, api.render(key))
 			}
 		default:
@@ -106,6 +107,7 @@ func (h *Host) route(mux *http.ServeMux, api keyAPI) {
 			reply(w, http.StatusOK, api.render(found[0]))
 		case r.Method == http.MethodDelete:
 			h.remove(found[0].id)
+			h.aboutToAnswer(r.Method)
 			w.WriteHeader(http.StatusNoContent)
 		default:
 			refuse(w, http.StatusMethodNotAllowed, "405 Method Not Allowed")

@@ -39,6 +39,7 @@ type Host struct {
 	lastID           int
 	public           map[string]bool
 	failRegistration bool
+	beforeAnswer     map[string]func()
 }
 
 // Start serves the repositories that Commit creates below dir.
@@ -53,7 +54,7 @@ func Start(dir string) (*Host, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	h := &Host{Token: "lab-" + rand.Text(), dir: dir, git: git, stopped: make(chan struct{}), public: map[string]bool{}}
+	h := &Host{Token: "lab-" + rand.Text(), dir: dir, git: git, stopped: make(chan struct{}), public: map[string]bool{}, beforeAnswer: map[string]func(){}}
 	if err := h.startHTTPS(); err != nil {
 		return nil, err
 	}

@@ -38,6 +38,30 @@ func (h *Host) AddKey(repo string, key Key) {
 	h.add(repo, key)
 }
 
+// RemoveKey removes a key by its title as a person would, outside Terraform.
+func (h *Host) RemoveKey(title string) {
+	for _, key := range h.match(func(k deployKey) bool { return k.Title == title }) {
+		h.remove(key.id)
+	}
+}
+
+// BeforeAnswer runs action once, when an API has carried out a POST or a DELETE and has not yet said so.
+func (h *Host) BeforeAnswer(method string, action func()) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.beforeAnswer[method] = action
+}
+
+func (h *Host) aboutToAnswer(method string) {
+	h.mu.Lock()
+	action := h.beforeAnswer[method]
+	delete(h.beforeAnswer, method)
+	h.mu.Unlock()
+	if action != nil {
+		action()
+	}
+}
+
 // FailRegistration makes both APIs refuse new keys, or accept them again.
 func (h *Host) FailRegistration(fail bool) {
 	h.mu.Lock()
@@ -53,17 +77,21 @@ func (h *Host) add(repo string, key Key) deployKey {
 	return added
 }
 
-// register adds a key for an API. GitLab lets repositories share a key, and GitHub does not.
+// register adds a key for an API. GitLab lets repositories share a key, and answers a repeat with the key that it
+// has. GitHub refuses both.
 func (h *Host) register(repo string, key Key, shareable bool) (deployKey, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	bare := bareKey(key.PublicKey)
+	same := slices.IndexFunc(h.keys, func(k deployKey) bool { return bareKey(k.PublicKey) == bare && (k.repo == repo || !shareable) })
 	switch {
 	case h.failRegistration:
 		return deployKey{}, errors.New("key registration is switched off")
 	case bare == "":
 		return deployKey{}, errors.New("key is invalid")
-	case slices.ContainsFunc(h.keys, func(k deployKey) bool { return bareKey(k.PublicKey) == bare && (k.repo == repo || !shareable) }):
+	case same >= 0 && shareable:
+		return h.keys[same], nil
+	case same >= 0:
 		return deployKey{}, errors.New("key is already in use")
 	}
 	return h.add(repo, key), nil
