@@ -19,7 +19,8 @@ var FluxTools = []string{"flux", "source-controller", "kustomize-controller"}
 
 type controller struct {
 	name string
-	args []string
+	// storage is the folder that it serves artifacts from, if any.
+	storage string
 	// watches holds the v1 kinds, by group, without which it would exit.
 	watches map[string][]string
 }
@@ -27,11 +28,7 @@ type controller struct {
 // RunFlux runs Flux's real source and kustomize controllers outside the
 // cluster, each for as long as a Deployment of its name would have a pod.
 func (c *Cluster) RunFlux(ctx context.Context) (stop func(), err error) {
-	ports, err := freePorts(1)
-	if err != nil {
-		return nil, err
-	}
-	storage, address := c.path("artifacts"), "127.0.0.1:"+ports[0]
+	storage := c.path("artifacts")
 	if err := os.MkdirAll(storage, 0o700); err != nil {
 		return nil, err
 	}
@@ -39,7 +36,7 @@ func (c *Cluster) RunFlux(ctx context.Context) (stop func(), err error) {
 	sources := []string{"GitRepository", "OCIRepository", "Bucket", "HelmRepository", "HelmChart", "ExternalArtifact"}
 	controllers := []controller{{
 		name:    "source-controller",
-		args:    []string{"--storage-path=" + storage, "--storage-addr=" + address, "--storage-adv-addr=" + address},
+		storage: storage,
 		watches: map[string][]string{sourceGroup: sources},
 	}, {
 		name:    "kustomize-controller",
@@ -70,11 +67,6 @@ func (c *Cluster) supervise(ctx context.Context, controller controller) {
 	watching.Go(func() { informer.RunWithContext(ctx) })
 	defer watching.Wait()
 
-	args := append([]string{
-		"--metrics-addr=0", "--health-addr=0", "--events-addr=", "--log-encoding=console",
-		"--min-retry-delay=200ms", "--max-retry-delay=2s", "--requeue-dependency=500ms",
-	}, controller.args...)
-
 	var process *proc.Process
 	for {
 		wanted := ctx.Err() == nil && slices.ContainsFunc(informer.GetStore().List(), func(cached any) bool {
@@ -86,13 +78,30 @@ func (c *Cluster) supervise(ctx context.Context, controller controller) {
 			process.Stop()
 			process = nil
 		case process == nil && wanted && c.serves(ctx, controller.watches):
-			process, _ = c.spawn(controller.name, args...) // Tried again on the next turn, as a pod would be.
+			process, _ = c.spawnController(controller) // Tried again on the next turn, as a pod would be.
 		}
 		if ctx.Err() != nil && process == nil {
 			return
 		}
 		time.Sleep(50 * time.Millisecond)
 	}
+}
+
+func (c *Cluster) spawnController(controller controller) (*proc.Process, error) {
+	args := []string{
+		"--metrics-addr=0", "--health-addr=0", "--events-addr=", "--log-encoding=console",
+		"--min-retry-delay=200ms", "--max-retry-delay=2s", "--requeue-dependency=500ms",
+	}
+	if controller.storage != "" {
+		// A port chosen any earlier could be another test's by now.
+		ports, err := freePorts(1)
+		if err != nil {
+			return nil, err
+		}
+		address := "127.0.0.1:" + ports[0]
+		args = append(args, "--storage-path="+controller.storage, "--storage-addr="+address, "--storage-adv-addr="+address)
+	}
+	return c.spawn(controller.name, args...)
 }
 
 func (c *Cluster) serves(ctx context.Context, groups map[string][]string) bool {
