@@ -21,7 +21,10 @@ import (
 // scalarUnmarshaler is a struct with a short form that depends on the scalar's type.
 type scalarUnmarshaler interface{ UnmarshalScalar(text string, value any) }
 
-var durationType = reflect.TypeFor[time.Duration]()
+var (
+	durationType = reflect.TypeFor[time.Duration]()
+	plainTags    = []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!map", "!!seq"}
+)
 
 // Field is a struct field that a file may set.
 type Field struct {
@@ -80,7 +83,14 @@ func (d *decoder) data(node *yaml.Node) any {
 }
 
 func (d *decoder) decode(node *yaml.Node, target reflect.Value, name string) {
+	if node.Style&yaml.TaggedStyle != 0 && !slices.Contains(plainTags, node.Tag) {
+		d.fail(node, "%s starts with !, which YAML takes for a tag; put the value in quotes", name)
+		return
+	}
 	if isNull(node) {
+		if node.Value == "" {
+			d.refuseNull(node, target, name)
+		}
 		return
 	}
 	if node.Kind == yaml.ScalarNode && d.shortForm(node, target, name) {
@@ -106,6 +116,9 @@ func (d *decoder) decode(node *yaml.Node, target reflect.Value, name string) {
 			target.Set(reflect.MakeMap(target.Type()))
 			for key, valueNode := range entries(node) {
 				value := reflect.New(target.Type().Elem()).Elem()
+				if isNull(valueNode) && valueNode.Value != "" {
+					d.refuseNull(valueNode, value, key.Value)
+				}
 				d.decode(valueNode, value, key.Value)
 				target.SetMapIndex(reflect.ValueOf(expr.Literal(key.Value)).Convert(target.Type().Key()), value)
 			}
@@ -121,6 +134,13 @@ func (d *decoder) decode(node *yaml.Node, target reflect.Value, name string) {
 		if d.expect(node, yaml.ScalarNode, name) {
 			d.decodeScalar(node, target, name)
 		}
+	}
+}
+
+// refuseNull keeps a password that YAML read as a comment, an anchor or null from becoming an empty one.
+func (d *decoder) refuseNull(node *yaml.Node, target reflect.Value, name string) {
+	if _, takesText := target.Addr().Interface().(encoding.TextUnmarshaler); takesText {
+		d.fail(node, `%s has no value; put one that starts with # or & in quotes, and write "" for an empty one`, name)
 	}
 }
 

@@ -1,6 +1,8 @@
 package configfile_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -10,13 +12,14 @@ import (
 )
 
 type settings struct {
-	Tag     string         `json:"tag"`
-	Wait    *bool          `json:"wait"`
-	Count   int            `json:"count"`
-	Timeout time.Duration  `json:"timeout"`
-	Values  map[string]any `json:"values"`
-	Keys    []value.Value  `json:"keys"`
-	Hidden  string         `json:"-"`
+	Tag     string                 `json:"tag"`
+	Wait    *bool                  `json:"wait"`
+	Count   int                    `json:"count"`
+	Timeout time.Duration          `json:"timeout"`
+	Values  map[string]any         `json:"values"`
+	Keys    []value.Value          `json:"keys"`
+	Data    map[string]value.Value `json:"data"`
+	Hidden  string                 `json:"-"`
 }
 
 func decode(t *testing.T, text string) (s settings, err error) {
@@ -36,4 +39,24 @@ func TestEveryFaultIsReportedWithItsLine(t *testing.T) {
 	_, err := decode(t, "tga: a\nwait: maybe\ncount: 1.5\ntimeout: 300\nkeys: a\ntag: [a]\nHidden: a")
 	testkit.Refused(t, err, "f:1: unknown key tga; did you mean tag?", "f:2: wait must be true or false", "f:3: count must be a whole number",
 		"f:4: timeout must be a duration", "f:5: keys must be a list", "f:6: tag must be a single value", "f:7: unknown key Hidden; the keys here are")
+}
+
+func TestAValueThatYAMLWouldSwallowIsRefusedAndNotRepeated(t *testing.T) {
+	for text, want := range map[string]string{
+		"data:\n  a: #hunter2":        "f:2: a has no value",
+		"data:\n  a: &hunter2":        "f:2: a has no value",
+		"data:\n  a: null":            "f:2: a has no value",
+		"keys:\n- #hunter2":           "f:2: an item of keys has no value",
+		"data:\n  a: !hunter2":        "f:2: a starts with !",
+		"data:\n  a: !secret hunter2": "f:2: a starts with !",
+		"data:\n  a: !!binary aGk=":   "f:2: a starts with !",
+		"tag: !=1.0.0":                "f:1: tag starts with !",
+	} {
+		_, err := decode(t, text)
+		testkit.Refused(t, err, want)
+		testkit.Equal(t, strings.Contains(fmt.Sprint(err), "hunter2"), false)
+	}
+	got, err := decode(t, `{data: {a: "", b: "#c"}, tag: !!str 1, wait: }`)
+	testkit.OK(t, err)
+	testkit.Equal(t, got, settings{Tag: "1", Data: map[string]value.Value{"a": {}, "b": {Text: "#c"}}})
 }
