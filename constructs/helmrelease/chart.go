@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
@@ -19,8 +20,15 @@ import (
 	"github.com/fluxstack/fluxstack/internal/yamldoc"
 )
 
+var credentialsInURL = regexp.MustCompile(`^\w+://[^/]*@`)
+
 func locateChart(b *bridge.Builder, config Config, label string, block *tf.HelmRelease) {
 	block.Repository, block.Chart, block.Version = config.Repository, config.Chart, config.Version
+	for _, field := range [][2]string{{"repository", config.Repository}, {"chart", config.Chart}} {
+		if credentialsInURL.MatchString(field[1]) && !expr.Deferred(field[1]) {
+			b.Problems.Field(field[0], "holds credentials, which would land in state and in plans; leave out all up to the @")
+		}
+	}
 	inRegistry := strings.HasPrefix(config.Chart, "oci://")
 	switch {
 	case config.Chart == "":

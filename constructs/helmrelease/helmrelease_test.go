@@ -51,6 +51,8 @@ func TestTokensOfEveryTypeMayBeValues(t *testing.T) {
 func TestBadConfigsAreRefused(t *testing.T) {
 	t.Chdir(testkit.Dir(t, map[string]string{"two.yaml": "a: 1\n---\nb: 1", "list.yaml": "- a", "sops.yaml": "a: 1\nsops: {mac: x}"}))
 	construct.Refuses(t, map[string]helmrelease.Config{
+		"repository: holds credentials":              {Repository: "https://robot:hunter2@charts.example.com", Chart: "a", Version: "1.0.0"},
+		"chart: holds credentials":                   {Chart: "https://token@charts.example.com/a.tgz"},
 		"chart: is required":                         {},
 		"version: must be one exact version":         {Repository: published.Repository, Chart: "web", Version: "^1"},
 		"such as 1.2.3":                              {Repository: published.Repository, Chart: "web", Version: "1.2"},

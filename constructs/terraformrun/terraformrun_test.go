@@ -64,6 +64,7 @@ func TestBadConfigsAreRefused(t *testing.T) {
 		"is not a size":                      {Module: module, VolumeSize: "2"},
 		"broken/main.tf:2:":                  {Module: terraformrun.Module{Folder: "broken"}},
 		"vars/prod.tfvars: may hold secrets": {Module: terraformrun.Module{Folder: "vars"}},
+		"holds a password or a token":        {Module: terraformrun.Module{Git: "git::https://token@git.example.com/c"}},
 		"holds a password":                   {Module: terraformrun.Module{Git: "https://a:b@git.example.com/c"}},
 	})
 }
