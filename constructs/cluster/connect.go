@@ -101,16 +101,25 @@ func withScheme(host string) string {
 
 // pem takes PEM as it is, and decodes the base64 in which kubeconfigs and clouds hand it out.
 func pem(b *bridge.Builder, field string, v value.Value) string {
-	resolved := secretvalue.Resolve(b, field, v)
+	resolved := secretvalue.Key(b, field, v)
+	if v.File != "" && !blankOrPEM(decoded(string(resolved.Content))) {
+		b.Problems.Field(field, "%s is neither PEM nor PEM in base64", v.File)
+	}
 	if expr.Deferred(resolved.Text) {
 		return decodedIfBase64(resolved.Text)
 	}
-	text := resolved.Text
-	if decoded, err := base64.StdEncoding.DecodeString(text); err == nil {
-		text = string(decoded)
-	}
-	if text != "" && !strings.Contains(text, "-----BEGIN ") {
+	text := decoded(resolved.Text)
+	if !blankOrPEM(text) {
 		b.Problems.Field(field, "is neither PEM nor PEM in base64; for a path, write {file: PATH}")
+	}
+	return text
+}
+
+func blankOrPEM(text string) bool { return text == "" || strings.Contains(text, "-----BEGIN ") }
+
+func decoded(text string) string {
+	if plain, err := base64.StdEncoding.DecodeString(text); err == nil {
+		return string(plain)
 	}
 	return text
 }

@@ -72,3 +72,18 @@ func TestACycleOfKustomizationsIsRefused(t *testing.T) {
 func TestMisuseIsAnError(t *testing.T) {
 	construct.SurvivesMisuse(t, flux.Config{URL: repository})
 }
+
+func TestAnAgeKeyThatFluxCouldNotReadIsRefused(t *testing.T) {
+	const key = "AGE-SECRET-KEY-1QQQQ"
+	t.Chdir(testkit.Dir(t, map[string]string{
+		"windows": "# public key: age1qqqq\r\n" + key + "\r\n\r\n", "public": "age1qqqq\n", "comments": "# created\n", "spaces": "#\n" + key + " \n", "marked": "\ufeff" + key,
+	}))
+	with := func(name string) flux.Config { return flux.Config{URL: repository, AgeKey: value.File(name)} }
+	construct.Synth(t, with("windows"))
+	construct.Refuses(t, map[string]flux.Config{
+		"ageKey: line 1 is not":                with("public"),
+		"ageKey: line 2 is not":                with("spaces"),
+		"ageKey: holds no AGE-SECRET-KEY":      with("comments"),
+		"marked starts with a byte order mark": with("marked"),
+	})
+}

@@ -59,7 +59,7 @@ func TestRegistryCredentialsAreValidJSONWhateverThePassword(t *testing.T) {
 }
 
 func TestBadConfigsAreRefused(t *testing.T) {
-	t.Chdir(testkit.Dir(t, map[string]string{"bad.env": "A=1\nA=2", "nested/deep/key": ""}))
+	t.Chdir(testkit.Dir(t, map[string]string{"bad.env": "A=1\nA=2", "nested/deep/key": "", "empty": "", "blank": "\n"}))
 	construct.Refuses(t, map[string]secret.Config{
 		"has no keys": {},
 		"pairs.0: the key token is already set by data.token": {Data: data, Pairs: []secret.Pair{{Key: "token"}}},
@@ -71,6 +71,9 @@ func TestBadConfigsAreRefused(t *testing.T) {
 		"nested/deep is a folder":                             {Folder: "nested"},
 		"basicAuth.password: is required":                     {BasicAuth: &secret.Login{}},
 		"failed to find any PEM data":                         {TLS: &secret.TLS{Certificate: value.Text("a"), Key: value.Text("b")}},
+		"tls.key: empty is empty":                             {TLS: &secret.TLS{Certificate: value.Variable("a"), Key: value.File("empty")}},
+		"ssh.privateKey: empty is empty":                      {SSH: &secret.SSH{PrivateKey: value.File("empty")}},
+		"basicAuth.password: blank is empty":                  {BasicAuth: &secret.Login{Username: value.Text("a"), Password: value.File("blank")}},
 		"set one of clusterID, projectID":                     {Data: data, RancherWithValuesInState: &secret.Rancher{}},
 	})
 }
