@@ -5,6 +5,7 @@ package flux
 import (
 	"cmp"
 	"maps"
+	"reflect"
 	"slices"
 	"time"
 
@@ -64,11 +65,14 @@ func New(scope constructs.Construct, id string, config Config) (*Flux, error) {
 
 func (in *installation) sync() {
 	config := in.config
+	main := Repository{
+		URL: config.URL, Branch: config.Branch, Tag: config.Tag, Semver: config.Semver, Commit: config.Commit, Interval: config.Interval,
+		DeployKey: config.DeployKey, Credentials: config.Credentials, ExistingSecret: config.ExistingSecret, Insecure: config.Insecure,
+	}
 	if config.URL != "" || len(config.Repositories) == 0 {
-		in.addSource("", MainName, Repository{
-			URL: config.URL, Branch: config.Branch, Tag: config.Tag, Semver: config.Semver, Commit: config.Commit, Interval: config.Interval,
-			DeployKey: config.DeployKey, Credentials: config.Credentials, ExistingSecret: config.ExistingSecret, Insecure: config.Insecure,
-		})
+		in.addSource("", MainName, main)
+	} else if !reflect.ValueOf(main).IsZero() {
+		in.Problems.Field("url", "is required with branch, tag, semver, commit, interval, deployKey, credentials, existingSecret or insecure; each of the repositories has its own")
 	}
 	for _, name := range slices.Sorted(maps.Keys(config.Repositories)) {
 		in.addSource("repositories."+name+".", name, config.Repositories[name])

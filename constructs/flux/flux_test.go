@@ -57,6 +57,7 @@ func TestBadConfigsAreRefused(t *testing.T) {
 		"is plain HTTP":                         {URL: "http://git.example.com/a/b"},
 		"deployKey: needs an SSH URL":           {URL: "https://gitlab.com/a/b", DeployKey: deploykey.Config{Push: true}},
 		"credentials: need an HTTPS or OCI URL": {URL: repository, Credentials: &flux.Credentials{}},
+		"url: is required with branch":          {Branch: "a", Repositories: map[string]flux.Repository{"a": {URL: repository}}},
 		"leads out of the repository":           {URL: repository, Path: "../x"},
 		"must hold source and kustomize":        {URL: repository, Controllers: []flux.Controller{flux.HelmController}},
 		"there is no other Kustomization b":     {URL: repository, Kustomizations: map[string]flux.Kustomization{"a": {After: []string{"b"}}}},
