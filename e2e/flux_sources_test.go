@@ -45,6 +45,7 @@ func TestFluxSyncsFromEveryKindOfSourceInOneApply(t *testing.T) {
 			"apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings, namespace: flux-system}\ndata: {tier: gold}\n",
 			"apiVersion: v1\nkind: Secret\nmetadata: {name: pins, namespace: flux-system}\nstringData: {pin: x7}\n"))
 		f.setenv("TF_VAR_token", f.host.Token)
+		f.setenv("TF_VAR_key", ownKey)
 		f.setenv("TF_VAR_age", ageKey)
 		f.synth(`flux:
   release: {chart: %q}
@@ -57,6 +58,7 @@ func TestFluxSyncsFromEveryKindOfSourceInOneApply(t *testing.T) {
     bearer: {url: %s, credentials: {bearerToken: {variable: token}, ca: {file: git-ca.pem}}}
     public: {url: %s, credentials: {ca: {file: git-ca.pem}}}
     own-key: {url: %s, deployKey: {privateKey: {file: id_ed25519}, knownHosts: {file: known_hosts}}}
+    own-variable: {url: %s, deployKey: {privateKey: {variable: key}, knownHosts: {file: known_hosts}}}
     existing: {url: %s, existingSecret: mine}
     oci: {url: "oci://%s/manifests", credentials: {username: robot, password: {variable: token}, ca: {file: registry-ca.pem}}}
   kustomizations:
@@ -73,7 +75,7 @@ manifests:
 secrets:
   mine: {namespace: flux-system, data: {username: git, password: {variable: token}, ca.crt: {file: git-ca.pem}}}`,
 			f.chart, f.host.SSHURL(fleet), f.host.GitLabURL, f.host.HTTPSURL("acme/password"), f.host.HTTPSURL("acme/bearer"), f.host.HTTPSURL("acme/public"),
-			f.host.SSHURL("acme/own-key"), f.host.HTTPSURL("acme/existing"), registry.host)
+			f.host.SSHURL("acme/own-key"), f.host.SSHURL("acme/own-key"), f.host.HTTPSURL("acme/existing"), registry.host)
 		f.converge()
 		for _, name := range []string{"password", "bearer", "public", "own-key", "existing", "oci"} {
 			f.expectField("configmap "+name, "synced", "data", "value")

@@ -133,5 +133,9 @@ func (k *DeployKey) adopt(b *bridge.Builder, config Config, id kube.ID) {
 			b.Problems.Field("privateKey", "is not a private key in PEM or OpenSSH format")
 		}
 	}
+	// A key cannot be guessed from its hash, so plans may show that.
+	if b.Fingerprint = expr.Digest(private.Base64, 12); expr.Deferred(b.Fingerprint) {
+		b.Fingerprint = expr.Ref("nonsensitive(sensitive(%s))", expr.Quote(b.Fingerprint))
+	}
 	b.Objects = append(b.Objects, engine.NewSecret(id, map[string]any{"identity": private.Base64, "known_hosts": engine.Base64(k.KnownHosts)}))
 }

@@ -1,10 +1,13 @@
 package flux_test
 
 import (
+	"crypto/ed25519"
+	"encoding/pem"
 	"strings"
 	"testing"
 	"time"
 
+	"golang.org/x/crypto/ssh"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fluxstack/fluxstack/constructs/deploykey"
@@ -87,4 +90,19 @@ func TestAnAgeKeyThatFluxCouldNotReadIsRefused(t *testing.T) {
 		"ageKey: holds no AGE-SECRET-KEY":      with("comments"),
 		"marked starts with a byte order mark": with("marked"),
 	})
+}
+
+func TestANewKeyOfYourOwnAsksForASyncAndRestartsV1(t *testing.T) {
+	var old, current []string
+	for range 2 {
+		_, private, err := ed25519.GenerateKey(nil)
+		testkit.OK(t, err)
+		block, err := ssh.MarshalPrivateKey(private, "")
+		testkit.OK(t, err)
+		key := deploykey.Config{PrivateKey: value.Text(string(pem.EncodeToMemory(block)))}
+		old = append(old, v1.Synth(t, flux.V1Config{URL: repository, DeployKey: key}).JSON())
+		current = append(current, construct.Synth(t, flux.Config{URL: repository, DeployKey: key}).JSON())
+	}
+	// The key itself is in another file.
+	testkit.Equal(t, []bool{old[0] == old[1], current[0] == current[1]}, []bool{false, false})
 }
