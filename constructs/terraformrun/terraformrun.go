@@ -83,6 +83,7 @@ func (r *run) addObjects() {
 	terraform, configMap := r.bodies(r.variableEnvironment(r.checkedVariables(true)))
 	options := &engine.Options{PinnedVersion: true}
 	object := &engine.Object{Object: kube.NewObject(terraform, problem.Position{}), Options: options}
+	r.checkOwnState(object)
 	// What the run needs also outlives it, so the tasks that clear its finalizer can still start.
 	for _, name := range r.secretNames() {
 		object.Needs = append(object.Needs, kube.Secret.Named(r.Namespace, name))
@@ -102,6 +103,20 @@ func (r *run) addObjects() {
 		object.WaitAnew = true
 	}
 	r.Objects = append(r.Objects, object)
+}
+
+// checkOwnState refuses two runs on one state, each of which would destroy what the other made.
+func (r *run) checkOwnState(object *engine.Object) {
+	if r.Backend != "" {
+		return
+	}
+	for _, u := range r.Stack.Units {
+		for _, other := range u.Objects {
+			if u.Cluster == r.Unit.Cluster && other.Kind == object.Kind && other.ID != object.ID && other.Body.String("spec", "backend") == object.Body.String("spec", "backend") {
+				r.Problems.Field("stateSuffix", "gives the same state as %s, and each run would destroy what the other made", u.Label)
+			}
+		}
+	}
 }
 
 func (r *run) secretNames() []string {

@@ -52,6 +52,21 @@ func TestARunWaitsForTheOperator(t *testing.T) {
 	testkit.Equal(t, built.Object("Terraform", "default", "queue").Resource.DependsOn, []string{built.Resource("helm_release").Address})
 }
 
+func TestTwoRunsOnOneStateAreRefused(t *testing.T) {
+	both := func(namespace string) error {
+		return synthtest.Error(func(stack cdktf.TerraformStack) error {
+			config := minimal
+			config.Cluster = constructtest.Cluster(stack)
+			constructtest.Must(terraformrun.New(stack, "queue", config))
+			config.Namespace, config.StateSuffix = namespace, "queue-state"
+			_, err := terraformrun.New(stack, "renamed", config)
+			return err
+		})
+	}
+	testkit.Refused(t, both("default"), "stateSuffix: gives the same state as")
+	testkit.OK(t, both("other"))
+}
+
 func TestBadConfigsAreRefused(t *testing.T) {
 	t.Chdir(testkit.Dir(t, map[string]string{"broken/main.tf": "\nvariable {", "vars/main.tf": "", "vars/prod.tfvars": ""}))
 	construct.Refuses(t, map[string]terraformrun.Config{
