@@ -46,6 +46,11 @@ Next: terraform -chdir=cdktf.out/stacks/dev init && terraform -chdir=cdktf.out/s
 	testkit.Equal(t, output(t, elsewhere), output(t, dir))
 }
 
+func TestTheSummaryCountsNoWaitAsAnObject(t *testing.T) {
+	dir := testkit.Dir(t, map[string]string{"fluxstack.yaml": "stacks: {dev: {cluster: {context: c}, terraformRuns: {a: {module: {inline: '#'}, wait: true}}}}"})
+	testkit.Contains(t, succeeds(t, dir, ""), "1 object in 2 Terraform resources")
+}
+
 func TestTheOutputFolderCanBeChosen(t *testing.T) {
 	dir := project(t, "web.yaml")
 	for line, folder := range map[string]string{"synth -o a/b": "a/b", "CDKTF_OUTDIR=c/d synth": "c/d"} {

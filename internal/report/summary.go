@@ -66,7 +66,12 @@ func Publish(w io.Writer, app *bridge.App) error {
 	for _, stack := range stacks[:min(len(stacks), mostStacksShown)] {
 		objects := 0
 		for _, step := range stack.Steps {
-			objects += len(step.Objects)
+			for _, o := range step.Objects {
+				// A wait is ordered as an object is, but the cluster never holds it.
+				if o.Group != "fluxstack" {
+					objects++
+				}
+			}
 		}
 		fmt.Fprintf(&text, "  %s: %s in %s\n", paint(w, bold, stack.Name), Count(objects, "object"), Count(len(stack.Document.Resources), "Terraform resource"))
 	}
