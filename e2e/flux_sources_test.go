@@ -88,6 +88,32 @@ secrets:
 	})
 }
 
+func TestAChangedPasswordIsTriedBeforeTheApplyEnds(t *testing.T) {
+	f := withFlux(newProject(t, "tofu"))
+	f.commit(fleet, "main", map[string]string{"hello.yaml": configMap("hello", "from Git")})
+	f.write("git-ca.pem", f.host.CA)
+	_, ageKey := sopsSecret("unused", "unused")
+	f.setenv("TF_VAR_age", ageKey)
+	f.setenv("TF_VAR_token", f.host.Token)
+	synth := func(timeout string) {
+		f.synth("flux: {release: {chart: %q}, url: %q, timeout: %s, ageKey: {variable: age}, credentials: {password: {variable: token}, ca: {file: git-ca.pem}}}",
+			f.chart, f.host.HTTPSURL(fleet), timeout)
+	}
+	synth("2m")
+	f.converge()
+	expectSame := f.watch("gitrepository flux-system/flux-system", "kustomization flux-system/flux-system", "configmap hello")
+
+	f.setenv("TF_VAR_token", "mistyped")
+	synth("2s")
+	f.applyFails(waitRanOut)
+
+	f.setenv("TF_VAR_age", ageKey+"\n# changed")
+	f.setenv("TF_VAR_token", f.host.Token)
+	synth("2m")
+	f.converge()
+	expectSame()
+}
+
 func TestAFullTeardownTakesWorkloadsDefinitionsAndTheNamespace(t *testing.T) {
 	onBoth(t, func(p *project) {
 		f := withFlux(p)

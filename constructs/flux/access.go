@@ -10,8 +10,10 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/secret"
 	"github.com/fluxstack/fluxstack/constructs/value"
 	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/giturl"
+	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/secretvalue"
 )
 
@@ -61,7 +63,9 @@ func (in *installation) addAccess(prefix, name string, repository Repository, ur
 			return access{secret: key.SecretName, fingerprint: bridge.UnitOf(key).Fingerprint, unregistered: config.Register == deploykey.None && config.PrivateKey.IsZero()}
 		}
 	case repository.Credentials != nil:
-		return in.addCredentials(prefix+"credentials", name, *repository.Credentials, url)
+		result := in.addCredentials(prefix+"credentials", name, *repository.Credentials, url)
+		result.fingerprint = in.revisionOf(result.secret) + in.revisionOf(result.caSecret)
+		return result
 	}
 	return access{}
 }
@@ -126,4 +130,12 @@ func (in *installation) addSecret(field, name string, config secret.Config) stri
 	_, err := secret.New(in.Scope, "secret-"+name, config)
 	in.Problems.Add(field, err)
 	return config.Name
+}
+
+// revisionOf returns text that changes with the values of a Secret that addSecret made, if it made one.
+func (in *installation) revisionOf(name string) string {
+	if name == "" {
+		return ""
+	}
+	return engine.SecretRevision(in.Cluster.Name, kube.Secret.Named(in.namespace, name))
 }

@@ -12,13 +12,14 @@ import (
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/giturl"
 	"github.com/fluxstack/fluxstack/internal/kube"
 )
 
 // source is a repository's sync object, or nil when its config is at fault.
-type source = *syncObject
+type source = *engine.Object
 
 var commitHash = regexp.MustCompile(`^([0-9a-f]{40}|(sha256:)?[0-9a-f]{64})$`)
 

@@ -31,52 +31,29 @@ var (
 	readyNow    = engine.Current(engine.ObservedGeneration, ` reason:\w+ status:True type:Ready]`)
 )
 
-// syncObject is a source or a Kustomization.
-type syncObject struct {
-	*engine.Object
-	awaited bool
-}
-
-// requestField is no drift, since "flux reconcile" writes it too.
-const requestField = "metadata.annotations." + meta.ReconcileRequestAnnotation
-
-// addSyncObject asks for a reconciliation whenever the spec or the inputs change.
-func (in *installation) addSyncObject(kind schema.GroupVersionKind, name, inputs string, wait bool, spec any) *syncObject {
+// addSyncObject asks for a reconciliation whenever the spec or the inputs change, and waits for that very one.
+// Ready alone could be left over from before a new key or a new branch.
+func (in *installation) addSyncObject(kind schema.GroupVersionKind, name, inputs string, wait bool, spec any) *engine.Object {
 	specData := in.Map("", spec)
 	request := expr.Digest(expr.JSON([]any{specData, inputs}), 12)
 	body := kube.Map{
 		"apiVersion": kind.GroupVersion().String(), "kind": kind.Kind, "spec": specData,
 		"metadata": map[string]any{"name": name, "namespace": in.namespace, "annotations": map[string]any{meta.ReconcileRequestAnnotation: request}},
 	}
-	object := &engine.Object{Object: kube.NewObject(body, problem.Position{}), Options: syncOptions, IgnoreDrift: []string{requestField}}
-	if in.Objects = append(in.Objects, object); wait {
-		in.addWait(object, request)
+	object := &engine.Object{
+		Object: kube.NewObject(body, problem.Position{}), Options: syncOptions,
+		// "flux reconcile" writes it too.
+		IgnoreDrift: []string{"metadata.annotations." + meta.ReconcileRequestAnnotation},
 	}
-	return &syncObject{object, wait}
-}
-
-// addWait follows each change of an object with a request, and waits for that very one: Ready alone could be left
-// over from before a new key or a new branch. Each try has a request of its own, so Flux does not sit out its backoff.
-//
-// The engine's waiter will not do: it sets no field, and after a "flux reconcile" would wait for a request that is gone.
-func (in *installation) addWait(object *engine.Object, request string) {
-	request += "-" + expr.Ref("plantimestamp()")
-	block := &tf.KubectlManifest{
-		Body:            expr.JSON(map[string]any(object.Body.Without("spec").With(request, "metadata", "annotations", meta.ReconcileRequestAnnotation))),
-		ServerSideApply: true, ForceConflicts: true, FieldManager: "fluxstack-wait", ApplyOnly: true, IgnoreFields: object.IgnoreDrift,
-		WaitFor:  &tf.WaitFor{Fields: []tf.FieldMatch{{Key: "status.lastHandledReconcileAt", Value: request}, readyNow}},
-		Timeouts: &tf.Timeouts{Create: cmp.Or(in.Duration("timeout", in.config.Timeout), defaultTimeout).String()},
+	if wait {
+		// Each try makes a request of its own, so that Flux does not sit out its backoff.
+		request += "-" + expr.Ref("plantimestamp()")
+		object.WaitAnew, object.WaitAnnotations = true, map[string]any{meta.ReconcileRequestAnnotation: request}
+		object.WaitFor.Fields = []tf.FieldMatch{{Key: "status.lastHandledReconcileAt", Value: request}, readyNow}
+		object.Timeout = cmp.Or(in.Duration("timeout", in.config.Timeout), defaultTimeout)
 	}
-	// The provider saves an update whose wait fails, so each change makes the wait anew.
-	block.Lifecycle = &tf.Lifecycle{
-		IgnoreChanges: []string{"yaml_body", "wait_for"}, ReplaceTriggeredBy: []string{block.Type() + "." + object.Label(in.Cluster.Name)},
-	}
-	id := waitOf(object.ID)
-	in.Objects = append(in.Objects, &engine.Object{Object: kube.Object{ID: id, Needs: []kube.ID{object.ID}}, Resource: in.Add(id.Label(in.Cluster.Name), block)})
-}
-
-func waitOf(id kube.ID) kube.ID {
-	return kube.GroupKind{Group: "fluxstack", Kind: id.Kind + "Wait"}.Named(id.Namespace, id.Name)
+	in.Objects = append(in.Objects, object)
+	return object
 }
 
 func (in *installation) addAgeKey() *kustomizev1.Decryption {
@@ -140,15 +117,15 @@ func (in *installation) addKustomization(prefix, name string, all map[string]Kus
 			in.Problems.Field(prefix+"dependsOn", "there is no other Kustomization %s%s", first, problem.Suggest(first, slices.Collect(maps.Keys(all))))
 		}
 		spec.DependsOn = append(spec.DependsOn, kustomizev1.DependencyReference{Name: first})
-		id := kube.GroupKind{Group: kind.Group, Kind: kind.Kind}.Named(in.namespace, first)
-		needs = append(needs, id, waitOf(id))
+		needs = append(needs, kube.GroupKind{Group: kind.Group, Kind: kind.Kind}.Named(in.namespace, first))
 	}
+	inputs := ""
 	if decryption != nil {
-		needs = append(needs, kube.Secret.Named(in.namespace, decryption.SecretRef.Name))
+		needs, inputs = append(needs, kube.Secret.Named(in.namespace, decryption.SecretRef.Name)), in.revisionOf(decryption.SecretRef.Name)
 	}
 	if from != nil {
 		spec.SourceRef = kustomizev1.CrossNamespaceSourceReference{Kind: from.Kind, Name: from.Name}
-		in.addSyncObject(kind, name, expr.JSON(from.Body["spec"]), from.awaited, spec).Needs = append(needs, from.ID, waitOf(from.ID))
+		in.addSyncObject(kind, name, inputs+expr.JSON(from.Body["spec"]), from.WaitAnew, spec).Needs = append(needs, from.ID)
 	}
 }
 

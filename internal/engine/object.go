@@ -49,6 +49,8 @@ type Object struct {
 	Timeout      time.Duration
 	// WaitAnew replaces the waiter at each change. Timeout then bounds updates too, and a failed wait stays in the plan.
 	WaitAnew bool
+	// WaitAnnotations are set by the waiter, to prompt a controller. They may differ in each plan, and need WaitAnew.
+	WaitAnnotations map[string]any
 	// Keep leaves the object in the cluster when it leaves the stack.
 	Keep  bool
 	Adopt bool

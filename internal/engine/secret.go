@@ -57,6 +57,11 @@ func Base64(text string) string {
 // and a hash would show in plans. A change of sensitivity alone would be planned as an update, so it never has any.
 const revision = `nonsensitive(sensitive(tonumber(try(%s.data[%s], parseint("1${substr(uuid(), 24, 12)}", 16)))))`
 
+// SecretRevision returns text that changes with the values of a Secret from NewSecret, and tells nothing of them.
+func SecretRevision(cluster string, id kube.ID) string {
+	return (&tf.Resource{Name: id.Label(cluster), Block: &tf.Secret{}}).Ref("binary_data_wo_revision")
+}
+
 // writeOnlySecret gives a Secret a new revision whenever its values are not the ones last written.
 //
 // A hash alone would not do: the provider saves the revision even when the write fails, and would never

@@ -8,7 +8,7 @@ import (
 
 // A first wait that fails or is interrupted taints its resource, and the next apply deletes what that resource
 // applied, even a live object that it had only adopted. So a waiter does the waiting: a second resource on the
-// same object, which sets no field and deletes nothing.
+// same object, which owns none of its content and deletes nothing.
 
 // WaiterSuffix makes a waiter's name from that of the object's resource, which ends in hex digits.
 const WaiterSuffix = "_wait"
@@ -23,10 +23,13 @@ func waiter(o *Object, revision string) *tf.Resource {
 	if o.Namespace != "" {
 		metadata["namespace"] = o.Namespace
 	}
+	if o.WaitAnnotations != nil {
+		metadata["annotations"] = o.WaitAnnotations
+	}
 	block := &tf.KubectlManifest{
 		Meta:            tf.Meta{Lifecycle: applied.Lifecycle},
 		Body:            expr.JSON(map[string]any{"apiVersion": o.Body["apiVersion"], "kind": o.Kind, "metadata": metadata}),
-		ServerSideApply: true, FieldManager: fieldManager + "-wait", ApplyOnly: true,
+		ServerSideApply: true, ForceConflicts: true, FieldManager: fieldManager + "-wait", ApplyOnly: true,
 		// State would hold two hashes of each.
 		IgnoreFields: []string{"apiVersion", "kind", "metadata"},
 		WaitFor:      applied.WaitFor, Timeouts: applied.Timeouts,
@@ -37,7 +40,7 @@ func waiter(o *Object, revision string) *tf.Resource {
 	}, block.WaitFor.Fields...)
 	applied.WaitFor, applied.Timeouts = nil, nil
 	if o.WaitAnew {
-		block.Lifecycle = &tf.Lifecycle{ReplaceTriggeredBy: []string{o.Resource.Address()}}
+		block.Lifecycle = &tf.Lifecycle{IgnoreChanges: []string{"yaml_body", "wait_for"}, ReplaceTriggeredBy: []string{o.Resource.Address()}}
 	}
 	return &tf.Resource{Name: o.Resource.Name + WaiterSuffix, Block: block, After: []*tf.Resource{o.Resource}}
 }

@@ -66,12 +66,7 @@ func Publish(w io.Writer, app *bridge.App) error {
 	for _, stack := range stacks[:min(len(stacks), mostStacksShown)] {
 		objects := 0
 		for _, step := range stack.Steps {
-			for _, o := range step.Objects {
-				// A wait is ordered as an object is, but the cluster never holds it.
-				if o.Group != "fluxstack" {
-					objects++
-				}
-			}
+			objects += len(step.Objects)
 		}
 		fmt.Fprintf(&text, "  %s: %s in %s\n", paint(w, bold, stack.Name), Count(objects, "object"), Count(len(stack.Document.Resources), "Terraform resource"))
 	}
