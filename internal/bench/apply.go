@@ -18,7 +18,7 @@ type way struct {
 	noWait bool
 	// backend keeps state in the cluster.
 	backend bool
-	// split makes a stack of each file, and so of each namespace.
+	// split makes a stack of each file, and so of each namespace, and links them.
 	split bool
 }
 
@@ -32,11 +32,14 @@ func (t *trial) setUpOurs(cli string, in input, w way) (*kube.Cluster, stacks) {
 		}
 	}
 	var described []string
-	for _, source := range sources {
+	for i, source := range sources {
 		stack := fmt.Sprintf("cluster: {kubeconfig: %q, context: %s}, manifests: {apps: {sources: [manifests/%s], engine: %s, wait: %t}}",
 			cluster.Kubeconfig, cluster.Context, source, cmp.Or(w.engine, "kubectl"), !w.noWait)
 		if w.backend {
 			stack += ", backend: {kubernetes: {secret_suffix: bench}}"
+		}
+		if i > 0 {
+			stack += fmt.Sprintf(", dependsOn: [s%d]", i-1)
 		}
 		described = append(described, stack)
 	}
