@@ -44,6 +44,11 @@ type Cluster struct {
 	http     *http.Client
 	metadata metadata.Interface
 
+	// alive ends at Stop. Each kubectl holds commands for reading, so that none still writes to dir afterwards.
+	alive    context.Context
+	end      context.CancelFunc
+	commands sync.RWMutex
+
 	mu    sync.Mutex
 	stops []func()
 }
@@ -59,6 +64,7 @@ func Start(ctx context.Context, dir string) (*Cluster, error) {
 	}
 	for attempt := 1; ; attempt++ {
 		c := &Cluster{dir: dir, Token: rand.Text(), Context: "lab", Kubeconfig: filepath.Join(dir, "kubeconfig")}
+		c.alive, c.end = context.WithCancel(context.Background())
 		err := c.start(ctx)
 		if err == nil {
 			return c, nil
@@ -148,10 +154,13 @@ func (c *Cluster) connect() (err error) {
 
 // Stop ends the cluster and everything started on it. It may be called twice.
 func (c *Cluster) Stop() {
+	c.end()
+	c.commands.Lock()
 	c.mu.Lock()
 	stops := c.stops
 	c.stops = nil
 	c.mu.Unlock()
+	c.commands.Unlock()
 	for _, stop := range slices.Backward(stops) {
 		stop()
 	}

@@ -32,8 +32,10 @@ func (c *Cluster) KubectlInput(stdin string, args ...string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	c.commands.RLock()
+	defer c.commands.RUnlock()
 	var stderr bytes.Buffer
-	cmd := exec.Command(path, args...)
+	cmd := exec.CommandContext(c.alive, path, args...)
 	cmd.Env = append(tools.Env(c.dir), "KUBECONFIG="+c.Kubeconfig)
 	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), &stderr
 	proc.Bind(cmd)
