@@ -2,7 +2,6 @@ package flux
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -16,8 +15,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/fluxstack/fluxstack/constructs/secret"
-	"github.com/fluxstack/fluxstack/constructs/value"
 	"github.com/fluxstack/fluxstack/internal/bridge"
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/expr"
@@ -54,37 +51,6 @@ func (in *installation) addSyncObject(kind schema.GroupVersionKind, name, inputs
 	}
 	in.Objects = append(in.Objects, object)
 	return object
-}
-
-func (in *installation) addAgeKey() *kustomizev1.Decryption {
-	if in.config.AgeKey.IsZero() {
-		return nil
-	}
-	content, usable := in.key("ageKey", in.config.AgeKey)
-	if !usable {
-		return nil
-	}
-	if content != nil {
-		in.Problems.Add("ageKey", checkIdentities(string(content)))
-	}
-	name := in.addSecret("ageKey", "sops-age", secret.Config{Data: map[string]value.Value{"identity.agekey": in.config.AgeKey}})
-	return &kustomizev1.Decryption{Provider: "sops", SecretRef: local(name)}
-}
-
-var ageIdentity = regexp.MustCompile(`^AGE-[0-9A-Z-]+$`)
-
-// checkIdentities is as strict as SOPS, where one odd line fails the whole file.
-func checkIdentities(text string) error {
-	err := errors.New("holds no AGE-SECRET-KEY; give the file that age-keygen wrote")
-	for i, line := range strings.Split(text, "\n") {
-		switch line = strings.TrimSuffix(line, "\r"); {
-		case ageIdentity.MatchString(line):
-			err = nil
-		case line != "" && line[0] != '#':
-			return fmt.Errorf("line %d is not a comment, or an AGE-SECRET-KEY with no spaces around it", i+1)
-		}
-	}
-	return err
 }
 
 func (in *installation) addKustomization(prefix, name string, all map[string]Kustomization, decryption *kustomizev1.Decryption) {

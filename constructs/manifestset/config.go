@@ -16,7 +16,7 @@ type Engine string
 
 // The engines.
 const (
-	// Kubectl makes one kubectl_manifest an object, and sees drift.
+	// Kubectl makes one kubectl_manifest an object and one a wait, and sees drift.
 	Kubectl Engine = "kubectl"
 	// Helm makes a few releases of generated charts. It is the fastest for large sets, and sees no drift.
 	Helm Engine = "helm"

@@ -56,10 +56,10 @@ func (it item) rank() int {
 }
 
 func applyOrder(a, b item) int {
-	if a.GroupKind == b.GroupKind && a.GroupKind != kube.ClusterRole {
-		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
-	}
-	return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Group, b.Group), cmp.Compare(a.Name, b.Name))
+	return cmp.Or(
+		cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Group, b.Group),
+		cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name),
+	)
 }
 
 // InOnePhase reports whether both objects are in bundles, in the same phase. The releases of a phase may each hold

@@ -9,7 +9,6 @@ type KubectlManifest struct {
 	FieldManager    string    `json:"field_manager"`
 	WaitForRollout  bool      `json:"wait_for_rollout"`
 	ApplyOnly       bool      `json:"apply_only,omitempty"`
-	ForceNew        bool      `json:"force_new,omitempty"`
 	WaitForDeletion bool      `json:"wait,omitempty"`
 	DeleteCascade   string    `json:"delete_cascade,omitempty"`
 	IgnoreFields    []string  `json:"ignore_fields,omitempty"`

@@ -1,0 +1,44 @@
+package flux
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	kustomizev1 "github.com/fluxcd/kustomize-controller/api/v1"
+
+	"github.com/fluxstack/fluxstack/constructs/secret"
+	"github.com/fluxstack/fluxstack/constructs/value"
+)
+
+func (in *installation) addAgeKey() *kustomizev1.Decryption {
+	if in.config.AgeKey.IsZero() {
+		return nil
+	}
+	content, usable := in.key("ageKey", in.config.AgeKey)
+	if !usable {
+		return nil
+	}
+	if content != nil {
+		in.Problems.Add("ageKey", checkIdentities(string(content)))
+	}
+	name := in.addSecret("ageKey", "sops-age", secret.Config{Data: map[string]value.Value{"identity.agekey": in.config.AgeKey}})
+	return &kustomizev1.Decryption{Provider: "sops", SecretRef: local(name)}
+}
+
+var ageIdentity = regexp.MustCompile(`^AGE-[0-9A-Z-]+$`)
+
+// checkIdentities is as strict as SOPS, where one odd line fails the whole file.
+func checkIdentities(text string) error {
+	err := errors.New("holds no AGE-SECRET-KEY; give the file that age-keygen wrote")
+	for i, line := range strings.Split(text, "\n") {
+		switch line = strings.TrimSuffix(line, "\r"); {
+		case ageIdentity.MatchString(line):
+			err = nil
+		case line != "" && line[0] != '#':
+			return fmt.Errorf("line %d is not a comment, or an AGE-SECRET-KEY with no spaces around it", i+1)
+		}
+	}
+	return err
+}
