@@ -169,3 +169,31 @@ func TestAFailedFirstWaitDoesNotCostAnAdoptedWorkload(t *testing.T) {
 		})
 	}
 }
+
+func TestWithATimeoutEveryApplyFailsUntilAnUpdateHasRolledOut(t *testing.T) {
+	t.Parallel()
+	for n, c := range []struct{ engine, rule string }{{"kubectl", "keep: false"}, {"kubectl", "keep: true"}, {"helm", "keep: false"}} {
+		t.Run(fmt.Sprint(c), func(t *testing.T) {
+			p := newProject(t, tfrun.CLIs[n%2])
+			var held atomic.Bool
+			p.cluster.RunWorkloads(p.Context(), kube.Workloads{Hold: func(*unstructured.Unstructured) bool { return held.Load() }})
+			deploy := func(image, timeout string) {
+				p.write("web.yaml", workload("Deployment", "", image))
+				p.synth("manifests:\n  web: {sources: [web.yaml], engine: %s, timeout: %s, rules: [{%s}]}", c.engine, timeout, c.rule)
+			}
+			deploy("web:1", "2m")
+			p.apply()
+			expectSame := p.watch("deployment web")
+
+			held.Store(true)
+			deploy("web:2", "2s")
+			p.applyFails(waitRanOut)
+			p.applyFails(waitRanOut)
+
+			held.Store(false)
+			deploy("web:2", "2m")
+			p.converge()
+			expectSame()
+		})
+	}
+}

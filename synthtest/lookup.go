@@ -94,7 +94,7 @@ func (s *Stack) Objects() []Object {
 		objects = append(objects, Object{&unstructured.Unstructured{Object: fields}, r})
 	}
 	for _, r := range s.Resources("kubectl_manifest") {
-		if !strings.HasSuffix(r.Address, engine.WaiterSuffix) {
+		if r.Arguments["field_manager"] != engine.WaiterManager {
 			add(r, s.body(r.Arguments))
 		}
 	}

@@ -3,8 +3,10 @@ package synthtest_test
 import (
 	"testing"
 
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/manifestset"
 	"github.com/fluxstack/fluxstack/internal/testkit"
 	"github.com/fluxstack/fluxstack/synthtest"
@@ -24,4 +26,23 @@ func TestAFailedLookUpSaysWhatIsThere(t *testing.T) {
 		synthtest.Synth(t, holding("ConfigMap", "", "")).Object("ConfigMap", "default", "setings")
 	}), "did you mean ConfigMap default/settings?")
 	testkit.Contains(t, failures(t, func(t testing.TB) { synthtest.Synth(t, holding("ConfigMap", "", "")).Resource("kubectl_manifest.x") }), "kubectl_manifest.main_configmap_settings_")
+}
+
+func TestAWaitIsNotASecondObject(t *testing.T) {
+	stack := synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
+		target, err := cluster.New(stack, "main", cluster.Config{Context: "test"})
+		if err != nil {
+			return err
+		}
+		cdktf.NewTerraformResource(stack, new("mine_wait"), &cdktf.TerraformResourceConfig{TerraformResourceType: new("kubectl_manifest")}).
+			AddOverride(new("yaml_body"), `{"kind": "ConfigMap", "metadata": {"name": "mine"}}`)
+		_, err = manifestset.New(stack, "set", manifestset.Config{
+			Cluster: target, Rules: []manifestset.Rule{{Conditions: []string{"Ready"}}},
+			Sources: []manifestset.Source{{Inline: "{apiVersion: v1, kind: ServiceAccount, metadata: {name: awaited}}"}},
+		})
+		return err
+	})
+	testkit.Equal(t, len(stack.Resources("kubectl_manifest")), 3)
+	testkit.Equal(t, len(stack.Objects()), 2)
+	testkit.Equal(t, stack.Object("ConfigMap", "", "mine").Resource.Address, "kubectl_manifest.mine_wait")
 }

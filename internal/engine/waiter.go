@@ -10,11 +10,17 @@ import (
 // applied, even a live object that it had only adopted. So a waiter does the waiting: a second resource on the
 // same object, which owns none of its content and deletes nothing.
 
-// WaiterSuffix makes a waiter's name from that of the object's resource, which ends in hex digits.
-const WaiterSuffix = "_wait"
+// waiterSuffix makes a waiter's name from that of the object's resource, which ends in hex digits.
+const waiterSuffix = "_wait"
 
-// needsWaiter is false where a replacement deletes nothing, and for a Job, which should then run again.
-func (o *Object) needsWaiter() bool { return !o.Kept() && o.GroupKind != kube.Job }
+// WaiterManager is the field manager of waiters, and of nothing else.
+const WaiterManager = fieldManager + "-wait"
+
+// needsWaiter is false for a Job, which should run again if it failed. An object that stays when removed is safe
+// to replace, and needs one only for its timeout.
+func (o *Object) needsWaiter() bool {
+	return o.GroupKind != kube.Job && (!o.Kept() || o.Timeout > 0 && o.GroupKind != kube.Definition)
+}
 
 // waiter takes the wait out of an object's resource.
 func waiter(o *Object, revision string) *tf.Resource {
@@ -29,7 +35,7 @@ func waiter(o *Object, revision string) *tf.Resource {
 	block := &tf.KubectlManifest{
 		Meta:            tf.Meta{Lifecycle: applied.Lifecycle},
 		Body:            expr.JSON(map[string]any{"apiVersion": o.Body["apiVersion"], "kind": o.Kind, "metadata": metadata}),
-		ServerSideApply: true, ForceConflicts: true, FieldManager: fieldManager + "-wait", ApplyOnly: true,
+		ServerSideApply: true, ForceConflicts: true, FieldManager: WaiterManager, ApplyOnly: true,
 		// State would hold two hashes of each.
 		IgnoreFields: []string{"apiVersion", "kind", "metadata"},
 		WaitFor:      applied.WaitFor, Timeouts: applied.Timeouts,
@@ -39,10 +45,14 @@ func waiter(o *Object, revision string) *tf.Resource {
 		matching("metadata.annotations", RevisionPrefix+revision), {Key: "metadata.uid", Value: o.Resource.Ref("uid")},
 	}, block.WaitFor.Fields...)
 	applied.WaitFor, applied.Timeouts = nil, nil
-	if o.WaitAnew {
-		block.Lifecycle = &tf.Lifecycle{IgnoreChanges: []string{"yaml_body", "wait_for"}, ReplaceTriggeredBy: []string{o.Resource.Address()}}
+	if o.Timeout > 0 {
+		// The provider applies a timeout to creation alone, and only a failed creation stays in the plan.
+		block.Lifecycle = &tf.Lifecycle{ReplaceTriggeredBy: []string{o.Resource.Address()}}
 	}
-	return &tf.Resource{Name: o.Resource.Name + WaiterSuffix, Block: block, After: []*tf.Resource{o.Resource}}
+	if o.WaitAnnotations != nil {
+		block.Lifecycle.IgnoreChanges = []string{"yaml_body", "wait_for"}
+	}
+	return &tf.Resource{Name: o.Resource.Name + waiterSuffix, Block: block, After: []*tf.Resource{o.Resource}}
 }
 
 // Ready is the resource whose end says that the object is applied, and its wait over.
@@ -56,6 +66,6 @@ func (o *Object) Ready() *tf.Resource {
 // forgetWaiter spares the plan what would read as the deletion of a workload.
 func (p *placement) forgetWaiter(id kube.ID) {
 	if id.RollsOut() {
-		p.document.Forgets = append(p.document.Forgets, (&tf.KubectlManifest{}).Type()+"."+id.Label(p.Cluster)+WaiterSuffix)
+		p.document.Forgets = append(p.document.Forgets, (&tf.KubectlManifest{}).Type()+"."+id.Label(p.Cluster)+waiterSuffix)
 	}
 }
