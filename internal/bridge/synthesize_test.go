@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
 	"github.com/fluxstack/fluxstack/constructs/helmrelease"
+	"github.com/fluxstack/fluxstack/constructs/manifestset"
 	"github.com/fluxstack/fluxstack/internal/constructtest"
 	"github.com/fluxstack/fluxstack/internal/testkit"
 	"github.com/fluxstack/fluxstack/stacks"
@@ -35,4 +36,19 @@ func TestCdktfsOwnTestingShowsOurResources(t *testing.T) {
 		return nil
 	})
 	testkit.Contains(t, text, `"kubectl_manifest"`, "main_configmap_ours_", "$${literal}")
+}
+
+func TestALargeStackHoldsWhatASmallOneDoes(t *testing.T) {
+	first := func(count int) map[string]any {
+		return synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
+			var text strings.Builder
+			token := *addOwn(stack, "own").GetStringAttribute(new("id"))
+			for i := range count {
+				fmt.Fprintf(&text, "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: c%d}, data: {a: '${literal} %s'}}\n", i, token)
+			}
+			_, err := manifestset.New(stack, "set", manifestset.Config{Cluster: constructtest.Cluster(stack), Sources: []manifestset.Source{{Inline: text.String()}}})
+			return err
+		}).Object("ConfigMap", "default", "c0").Resource.Arguments
+	}
+	testkit.Equal(t, first(1001), first(1))
 }

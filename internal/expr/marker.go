@@ -20,7 +20,8 @@ var (
 	lookalike = nonce + "lz"
 
 	tokenPattern  = regexp.MustCompile(`\$\{TfToken\[[\w:.-]+\]\}`)
-	markerPattern = regexp.MustCompile(nonce + `[rv][0-9a-f]*z|` + tokenPattern.String())
+	ownPattern    = regexp.MustCompile(nonce + `[rv][0-9a-f]*z`)
+	markerPattern = regexp.MustCompile(ownPattern.String() + "|" + tokenPattern.String())
 )
 
 // Ref returns text that stands for the string an expression evaluates to.
@@ -40,13 +41,24 @@ func Literal(text string) string { return strings.ReplaceAll(text, tokenOpening,
 func Plain(text string) string { return strings.ReplaceAll(text, lookalike, tokenOpening) }
 
 // Deferred reports whether part of s is known only to Terraform.
-func Deferred(s string) bool { return mayHoldMarker(s) && markerPattern.MatchString(s) }
+func Deferred(s string) bool { return mayHoldMarker(s) && markersIn(s).MatchString(s) }
 
 // IsValue reports whether s was made by Value.
 func IsValue(s string) bool { return strings.HasPrefix(s, nonce+"v") }
 
 func mayHoldMarker(s string) bool {
 	return strings.Contains(s, nonce) || strings.Contains(s, tokenOpening)
+}
+
+// markersIn picks a pattern with a literal prefix where one will do, since regexp then skips straight to it.
+func markersIn(s string) *regexp.Regexp {
+	switch {
+	case !strings.Contains(s, tokenOpening):
+		return ownPattern
+	case !strings.Contains(s, nonce):
+		return tokenPattern
+	}
+	return markerPattern
 }
 
 // Segment is a run of literal text, or one expression. An expression may itself hold cdktf tokens.
@@ -62,7 +74,7 @@ func Split(s string) []Segment {
 	}
 	var segments []Segment
 	end := 0
-	for _, match := range markerPattern.FindAllStringIndex(s, -1) {
+	for _, match := range markersIn(s).FindAllStringIndex(s, -1) {
 		if match[0] > end {
 			segments = append(segments, Segment{Text: Plain(s[end:match[0]])})
 		}
