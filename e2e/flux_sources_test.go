@@ -30,7 +30,7 @@ func TestFluxSyncsFromEveryKindOfSourceInOneApply(t *testing.T) {
 		public, private, err := ed25519.GenerateKey(nil)
 		f.ok(err)
 		ownKey := string(pem.EncodeToMemory(must(ssh.MarshalPrivateKey(private, ""))))
-		f.write("id_ed25519", ownKey)
+		f.write("id_ed25519", asNotepadSaves(ownKey))
 		f.host.AddKey("acme/own-key", githost.Key{Title: "mine", PublicKey: strings.TrimSpace(string(ssh.MarshalAuthorizedKey(must(ssh.NewPublicKey(public)))))})
 
 		registry := f.startRegistry()
@@ -40,23 +40,24 @@ func TestFluxSyncsFromEveryKindOfSourceInOneApply(t *testing.T) {
 		registry.push("manifests", "latest", "application/vnd.cncf.flux.config.v1+json", "{}", "application/vnd.cncf.flux.content.v1.tar+gzip", filepath.Join(f.dir, "artifact.tgz"))
 
 		f.write("git-ca.pem", f.host.CA)
+		f.write("windows-ca.pem", asNotepadSaves(f.host.CA))
+		f.write("age.key", asPowerShellSaves(ageKey+"\n"))
 		f.write("known_hosts", f.host.KnownHosts)
 		f.write("settings.yaml", documents(
 			"apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings, namespace: flux-system}\ndata: {tier: gold}\n",
 			"apiVersion: v1\nkind: Secret\nmetadata: {name: pins, namespace: flux-system}\nstringData: {pin: x7}\n"))
 		f.setenv("TF_VAR_token", f.host.Token)
 		f.setenv("TF_VAR_key", ownKey)
-		f.setenv("TF_VAR_age", ageKey)
 		f.synth(`flux:
   release: {chart: %q}
   timeout: 2m
   url: %s
   deployKey: {register: gitlab, apiURL: %q, token: {variable: token}, knownHosts: {file: known_hosts}}
-  ageKey: {variable: age}
+  ageKey: {file: age.key}
   repositories:
     password: {url: %s, credentials: {password: {variable: token}, ca: {file: git-ca.pem}}}
     bearer: {url: %s, credentials: {bearerToken: {variable: token}, ca: {file: git-ca.pem}}}
-    public: {url: %s, credentials: {ca: {file: git-ca.pem}}}
+    public: {url: %s, credentials: {ca: {file: windows-ca.pem}}}
     own-key: {url: %s, deployKey: {privateKey: {file: id_ed25519}, knownHosts: {file: known_hosts}}}
     own-variable: {url: %s, deployKey: {privateKey: {variable: key}, knownHosts: {file: known_hosts}}}
     existing: {url: %s, existingSecret: mine}

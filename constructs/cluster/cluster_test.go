@@ -47,13 +47,12 @@ func TestOnlyProvidersInUseAreDeclared(t *testing.T) {
 }
 
 func TestBadConfigsAreRefused(t *testing.T) {
-	t.Chdir(testkit.Dir(t, map[string]string{"empty": "", "marked": "\ufeff" + certificate + certificate, "wide": "\xff\xfe-\x00", "ca.der": "0\x82"}))
+	t.Chdir(testkit.Dir(t, map[string]string{"empty": "", "notes": "see the wiki", "ca.der": "0\x82"}))
 	construct.Refuses(t, map[string]cluster.Config{
 		"token: empty is empty":                      {Host: "a", Token: value.File("empty")},
 		"ca: empty is empty":                         {Host: "a", CA: value.File("empty")},
-		"marked starts with a byte order mark":       {Host: "a", CA: value.File("marked")},
-		"wide starts with a byte order mark":         {Host: "a", CA: value.File("wide")},
-		"ca: ca.der is neither PEM":                  {Host: "a", CA: value.File("ca.der")},
+		"ca: notes is neither PEM":                   {Host: "a", CA: value.File("notes")},
+		"ca: ca.der is not text":                     {Host: "a", CA: value.File("ca.der")},
 		"context: is required":                       {},
 		"a host and a kubeconfig exclude each other": {Context: "a", Host: "b"},
 		"host: is required with":                     {Context: "a", Token: value.Variable("token")},

@@ -101,7 +101,7 @@ func withScheme(host string) string {
 
 // pem takes PEM as it is, and decodes the base64 in which kubeconfigs and clouds hand it out.
 func pem(b *bridge.Builder, field string, v value.Value) string {
-	resolved := secretvalue.Key(b, field, v)
+	resolved := secretvalue.Text(b, field, v)
 	if v.File != "" && !blankOrPEM(decoded(string(resolved.Content))) {
 		b.Problems.Field(field, "%s is neither PEM nor PEM in base64", v.File)
 	}

@@ -91,10 +91,7 @@ func (in *installation) addCredentials(field, name string, credentials Credentia
 	login := secret.Login{Username: line("username", cmp.Or(credentials.Username, value.Text("git"))), Password: line("password", credentials.Password)}
 	data := map[string]value.Value{}
 	if hasCA {
-		if _, usable := in.key(field+".ca", credentials.CA); !usable {
-			return result
-		}
-		data["ca.crt"] = credentials.CA
+		data["ca.crt"] = value.Text(secretvalue.Text(in.Builder, field+".ca", credentials.CA).Text)
 	}
 	if url.Scheme == "oci" {
 		if hasToken {
@@ -115,13 +112,6 @@ func (in *installation) addCredentials(field, name string, credentials Credentia
 		data["bearerToken"] = line("bearerToken", credentials.BearerToken)
 	}
 	return access{secret: in.addSecret(field, name, secret.Config{Data: data})}
-}
-
-// key checks a key or a certificate that is bound for a Secret, which would report its faults once more.
-func (in *installation) key(field string, v value.Value) (content []byte, usable bool) {
-	before := len(in.Problems)
-	content = secretvalue.Key(in.Builder, field, v).Content
-	return content, len(in.Problems) == before
 }
 
 func (in *installation) addSecret(field, name string, config secret.Config) string {

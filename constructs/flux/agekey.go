@@ -10,20 +10,18 @@ import (
 
 	"github.com/fluxstack/fluxstack/constructs/secret"
 	"github.com/fluxstack/fluxstack/constructs/value"
+	"github.com/fluxstack/fluxstack/internal/secretvalue"
 )
 
 func (in *installation) addAgeKey() *kustomizev1.Decryption {
 	if in.config.AgeKey.IsZero() {
 		return nil
 	}
-	content, usable := in.key("ageKey", in.config.AgeKey)
-	if !usable {
-		return nil
+	key := secretvalue.Text(in.Builder, "ageKey", in.config.AgeKey)
+	if key.Content != nil {
+		in.Problems.Add("ageKey", checkIdentities(string(key.Content)))
 	}
-	if content != nil {
-		in.Problems.Add("ageKey", checkIdentities(string(content)))
-	}
-	name := in.addSecret("ageKey", "sops-age", secret.Config{Data: map[string]value.Value{"identity.agekey": in.config.AgeKey}})
+	name := in.addSecret("ageKey", "sops-age", secret.Config{Data: map[string]value.Value{"identity.agekey": value.Text(key.Text)}})
 	return &kustomizev1.Decryption{Provider: "sops", SecretRef: local(name)}
 }
 

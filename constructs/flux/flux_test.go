@@ -84,11 +84,11 @@ func TestAnAgeKeyThatFluxCouldNotReadIsRefused(t *testing.T) {
 	}))
 	with := func(name string) flux.Config { return flux.Config{URL: repository, AgeKey: value.File(name)} }
 	construct.Synth(t, with("windows"))
+	construct.Synth(t, with("marked"))
 	construct.Refuses(t, map[string]flux.Config{
-		"ageKey: line 1 is not":                with("public"),
-		"ageKey: line 2 is not":                with("spaces"),
-		"ageKey: holds no AGE-SECRET-KEY":      with("comments"),
-		"marked starts with a byte order mark": with("marked"),
+		"ageKey: line 1 is not":           with("public"),
+		"ageKey: line 2 is not":           with("spaces"),
+		"ageKey: holds no AGE-SECRET-KEY": with("comments"),
 	})
 }
 

@@ -14,7 +14,8 @@ type Value struct {
 // Text returns a value that is literal, but for any cdktf tokens in it.
 func Text(text string) Value { return Value{Text: text} }
 
-// File returns the content of a file, byte for byte.
+// File returns the content of a file: byte for byte in a Secret's data, and as text for a key, a certificate,
+// a token or a password.
 func File(path string) Value { return Value{File: path} }
 
 // Variable returns the value of a sensitive Terraform variable. Set it with TF_VAR_name or a .tfvars file.

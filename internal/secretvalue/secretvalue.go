@@ -2,7 +2,6 @@
 package secretvalue
 
 import (
-	"bytes"
 	"os"
 
 	"github.com/fluxstack/fluxstack/constructs/value"
@@ -50,47 +49,11 @@ func read(b *bridge.Builder, field, name string) []byte {
 		return nil
 	}
 	content, err := yamldoc.ReadBytes(name, b.Path(name))
-	b.Problems.Add(field, err)
-	b.Problems.Add(field, yamldoc.CheckReadable(name, content))
+	if err == nil {
+		err = yamldoc.CheckReadable(name, content)
+	}
+	if b.Problems.Add(field, err); err != nil {
+		return nil
+	}
 	return content
-}
-
-// filled is Resolve for a value that cannot be empty, as a file is after a command that failed to write it.
-func filled(b *bridge.Builder, field string, v value.Value) Resolved {
-	resolved := Resolve(b, field, v)
-	if v.File != "" && resolved.Content != nil && len(bytes.TrimSpace(resolved.Content)) == 0 {
-		b.Problems.Field(field, "%s is empty", v.File)
-		resolved.Content = nil
-	}
-	return resolved
-}
-
-// Key resolves a key or a certificate. Content is also nil for a file that it refuses.
-func Key(b *bridge.Builder, field string, v value.Value) Resolved {
-	resolved := filled(b, field, v)
-	// The file is sent byte for byte, and readers of PEM pass over a block whose first line has a mark.
-	for _, mark := range []string{"\ufeff", "\xff\xfe", "\xfe\xff"} {
-		if v.File != "" && bytes.HasPrefix(resolved.Content, []byte(mark)) {
-			b.Problems.Field(field, "%s starts with a byte order mark; save it as UTF-8 without one", v.File)
-			resolved.Content = nil
-		}
-	}
-	return resolved
-}
-
-// Line resolves a token or password. A file that holds one ends in a newline, which is no part of it.
-func Line(b *bridge.Builder, field string, v value.Value) string {
-	text := filled(b, field, v).Text
-	if v.File != "" {
-		return expr.Ref(`trimprefix(chomp(%s), "\ufeff")`, expr.Quote(text))
-	}
-	return text
-}
-
-// Credential resolves a provider's token. It may not be literal, as it would then stand in cdk.tf.json.
-func Credential(b *bridge.Builder, field string, v value.Value) string {
-	if v.Text != "" && !expr.Deferred(v.Text) {
-		b.Problems.Field(field, "would stand in cdk.tf.json as text; give it as a variable or a file")
-	}
-	return Line(b, field, v)
 }

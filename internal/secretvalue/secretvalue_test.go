@@ -29,7 +29,7 @@ func TestAFileIsReadByTerraformAndALineLosesItsEnding(t *testing.T) {
 		resolved := secretvalue.Resolve(b, "token", value.File("token"))
 		testkit.Equal(t, string(resolved.Content), "hunter2\n")
 		testkit.Equal(t, expr.Quote(resolved.Base64), `filebase64("${local.fluxstack_project}/token")`)
-		testkit.Contains(t, expr.Quote(secretvalue.Line(b, "token", value.File("token"))), "chomp(sensitive(file(")
+		testkit.Contains(t, expr.Quote(secretvalue.Line(b, "token", value.File("token"))), "chomp(sensitive(")
 	}))
 }
 
