@@ -22,21 +22,30 @@ import (
 
 var credentialsInURL = regexp.MustCompile(`^\w+://[^/]*@`)
 
+const howToLogIn = "log in with `helm registry login`, or with `helm repo add NAME` and repository: alias:NAME"
+
 func locateChart(b *bridge.Builder, config Config, label string, block *tf.HelmRelease) {
 	block.Repository, block.Chart, block.Version = config.Repository, config.Chart, config.Version
 	for _, field := range [][2]string{{"repository", config.Repository}, {"chart", config.Chart}} {
 		if credentialsInURL.MatchString(field[1]) && !expr.Deferred(field[1]) {
-			b.Problems.Field(field[0], "holds credentials, which would land in state and in plans; leave out all up to the @")
+			b.Problems.Field(field[0], "holds credentials, which would land in state and in plans; leave out all up to the @, and %s", howToLogIn)
 		}
 	}
 	inRegistry := strings.HasPrefix(config.Chart, "oci://")
+	// The provider keeps repository_password in state, and uses Helm's own login only for a chart named NAME/CHART.
+	alias, isAlias := strings.CutPrefix(config.Repository, "alias:")
+	if isAlias {
+		block.Repository, block.Chart = "", alias+"/"+config.Chart
+	}
 	switch {
 	case config.Chart == "":
 		b.Problems.Required("chart", config.Chart)
 	case config.Repository != "" && (inRegistry || remote.IsURL(config.Chart) || strings.HasPrefix(config.Chart, ".")):
 		b.Problems.Field("repository", "does not go with a chart that is a URL or a path")
-	case config.Repository != "" && !strings.Contains(config.Repository, "://"):
-		b.Problems.Field("repository", "%q is not a URL; a name from `helm repo add` exists on one machine only", config.Repository)
+	case isAlias && (alias == "" || strings.Contains(alias+config.Chart, "/")):
+		b.Problems.Field("repository", "alias: takes the name given to `helm repo add`, and chart a name in that repository")
+	case config.Repository != "" && !isAlias && !strings.Contains(config.Repository, "://"):
+		b.Problems.Field("repository", "%q is not a URL; give the URL or, if it needs the login from `helm repo add`, alias:%[1]s", config.Repository)
 	case config.Repository != "" || inRegistry:
 		// Helm takes anything less, such as 1.2, for a range.
 		if _, err := semver.StrictNewVersion(strings.TrimPrefix(config.Version, "v")); err != nil && !expr.Deferred(config.Version) {

@@ -29,7 +29,8 @@ type Config struct {
 	Name string `json:"name"`
 	// Namespace defaults to "default".
 	Namespace string `json:"namespace"`
-	// Repository is an https:// or oci:// URL. Without one, chart is a path or a URL.
+	// Repository is an https:// or oci:// URL, or alias:NAME for a private one from "helm repo add". Without one,
+	// chart is a path or a URL.
 	Repository string `json:"repository"`
 	// Chart is a name in the repository, an oci:// or https:// URL, or the path of a folder or archive.
 	Chart string `json:"chart"`

@@ -57,6 +57,7 @@ func TestBadConfigsAreRefused(t *testing.T) {
 		"version: must be one exact version":         {Repository: published.Repository, Chart: "web", Version: "^1"},
 		"such as 1.2.3":                              {Repository: published.Repository, Chart: "web", Version: "1.2"},
 		`"jetstack" is not a URL`:                    {Repository: "jetstack", Chart: "web"},
+		"alias: takes the name":                      {Repository: "alias:acme", Chart: "acme/web", Version: "1.2.3"},
 		"there is no chart at web":                   {Chart: "web"},
 		"has no Chart.yaml":                          {Chart: "."},
 		"longer than Helm's limit":                   {Name: strings.Repeat("a", 54)},
