@@ -18,9 +18,9 @@ func TestKeysAndPasswordsSavedOnWindowsGiveTheSameSecrets(t *testing.T) {
 		const password = "file-pässword"
 		save := func(as func(string) string) {
 			p.write("ca.pem", as(p.cluster.CA))
-			p.write("token", as(p.cluster.Token+"\n"))
+			p.write("token", as(p.cluster.Token+" \n"))
 			p.write("chain.pem", as(p.cluster.ClientCertificate)+as(p.cluster.CA))
-			p.write("tls.key", as(p.cluster.ClientKey))
+			p.write("tls.key", as(strings.TrimSpace(p.cluster.ClientKey)))
 			p.write("password", as(password+"\n"))
 			p.synth(`cluster: {host: %q, ca: {file: ca.pem}, token: {file: token}}
 secrets:

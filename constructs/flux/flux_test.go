@@ -80,14 +80,14 @@ func TestMisuseIsAnError(t *testing.T) {
 func TestAnAgeKeyThatFluxCouldNotReadIsRefused(t *testing.T) {
 	const key = "AGE-SECRET-KEY-1QQQQ"
 	t.Chdir(testkit.Dir(t, map[string]string{
-		"windows": "# public key: age1qqqq\r\n" + key + "\r\n\r\n", "public": "age1qqqq\n", "comments": "# created\n", "spaces": "#\n" + key + " \n", "marked": "\ufeff" + key,
+		"windows": "# public key: age1qqqq\r\n" + key + "\r\n\r\n", "public": "age1qqqq\n", "comments": "# created\n", "indented": "#\n " + key, "marked": "\ufeff" + key + " \n \n",
 	}))
 	with := func(name string) flux.Config { return flux.Config{URL: repository, AgeKey: value.File(name)} }
 	construct.Synth(t, with("windows"))
 	construct.Synth(t, with("marked"))
 	construct.Refuses(t, map[string]flux.Config{
 		"ageKey: line 1 is not":           with("public"),
-		"ageKey: line 2 is not":           with("spaces"),
+		"ageKey: line 2 is not":           with("indented"),
 		"ageKey: holds no AGE-SECRET-KEY": with("comments"),
 	})
 }

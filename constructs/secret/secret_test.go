@@ -59,7 +59,7 @@ func TestRegistryCredentialsAreValidJSONWhateverThePassword(t *testing.T) {
 }
 
 func TestBadConfigsAreRefused(t *testing.T) {
-	t.Chdir(testkit.Dir(t, map[string]string{"bad.env": "A=1\nA=2", "nested/deep/key": "", "empty": "", "blank": "\n"}))
+	t.Chdir(testkit.Dir(t, map[string]string{"bad.env": "A=1\nA=2", "nested/deep/key": "", "empty": "", "blank": "\n", "spaced": "hunter2 \r\n"}))
 	construct.Refuses(t, map[string]secret.Config{
 		"has no keys": {},
 		"pairs.0: the key token is already set by data.token": {Data: data, Pairs: []secret.Pair{{Key: "token"}}},
@@ -74,6 +74,7 @@ func TestBadConfigsAreRefused(t *testing.T) {
 		"tls.key: empty is empty":                             {TLS: &secret.TLS{Certificate: value.Variable("a"), Key: value.File("empty")}},
 		"ssh.privateKey: empty is empty":                      {SSH: &secret.SSH{PrivateKey: value.File("empty")}},
 		"basicAuth.password: blank is empty":                  {BasicAuth: &secret.Login{Username: value.Text("a"), Password: value.File("blank")}},
+		"spaced has a space at the end":                       {BasicAuth: &secret.Login{Username: value.Text("a"), Password: value.File("spaced")}},
 		"set one of clusterID, projectID":                     {Data: data, RancherWithValuesInState: &secret.Rancher{}},
 	})
 }
