@@ -60,3 +60,10 @@ func TestAValueThatYAMLWouldSwallowIsRefusedAndNotRepeated(t *testing.T) {
 	testkit.OK(t, err)
 	testkit.Equal(t, got, settings{Tag: "1", Data: map[string]value.Value{"a": {}, "b": {Text: "#c"}}})
 }
+
+func TestANoBreakSpaceIsNamed(t *testing.T) {
+	for _, text := range []string{"data:\n  a:\u00a0b", "data:\n\u00a0\u00a0tag: b"} {
+		_, err := decode(t, text)
+		testkit.Refused(t, err, "f:2: ", "has a no-break space")
+	}
+}
