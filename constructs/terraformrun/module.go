@@ -150,6 +150,10 @@ func inspect(folder string, code map[string]string) (map[string]variable, error)
 			continue
 		}
 		file, faults := parse([]byte(withoutExpressions(code[name])), path.Join(folder, name))
+		if len(faults) > 1 && strings.HasSuffix(name, ".json") {
+			// The rest follow from the first, and one of them blames line 1.
+			faults = faults[:1]
+		}
 		if diagnostics = diagnostics.Extend(faults); faults.HasErrors() {
 			continue
 		}

@@ -1,6 +1,7 @@
 package terraformrun_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -86,4 +87,11 @@ func TestBadConfigsAreRefused(t *testing.T) {
 
 func TestMisuseIsAnError(t *testing.T) {
 	construct.SurvivesMisuse(t, minimal)
+}
+
+func TestAFaultInAJSONModuleIsReportedOnceOnItsLine(t *testing.T) {
+	t.Chdir(testkit.Dir(t, map[string]string{"m/main.tf.json": "{\n\"variable\": {},\n}"}))
+	err := synthtest.Error(construct.Fill(terraformrun.Config{Module: terraformrun.Module{Folder: "m"}}))
+	testkit.Refused(t, err, "m/main.tf.json:2: Trailing comma")
+	testkit.Equal(t, strings.Count(err.Error(), "main.tf.json"), 1)
 }
