@@ -26,6 +26,8 @@ type entries struct {
 	base64 map[string]any
 	// fields says where each key came from.
 	fields map[string]string
+	// contents holds the values that synthesis can see.
+	contents map[string][]byte
 	// variable is the address of the map variable, if there is one.
 	variable   string
 	secretType string
@@ -34,7 +36,7 @@ type entries struct {
 }
 
 func gather(b *bridge.Builder, config Config) *entries {
-	e := &entries{Builder: b, base64: map[string]any{}, fields: map[string]string{}}
+	e := &entries{Builder: b, base64: map[string]any{}, fields: map[string]string{}, contents: map[string][]byte{}}
 	for _, key := range slices.Sorted(maps.Keys(config.Data)) {
 		e.addValue("data."+key, key, config.Data[key])
 	}
@@ -53,6 +55,7 @@ func gather(b *bridge.Builder, config Config) *entries {
 		b.Problems.Add("mapVariable", err)
 	}
 	e.addTyped(config)
+	e.checkType()
 	if len(e.base64) == 0 && e.variable == "" && b.Problems == nil {
 		b.Problems.Field("", "has no keys; set data, pairs, folder, envFile, mapVariable or a typed form")
 	}
@@ -74,6 +77,7 @@ func (e *entries) add(field, key string, resolved secretvalue.Resolved) {
 	if !utf8.Valid(resolved.Content) {
 		e.binaryKeys = append(e.binaryKeys, key)
 	}
+	e.contents[key] = resolved.Content
 	e.base64[key], e.fields[key], e.bytes = resolved.Base64, field, e.bytes+len(resolved.Content)
 }
 

@@ -75,6 +75,9 @@ func TestBadConfigsAreRefused(t *testing.T) {
 		"ssh.privateKey: empty is empty":                      {SSH: &secret.SSH{PrivateKey: value.File("empty")}},
 		"basicAuth.password: blank is empty":                  {BasicAuth: &secret.Login{Username: value.Text("a"), Password: value.File("blank")}},
 		"spaced has a space at the end":                       {BasicAuth: &secret.Login{Username: value.Text("a"), Password: value.File("spaced")}},
+		"type: kubernetes.io/tls needs the key tls.key":       {Type: "kubernetes.io/tls", Data: data},
+		"needs the key username or password":                  {Type: "kubernetes.io/basic-auth", Data: data},
+		"data..dockerconfigjson: must be JSON":                {Type: "kubernetes.io/dockerconfigjson", Data: map[string]value.Value{".dockerconfigjson": value.Text("e30=")}},
 		"set one of clusterID, projectID":                     {Data: data, RancherWithValuesInState: &secret.Rancher{}},
 	})
 }
