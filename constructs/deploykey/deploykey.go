@@ -124,7 +124,7 @@ func (k *DeployKey) adopt(b *bridge.Builder, config Config, id kube.ID) {
 	if config.Register != "" && config.Register != None || config.Rotation != "" || config.Algorithm != "" || config.APIURL != "" || config.Title != "" {
 		b.Problems.Field("privateKey", "is used as it is; leave out register, apiURL, title, rotation and algorithm")
 	}
-	private := secretvalue.Text(b, "privateKey", config.PrivateKey)
+	private := secretvalue.PEM(b, "privateKey", config.PrivateKey)
 	if private.Content != nil {
 		var locked *ssh.PassphraseMissingError
 		if _, err := ssh.ParseRawPrivateKey(private.Content); errors.As(err, &locked) {

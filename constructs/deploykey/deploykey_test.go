@@ -54,7 +54,7 @@ func TestBadConfigsAreRefused(t *testing.T) {
 		"is not OWNER/REPOSITORY":                          {URL: hosted, Register: deploykey.GitHub},
 		"did you mean ed25519?":                            {URL: hosted, Algorithm: "ed2559"},
 		"token: would stand in cdk.tf.json":                {URL: hosted, Token: value.Text("hunter2")},
-		"privateKey: is not a private key":                 {URL: hosted, PrivateKey: value.Text(hostKey)},
+		"privateKey: is not a private key":                 {URL: hosted, PrivateKey: value.Text("-----BEGIN PUBLIC KEY-----")},
 	})
 }
 

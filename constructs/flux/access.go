@@ -91,7 +91,7 @@ func (in *installation) addCredentials(field, name string, credentials Credentia
 	login := secret.Login{Username: line("username", cmp.Or(credentials.Username, value.Text("git"))), Password: line("password", credentials.Password)}
 	data := map[string]value.Value{}
 	if hasCA {
-		data["ca.crt"] = value.Text(secretvalue.Text(in.Builder, field+".ca", credentials.CA).Text)
+		data["ca.crt"] = value.Text(secretvalue.PEM(in.Builder, field+".ca", credentials.CA).Text)
 	}
 	if url.Scheme == "oci" {
 		if hasToken {

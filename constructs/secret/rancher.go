@@ -66,6 +66,6 @@ func rancherProvider(b *bridge.Builder, rancher *Rancher) tf.Meta {
 	return tf.Meta{Provider: b.Declare(tf.Provider{Alias: alias, Config: tf.RancherProvider{
 		APIURL: rancher.APIURL,
 		Token:  secretvalue.Credential(b, rancherField+".token", rancher.Token),
-		CA:     secretvalue.Text(b, rancherField+".ca", rancher.CA).Text,
+		CA:     secretvalue.PEM(b, rancherField+".ca", rancher.CA).Text,
 	}})}
 }

@@ -70,7 +70,7 @@ func TestBadConfigsAreRefused(t *testing.T) {
 		"bad.env:2: A is already set":                         {EnvFile: "bad.env"},
 		"nested/deep is a folder":                             {Folder: "nested"},
 		"basicAuth.password: is required":                     {BasicAuth: &secret.Login{}},
-		"failed to find any PEM data":                         {TLS: &secret.TLS{Certificate: value.Text("a"), Key: value.Text("b")}},
+		"failed to find any PEM data":                         {TLS: &secret.TLS{Certificate: value.Text("-----BEGIN A"), Key: value.Text("-----BEGIN B")}},
 		"tls.key: empty is empty":                             {TLS: &secret.TLS{Certificate: value.Variable("a"), Key: value.File("empty")}},
 		"ssh.privateKey: empty is empty":                      {SSH: &secret.SSH{PrivateKey: value.File("empty")}},
 		"basicAuth.password: blank is empty":                  {BasicAuth: &secret.Login{Username: value.Text("a"), Password: value.File("blank")}},
@@ -78,6 +78,8 @@ func TestBadConfigsAreRefused(t *testing.T) {
 		"type: kubernetes.io/tls needs the key tls.key":       {Type: "kubernetes.io/tls", Data: data},
 		"needs the key username or password":                  {Type: "kubernetes.io/basic-auth", Data: data},
 		"data..dockerconfigjson: must be JSON":                {Type: "kubernetes.io/dockerconfigjson", Data: map[string]value.Value{".dockerconfigjson": value.Text("e30=")}},
+		"tls.ca: is not PEM; for a path":                      {TLS: &secret.TLS{Certificate: value.Variable("a"), Key: value.Variable("b"), CA: value.Text("ca.pem")}},
+		"ssh.privateKey: bad.env is not PEM":                  {SSH: &secret.SSH{PrivateKey: value.File("bad.env")}},
 		"set one of clusterID, projectID":                     {Data: data, RancherWithValuesInState: &secret.Rancher{}},
 	})
 }

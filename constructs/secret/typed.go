@@ -31,7 +31,7 @@ func (e *entries) addTyped(config Config) {
 		e.addValue("basicAuth", corev1.BasicAuthPasswordKey, value.Text(password))
 	case config.SSH != nil:
 		typed = corev1.SecretTypeSSHAuth
-		e.add("ssh.privateKey", corev1.SSHAuthPrivateKey, secretvalue.Text(e.Builder, "ssh.privateKey", e.required("ssh.privateKey", config.SSH.PrivateKey)))
+		e.add("ssh.privateKey", corev1.SSHAuthPrivateKey, secretvalue.PEM(e.Builder, "ssh.privateKey", e.required("ssh.privateKey", config.SSH.PrivateKey)))
 		if !config.SSH.KnownHosts.IsZero() {
 			e.add("ssh.knownHosts", "known_hosts", secretvalue.Text(e.Builder, "ssh.knownHosts", config.SSH.KnownHosts))
 		}
@@ -64,8 +64,8 @@ func (e *entries) addRegistries(registries map[string]Login) {
 }
 
 func (e *entries) addTLS(pair *TLS) {
-	certificate := secretvalue.Text(e.Builder, "tls.certificate", e.required("tls.certificate", pair.Certificate))
-	key := secretvalue.Text(e.Builder, "tls.key", e.required("tls.key", pair.Key))
+	certificate := secretvalue.PEM(e.Builder, "tls.certificate", e.required("tls.certificate", pair.Certificate))
+	key := secretvalue.PEM(e.Builder, "tls.key", e.required("tls.key", pair.Key))
 	if len(certificate.Content) > 0 && len(key.Content) > 0 {
 		_, err := tls.X509KeyPair(certificate.Content, key.Content)
 		e.Problems.Add("tls", err)
@@ -73,6 +73,6 @@ func (e *entries) addTLS(pair *TLS) {
 	e.add("tls.certificate", corev1.TLSCertKey, certificate)
 	e.add("tls.key", corev1.TLSPrivateKeyKey, key)
 	if !pair.CA.IsZero() {
-		e.add("tls.ca", "ca.crt", secretvalue.Text(e.Builder, "tls.ca", pair.CA))
+		e.add("tls.ca", "ca.crt", secretvalue.PEM(e.Builder, "tls.ca", pair.CA))
 	}
 }

@@ -50,6 +50,20 @@ func resolveText(b *bridge.Builder, field string, v value.Value) (resolved Resol
 	return resolved, asSaved
 }
 
+// PEM resolves a key or a certificate. A path written as text would otherwise become the Secret's value.
+func PEM(b *bridge.Builder, field string, v value.Value) Resolved {
+	resolved := Text(b, field, v)
+	if len(resolved.Content) == 0 || strings.Contains(string(resolved.Content), "-----BEGIN ") {
+		return resolved
+	}
+	if resolved.Content = nil; v.File != "" {
+		b.Problems.Field(field, "%s is not PEM; it has no -----BEGIN line", v.File)
+	} else {
+		b.Problems.Field(field, "is not PEM; for a path, write {file: PATH}")
+	}
+	return resolved
+}
+
 // Line resolves a password or a user's name, of which a space could be a part.
 func Line(b *bridge.Builder, field string, v value.Value) string {
 	resolved, asSaved := resolveText(b, field, v)
