@@ -58,6 +58,15 @@ func TestRegistryCredentialsAreValidJSONWhateverThePassword(t *testing.T) {
 	testkit.Equal(t, config.Auths["host"].Password, password)
 }
 
+func TestALiteralRegistryPasswordBesideAVariableIsNotInTheTerraformJSON(t *testing.T) {
+	text := construct.Synth(t, secret.Config{Registries: map[string]secret.Login{
+		"a": {Username: value.Text("robot"), Password: value.Text("hunter2")},
+		"b": {Username: value.Variable("user"), Password: value.Text("hunter3")},
+	}}).JSON()
+	testkit.Contains(t, text, "var.user")
+	testkit.Equal(t, strings.Contains(text, "hunter"), false)
+}
+
 func TestBadConfigsAreRefused(t *testing.T) {
 	t.Chdir(testkit.Dir(t, map[string]string{"bad.env": "A=1\nA=2", "nested/deep/key": "", "empty": "", "blank": "\n", "spaced": "hunter2 \r\n"}))
 	construct.Refuses(t, map[string]secret.Config{

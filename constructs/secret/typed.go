@@ -3,14 +3,10 @@ package secret
 import (
 	"cmp"
 	"crypto/tls"
-	"maps"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fluxstack/fluxstack/constructs/value"
-	"github.com/fluxstack/fluxstack/internal/engine"
-	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/secretvalue"
 )
 
@@ -49,18 +45,6 @@ func (e *entries) required(field string, v value.Value) value.Value {
 func (e *entries) login(field string, login Login) (username, password string) {
 	return secretvalue.Line(e.Builder, field+".username", e.required(field+".username", login.Username)),
 		secretvalue.Line(e.Builder, field+".password", e.required(field+".password", login.Password))
-}
-
-func (e *entries) addRegistries(registries map[string]Login) {
-	auths := map[string]any{}
-	for _, host := range slices.Sorted(maps.Keys(registries)) {
-		username, password := e.login("registries."+host, registries[host])
-		auths[host] = map[string]any{"username": username, "password": password, "auth": engine.Base64(username + ":" + password)}
-	}
-	if len(auths) == 0 {
-		e.Problems.Field("registries", "is empty")
-	}
-	e.addValue("registries", corev1.DockerConfigJsonKey, value.Text(expr.StrictJSON(map[string]any{"auths": auths})))
 }
 
 func (e *entries) addTLS(pair *TLS) {

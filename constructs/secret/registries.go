@@ -1,0 +1,46 @@
+package secret
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/fluxstack/fluxstack/constructs/value"
+	"github.com/fluxstack/fluxstack/internal/engine"
+	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/tf"
+)
+
+// addRegistries makes one value of all the logins. If any part of it is deferred, Terraform joins the parts.
+func (e *entries) addRegistries(registries map[string]Login) {
+	var auths []string
+	for i, host := range slices.Sorted(maps.Keys(registries)) {
+		username, password := e.login("registries."+host, registries[host])
+		if expr.Deferred(host + username) {
+			password = e.setAside(i, password)
+		}
+		login := map[string]any{"username": username, "password": password, "auth": engine.Base64(username + ":" + password)}
+		auths = append(auths, expr.StrictJSON(host)+":"+expr.StrictJSON(login))
+	}
+	if len(auths) == 0 {
+		e.Problems.Field("registries", "is empty")
+	}
+	if slices.ContainsFunc(auths, expr.Deferred) {
+		for i, auth := range auths {
+			auths[i] = e.setAside(i, auth)
+		}
+	}
+	e.addValue("registries", corev1.DockerConfigJsonKey, value.Text(`{"auths":{`+strings.Join(auths, ",")+"}}"))
+}
+
+// setAside moves a login's literal text to a private file, since it would stand in cdk.tf.json beside an expression.
+func (e *entries) setAside(login int, text string) string {
+	if expr.Deferred(text) {
+		return text
+	}
+	path := e.AddFile(fmt.Sprintf("secrets/%s_%d.txt", e.Name, login), tf.File{Content: []byte(expr.Plain(text)), Secret: true})
+	return expr.Ref("sensitive(file(%q))", path)
+}
