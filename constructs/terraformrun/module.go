@@ -41,8 +41,8 @@ type variable struct {
 
 const jsonFile = "main.tf.json"
 
-// Over HTTPS, hosts take a token in place of the user.
-var credentialsInURL = regexp.MustCompile(`://[^/@]*:[^/@]*@|https?://[^/@]+@`)
+// Over HTTPS, hosts take a token in place of the user. Terraform's own sources take a whole key as sshkey.
+var credentialsInURL = regexp.MustCompile(`://[^/@]*:[^/@]*@|https?://[^/@]+@|[?&]sshkey=`)
 
 func readModule(b *bridge.Builder, source Module) (m module) {
 	if !b.Problems.ExactlyOne("module", map[string]bool{"inline": source.Inline != "", "folder": source.Folder != "", "git": source.Git != "", "stack": source.Stack != nil}) {
@@ -53,7 +53,7 @@ func readModule(b *bridge.Builder, source Module) (m module) {
 	switch {
 	case source.Git != "":
 		if credentialsInURL.MatchString(source.Git) {
-			b.Problems.Field("module", "its URL holds a password or a token, which would land in state; leave out all up to the @")
+			b.Problems.Field("module", "its URL holds a password or a token, which would land in state; leave out all up to the @, and any sshkey")
 		}
 		return m
 	case source.Folder != "":

@@ -81,6 +81,7 @@ func TestBadConfigsAreRefused(t *testing.T) {
 		"broken/main.tf:2:":                  {Module: terraformrun.Module{Folder: "broken"}},
 		"vars/prod.tfvars: may hold secrets": {Module: terraformrun.Module{Folder: "vars"}},
 		"holds a password or a token":        {Module: terraformrun.Module{Git: "git::https://token@git.example.com/c"}},
+		"and any sshkey":                     {Module: terraformrun.Module{Git: "git@git.example.com:c?ref=v1&sshkey=aGk="}},
 		"holds a password":                   {Module: terraformrun.Module{Git: "https://a:b@git.example.com/c"}},
 	})
 }
