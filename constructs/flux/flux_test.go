@@ -62,6 +62,8 @@ func TestBadConfigsAreRefused(t *testing.T) {
 		"credentials: need an HTTPS or OCI URL": {URL: repository, Credentials: &flux.Credentials{}},
 		"url: is required with branch":          {Branch: "a", Repositories: map[string]flux.Repository{"a": {URL: repository}}},
 		"leads out of the repository":           {URL: repository, Path: "../x"},
+		"has a backslash":                       {URL: repository, Path: `clusters\prod`},
+		"so it takes no scheme":                 {URL: repository, Registry: "https://mirror.example.com"},
 		"must hold source and kustomize":        {URL: repository, Controllers: []flux.Controller{flux.HelmController}},
 		"there is no other Kustomization b":     {URL: repository, Kustomizations: map[string]flux.Kustomization{"a": {After: []string{"b"}}}},
 		"release.version: must be one exact":    {URL: repository, Release: helmrelease.Config{Version: "2.x"}},

@@ -68,6 +68,9 @@ func (in *installation) chartValues() map[string]any {
 	if !slices.Contains(chosen, SourceController) || !slices.Contains(chosen, KustomizeController) {
 		in.Problems.Field("controllers", "must hold source and kustomize, which do the sync")
 	}
+	if strings.Contains(config.Registry, "://") {
+		in.Problems.Field("registry", "starts each image's name, so it takes no scheme; write it as registry.example.com/fluxcd")
+	}
 	values := kube.Map{}
 	pod := func(key, image string) {
 		if config.Registry != "" {

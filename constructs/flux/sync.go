@@ -64,6 +64,9 @@ func (in *installation) addKustomization(prefix, name string, all map[string]Kus
 	if folder == ".." || strings.HasPrefix(folder, "../") {
 		in.Problems.Field(prefix+"path", "%s leads out of the repository", k.Path)
 	}
+	if strings.Contains(k.Path, `\`) {
+		in.Problems.Field(prefix+"path", "%s has a backslash; a path in a repository takes /", k.Path)
+	}
 	in.Problems.Add(prefix+"targetNamespace", kube.CheckNamespace(k.TargetNamespace))
 	spec := kustomizev1.KustomizationSpec{
 		Path:     strings.TrimSuffix("./"+folder, "."),
