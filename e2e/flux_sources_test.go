@@ -115,6 +115,30 @@ func TestAChangedPasswordIsTriedBeforeTheApplyEnds(t *testing.T) {
 	expectSame()
 }
 
+func TestFluxMovesFromADeployKeyToHTTPSAndKeepsItsWorkloads(t *testing.T) {
+	f := withFlux(newProject(t, "tofu"))
+	f.commit(fleet, "main", map[string]string{"hello.yaml": configMap("hello", "from Git")})
+	withKey := func(unregister bool) {
+		f.synthFlux("url: %s\nteardown: true\ndeployKey: {register: gitlab, apiURL: %q, knownHosts: {scan: true}, unregister: %t}", f.host.SSHURL(fleet), f.host.GitLabURL, unregister)
+		f.apply()
+	}
+	withKey(false)
+	expectSame := f.watch("gitrepository "+mainSecret, "kustomization "+mainSecret, "configmap hello")
+	withKey(true)
+	if keys := f.host.Keys(fleet); len(keys) > 0 {
+		f.Errorf("unregister left %v registered", keys)
+	}
+
+	f.commit(fleet, "main", map[string]string{"hello.yaml": configMap("hello", "over HTTPS")})
+	f.write("git-ca.pem", f.host.CA)
+	f.setenv("TF_VAR_token", f.host.Token)
+	f.synthFlux("url: %s\nteardown: true\ncredentials: {password: {variable: token}, ca: {file: git-ca.pem}}", f.host.HTTPSURL(fleet))
+	f.converge()
+	f.expectField("configmap hello", "over HTTPS", "data", "value")
+	f.expectGone("secret " + mainSecret)
+	expectSame()
+}
+
 func TestAFullTeardownTakesWorkloadsDefinitionsAndTheNamespace(t *testing.T) {
 	onBoth(t, func(p *project) {
 		f := withFlux(p)

@@ -46,6 +46,8 @@ type Config struct {
 	Rotation string `json:"rotation"`
 	// Register is gitlab, github or none. It is inferred for gitlab.com and github.com; other hosts must set it.
 	Register Registrar `json:"register"`
+	// Unregister removes the key from the host. Apply it once before you move to another host or login.
+	Unregister bool `json:"unregister"`
 	// APIURL is the host's API. The default is HTTPS on the repository's host.
 	APIURL string `json:"apiURL"`
 	// Token may manage the repository's deploy keys. The default is GITLAB_TOKEN or GITHUB_TOKEN.

@@ -114,7 +114,8 @@ func (k *DeployKey) generate(b *bridge.Builder, config Config, id kube.ID, repos
 		Value: expr.Ref("%s", k.publicKey), Description: "Deploy key for " + repository.String(),
 	}
 	title := cmp.Or(config.Title, "fluxstack "+b.Stack.Name+"/"+b.Cluster.Name) + " " + expr.Ref("substr(%s, 0, 8)", expr.Quote(uid))
-	if block := registration(b, config, repository, title, expr.Ref("%s", k.publicKey)); block != nil {
+	// Even with unregister this declares the provider, which Terraform needs in order to remove the key.
+	if block := registration(b, config, repository, title, expr.Ref("%s", k.publicKey)); block != nil && !config.Unregister {
 		b.Add(label, block, reader)
 	}
 }

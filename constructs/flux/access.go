@@ -60,7 +60,8 @@ func (in *installation) addAccess(prefix, name string, repository Repository, ur
 		config.DependsOn = slices.Concat(config.DependsOn, in.config.DependsOn)
 		if key := addDeployKey(in.Builder, prefix, name, config); key != nil {
 			in.keys[name] = key
-			return access{secret: key.SecretName, fingerprint: bridge.UnitOf(key).Fingerprint, unregistered: config.Register == deploykey.None && config.PrivateKey.IsZero()}
+			unregistered := (config.Register == deploykey.None || config.Unregister) && config.PrivateKey.IsZero()
+			return access{secret: key.SecretName, fingerprint: bridge.UnitOf(key).Fingerprint, unregistered: unregistered}
 		}
 	case repository.Credentials != nil:
 		result := in.addCredentials(prefix+"credentials", name, *repository.Credentials, url)
