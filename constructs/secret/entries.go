@@ -26,7 +26,7 @@ type entries struct {
 	base64 map[string]any
 	// fields says where each key came from.
 	fields map[string]string
-	// contents holds the values that synthesis can see.
+	// contents holds each value, or nil if synthesis cannot see it.
 	contents map[string][]byte
 	// variable is the address of the map variable, if there is one.
 	variable   string
@@ -121,4 +121,15 @@ func (e *entries) secret(id kube.ID) *engine.Object {
 		object.MoreData = fmt.Sprintf("{for key, value in %s : key => base64encode(value)}", e.variable)
 	}
 	return object
+}
+
+// checkType leaves the keys of a map variable to the server.
+func (e *entries) checkType() {
+	for _, fault := range kube.CheckSecretType(e.secretType, e.contents) {
+		if fault.Path != nil {
+			e.Problems.Field(e.fields[fault.Path[0]], "%s; or use registries", fault.Message)
+		} else if e.variable == "" {
+			e.Problems.Field("type", "%s", fault.Message)
+		}
+	}
 }

@@ -62,6 +62,9 @@ func Check(o *Object) []Fault {
 	if o.GroupKind == Secret || o.GroupKind == ConfigMap {
 		c.checkData(o)
 	}
+	if o.GroupKind == Secret {
+		c.checkSecretType(o)
+	}
 	slices.SortFunc(c.faults, func(a, b Fault) int { return slices.Compare(a.Path, b.Path) })
 	return c.faults
 }
