@@ -84,9 +84,10 @@ func TestKubernetesTypesAreReadInTheirOwnSpelling(t *testing.T) {
 
 func TestABadFileIsRefusedWithItsLine(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                     "fluxstack.yaml:1: has no stacks",
-		"- a":                                  "must be a map of keys",
-		"stacks:\n  a:\n    flux: {brnach: b}": "fluxstack.yaml:3: unknown key brnach; did you mean branch?",
+		"":                                      "fluxstack.yaml:1: has no stacks",
+		"stacks:\n  a:\n    terraformOperator:": "fluxstack.yaml:3: terraformOperator has nothing under it",
+		"- a":                                   "must be a map of keys",
+		"stacks:\n  a:\n    flux: {brnach: b}":  "fluxstack.yaml:3: unknown key brnach; did you mean branch?",
 		"defaults:\n  cluster: prod\nstacks: {a: }":                                          "fluxstack.yaml:2: cluster must be a map of keys",
 		"stacks:\n  a: {}\n  a: {}":                                                          "fluxstack.yaml:3: key a appears twice",
 		"stacks: {a: {terraformRuns: {r: {tasks: [{resources: {limits: {cpu: {a: b}}}}]}}}}": "cpu must be a single value",

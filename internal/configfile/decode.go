@@ -97,8 +97,9 @@ func (d *decoder) decode(node *yaml.Node, target reflect.Value, name string) {
 		return
 	}
 	if isNull(node) {
-		if node.Value == "" {
+		if isBlank(node) {
 			d.refuseNull(node, target, name)
+			d.refuseBlankSection(node, target.Type(), name)
 		}
 		return
 	}
@@ -125,7 +126,7 @@ func (d *decoder) decode(node *yaml.Node, target reflect.Value, name string) {
 			target.Set(reflect.MakeMap(target.Type()))
 			for key, valueNode := range entries(node) {
 				value := reflect.New(target.Type().Elem()).Elem()
-				if isNull(valueNode) && valueNode.Value != "" {
+				if isNull(valueNode) && !isBlank(valueNode) {
 					d.refuseNull(valueNode, value, key.Value)
 				}
 				d.decode(valueNode, value, key.Value)
@@ -150,6 +151,13 @@ func (d *decoder) decode(node *yaml.Node, target reflect.Value, name string) {
 func (d *decoder) refuseNull(node *yaml.Node, target reflect.Value, name string) {
 	if _, takesText := target.Addr().Interface().(encoding.TextUnmarshaler); takesText {
 		d.fail(node, `%s has no value; put one that starts with # or & in quotes, and write "" for an empty one`, name)
+	}
+}
+
+// refuseBlankSection is for a section that does something by being there, so that a blank one could mean either.
+func (d *decoder) refuseBlankSection(node *yaml.Node, section reflect.Type, name string) {
+	if section.Kind() == reflect.Pointer && section.Elem().Kind() == reflect.Struct && Fields(section.Elem()) != nil {
+		d.fail(node, "%s has nothing under it; write {} for its defaults, or remove the line", name)
 	}
 }
 

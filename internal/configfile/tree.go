@@ -68,7 +68,10 @@ func flatten(node *yaml.Node) *yaml.Node {
 	return &flat
 }
 
-// Overlay lays one tree over another: maps merge, null removes a key, and all else is replaced.
+// isBlank is true for a null that is not spelled out.
+func isBlank(node *yaml.Node) bool { return isNull(node) && node.Value == "" }
+
+// Overlay lays one tree over another: maps merge, a spelled-out null removes a key, and all else is replaced.
 func Overlay(base, over *yaml.Node) *yaml.Node {
 	if base.Kind != yaml.MappingNode || over.Kind != yaml.MappingNode {
 		return over
@@ -81,9 +84,13 @@ func Overlay(base, over *yaml.Node) *yaml.Node {
 		}
 	}
 	for key, value := range entries(over) {
-		if _, below := yamldoc.Child(base, key.Value); below == nil {
+		switch _, below := yamldoc.Child(base, key.Value); {
+		case below == nil:
 			merged.Content = append(merged.Content, key, value)
-		} else if !isNull(value) {
+		case isBlank(value) && below.Kind == yaml.MappingNode:
+			// Its last setting was commented out, which must not remove all that it inherits.
+			merged.Content = append(merged.Content, key, below)
+		case isBlank(value) || !isNull(value):
 			merged.Content = append(merged.Content, key, Overlay(below, value))
 		}
 	}

@@ -17,6 +17,14 @@ func TestAnOverlayMergesMapsReplacesListsAndRemovesNulls(t *testing.T) {
 	testkit.Equal(t, expr.JSON(data), `{"l":[2],"m":{"a":1,"c":3}}`)
 }
 
+func TestABlankSectionKeepsWhatItInherits(t *testing.T) {
+	base, _ := configfile.Parse("f", "{m: {a: 1}, n: {a: 1}}")
+	over, _ := configfile.Parse("f", "m:\n  # a: 2\nn: ~")
+	data, err := yamldoc.Data("f", configfile.Overlay(base, over))
+	testkit.OK(t, err)
+	testkit.Equal(t, expr.JSON(data), `{"m":{"a":1}}`)
+}
+
 func TestLinesAreFoundThroughKeysWithDots(t *testing.T) {
 	root, _ := configfile.Parse("f", "data:\n  a: 1\n  a.json:\n    file: x")
 	testkit.Equal(t, []int{configfile.Line(root, "data.a.json.file"), configfile.Line(root, "data.missing")}, []int{4, 1})
