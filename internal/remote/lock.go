@@ -117,6 +117,9 @@ func (s *Store) read() (pins, error) {
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	decoder.KnownFields(true)
 	err = decoder.Decode(&stored)
+	if mistyped, isMistyped := errors.AsType[*yaml.TypeError](err); isMistyped {
+		_, _ = fmt.Sscanf(mistyped.Errors[0], "line %d:", &position.Line)
+	}
 	switch {
 	case stored.Version > lockVersion:
 		return read, problem.InFile(position, "has version %d, which needs a newer fluxstack", stored.Version)

@@ -38,7 +38,7 @@ func TestPruningKeepsOnlyWhatWasUsed(t *testing.T) {
 }
 
 func TestADamagedLockIsNeverTakenForAnEmptyOne(t *testing.T) {
-	for text, want := range map[string]string{"": "is damaged", "version: 1\nurl: {}": "is damaged", "version: 2\nnew: 1": "newer fluxstack", "version: 1\n<<<<<<< HEAD\n": "merge conflict"} {
+	for text, want := range map[string]string{"": "is damaged", "version: 1\nurl: {}": "fluxstack.lock:2: is damaged", "version: 2\nnew: 1": "newer fluxstack", "version: 1\n<<<<<<< HEAD\n": "merge conflict"} {
 		_, err := open(testkit.Dir(t, map[string]string{remote.LockName: text}), remote.Verify).Prune()
 		testkit.Refused(t, err, want)
 	}
