@@ -1,19 +1,15 @@
 package stacks
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/fluxstack/fluxstack/internal/assembly"
 	"github.com/fluxstack/fluxstack/internal/bridge"
-	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/files"
 	"github.com/fluxstack/fluxstack/internal/problem"
@@ -98,30 +94,4 @@ func (b *builder) backendDefaults(kind string) map[string]any {
 		defaults["config_path"], defaults["config_context"] = cmp.Or(main.Kubeconfig, "~/.kube/config"), main.Context
 	}
 	return defaults
-}
-
-// localState returns the stack's state if it is a file, and nothing otherwise.
-func (b *builder) localState() []byte {
-	local, isLocal := b.config.Backend["local"]
-	if !isLocal && len(b.config.Backend) > 0 {
-		return nil
-	}
-	location, _ := local["path"].(string)
-	state, _ := os.ReadFile(files.Resolve(b.project.Dir, cmp.Or(location, bridge.StateFile(b.name))))
-	return state
-}
-
-// providersInState lists a cluster's providers that resources in state still use. Terraform cannot delete
-// those resources once the provider's block is gone.
-func providersInState(state []byte, cluster string) (names []string) {
-	uses := func(provider, alias string) bool { return bytes.Contains(state, []byte("/"+provider+`\"].`+alias+`"`)) }
-	for _, name := range assembly.ClusterProviders {
-		if uses(name, cluster) {
-			names = append(names, name)
-		}
-	}
-	if uses("terraform", engine.GuardAlias(cluster)) {
-		names = append(names, assembly.KeepBundles)
-	}
-	return names
 }

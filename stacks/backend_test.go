@@ -20,15 +20,6 @@ func TestBackendPathsStartFromTheProject(t *testing.T) {
 	built["c"].AssertAbsent("secret_suffix")
 }
 
-func TestAProviderThatLocalStateStillUsesIsDeclared(t *testing.T) {
-	_, err := load(t, "stacks: {a: {cluster: {context: c}}}")
-	testkit.OK(t, err)
-	testkit.Write(t, "terraform.a.tfstate", `{"resources": [{"provider": "provider[\"host/alekc/kubectl\"].main"}]}`)
-	built := synthtest.App(t, build(stacks.FileName))["a"]
-	testkit.Contains(t, built.JSON(), "alekc/kubectl")
-	built.AssertAbsent("helm")
-}
-
 func TestTwoStacksCannotShareAState(t *testing.T) {
 	for backend, key := range map[string]string{
 		"local: {path: ./one.state}": "path", "gcs: {bucket: b}": "prefix", "s3: {bucket: b, key: k}": "key", "cloud: {workspaces: {name: w}}": "workspaces",

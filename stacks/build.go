@@ -102,6 +102,7 @@ func (b *builder) build(scope constructs.Construct) {
 	}
 	b.Clusters, b.Parts, b.parts = map[string]*cluster.Cluster{}, map[string]cdktf.ITerraformDependable{}, b.config.parts()
 	state := b.localState()
+	b.requireHostsInState(state)
 	if b.config.Cluster != nil {
 		b.addCluster("cluster", MainCluster, *b.config.Cluster, state)
 	}

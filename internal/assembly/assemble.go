@@ -109,6 +109,7 @@ func (s *Stack) Assemble() (*Assembly, error) {
 		return nil, a.problems
 	}
 	a.declareProviders(clusters)
+	a.checkProvidersInState()
 	a.override()
 	steps := a.order()
 	if a.problems != nil {

@@ -61,3 +61,12 @@ func (a *assembler) provider(cluster *Cluster, name string) string {
 	}
 	return a.document.Declare(provider)
 }
+
+// checkProvidersInState explains what Terraform would report as "Provider configuration not present".
+func (a *assembler) checkProvidersInState() {
+	for _, reference := range slices.Sorted(maps.Keys(a.stack.InState)) {
+		if !slices.ContainsFunc(a.document.Providers, func(p tf.Provider) bool { return p.Reference() == reference }) {
+			a.problems = append(a.problems, a.stack.InState[reference])
+		}
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/fluxstack/fluxstack/internal/engine"
@@ -24,7 +25,9 @@ type Stack struct {
 	Dir    string
 	Remote *remote.Store
 	Units  []*Unit
-	linked []*Stack
+	// InState holds the references of providers that state uses, each with what to say if no unit declares it.
+	InState map[string]problem.Problem
+	linked  []*Stack
 }
 
 // Cluster is a way to reach a cluster.
@@ -101,13 +104,19 @@ func (u *Unit) TerraformPath(name string) string {
 	return expr.Ref("local.%s", tf.ProjectLocal) + "/" + path.Clean(filepath.ToSlash(name))
 }
 
-var variableName = regexp.MustCompile(`^[A-Za-z_][\w-]*$`)
+var (
+	variableName      = regexp.MustCompile(`^[A-Za-z_][\w-]*$`)
+	reservedVariables = []string{"_", "count", "depends_on", "for_each", "lifecycle", "locals", "provider", "providers", "source", "version"}
+)
 
 // Variable declares an input variable, and returns its address.
 func (u *Unit) Variable(name string, variable tf.Variable) (string, error) {
 	var problems problem.List
 	if !variableName.MatchString(name) {
 		problems.Field("variable", "%q is not a Terraform variable's name; use letters, digits, '_' and '-'", name)
+	}
+	if slices.Contains(reservedVariables, name) {
+		problems.Field("variable", "Terraform reserves the name %s; choose another, such as app_%[1]s", name)
 	}
 	u.Variables[name] = variable
 	return "var." + name, problems.Err()

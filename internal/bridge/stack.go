@@ -145,6 +145,9 @@ func (b *Builder) SynthesizeApart(fill func(cdktf.TerraformStack) error) (map[st
 	return tf.Read(filepath.Join(dir, ConfigFile))
 }
 
+// ModelOf returns all that our constructs have put in a stack from NewStack.
+func ModelOf(stack cdktf.TerraformStack) *assembly.Stack { return stateOf(stack).model }
+
 // DependOnStack makes cdktf deploy one stack after another, and lets objects move between them.
 func DependOnStack(stack, first cdktf.TerraformStack) error {
 	return Guard(func() error {
