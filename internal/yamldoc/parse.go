@@ -114,6 +114,14 @@ func (c chunk) parse(options Options) ([]Document, error) {
 
 // node returns the chunk's syntax tree, or nil when it holds only comments.
 func (c chunk) node() (*yaml.Node, error) {
+	root, err := c.decode()
+	if strings.Contains(c.text, noBreakSpace) {
+		err = c.checkPasted(root, err)
+	}
+	return root, err
+}
+
+func (c chunk) decode() (*yaml.Node, error) {
 	if strings.TrimSpace(c.text) == "" {
 		return nil, nil
 	}
@@ -154,7 +162,6 @@ var (
 	parserMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 	tabIndent     = regexp.MustCompile(`^ *\t`)
 	conflictMark  = regexp.MustCompile(`^(<{7}|={7}|>{7})( |$)`)
-	pastedSpace   = regexp.MustCompile(`^[\w ./-]*:?\x{a0}`)
 	bareTemplate  = regexp.MustCompile(`^[^"'#]*\{\{`)
 	flowVariable  = regexp.MustCompile(`[{\[,][^"']*\$\{\w`)
 )
@@ -180,8 +187,6 @@ func (c chunk) syntaxError(err error) error {
 			return problem.InFile(c.at(i+1), "is a Markdown fence; remove it")
 		case strings.HasPrefix(strings.TrimSpace(text), "// ") && strings.ContainsAny(strings.TrimSpace(c.text)[:1], "{/"):
 			return problem.InFile(c.at(i+1), "is a // comment, which JSON does not have; remove it")
-		case pastedSpace.MatchString(text):
-			return problem.InFile(c.at(i+1), "has a no-break space, as text copied from a web page does; use a plain one")
 		case i+1 < line:
 		case tabIndent.MatchString(text):
 			return problem.InFile(c.at(i+1), "is indented with a tab; YAML takes only spaces")

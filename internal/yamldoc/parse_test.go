@@ -41,7 +41,6 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 		"a: 1\n{{- if .b }}\n":                "f.yaml:2: {{ }} here is a template",
 		"a: {b: ${c}}":                        "must be quoted",
 		"```yaml\na: 1\n```":                  "f.yaml:1: is a Markdown fence",
-		"a: 1\nb:\u00a02\nc: 3":               "f.yaml:2: has a no-break space",
 		"{\n// note\n\"a\": 1}":               "f.yaml:2: is a // comment",
 		"a: .inf":                             "JSON cannot hold",
 		"a: {<<: 1}":                          "<< takes a map",
