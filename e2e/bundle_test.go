@@ -101,16 +101,21 @@ func TestDestroyLeavesNoAggregatedRole(t *testing.T) {
 	for _, engine := range []string{"kubectl", "helm"} {
 		t.Run(engine, func(t *testing.T) {
 			p := newProject(t, "tofu")
-			objects := []string{configMap("settings", "1")}
-			for i := range 20 {
+			var objects []string
+			for i := range 10 {
 				objects = append(objects, fmt.Sprintf(`apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
-metadata: {name: whole-%d}
-aggregationRule: {clusterRoleSelectors: [{matchLabels: {to: whole-%[1]d}}]}
+metadata: {name: top-%d}
+aggregationRule: {clusterRoleSelectors: [{matchLabels: {to: top-%[1]d}}]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
-metadata: {name: whole-%[1]d-part, labels: {to: whole-%[1]d}}
+metadata: {name: middle-%[1]d, labels: {to: top-%[1]d}}
+aggregationRule: {clusterRoleSelectors: [{matchLabels: {to: middle-%[1]d}}]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: part-%[1]d, labels: {to: middle-%[1]d}}
 rules: [{apiGroups: [""], resources: [pods], verbs: [get]}]
 `, i))
 			}
@@ -118,10 +123,11 @@ rules: [{apiGroups: [""], resources: [pods], verbs: [get]}]
 			p.synth("manifests:\n  set: {sources: [set.yaml], engine: %s}", engine)
 			p.converge()
 			p.eventually("the rules are gathered", func() bool {
-				return strings.Count(p.kubectl("get", "-f", p.dir+"/set.yaml", "-o", "jsonpath={..resources}"), "pods") == 40
+				return strings.Count(p.kubectl("get", "-f", p.dir+"/set.yaml", "-o", "jsonpath={..resources}"), "pods") == 30
 			})
 			p.destroy()
 			p.expectOnlyKeptKinds("-f", p.dir+"/set.yaml")
+			p.expectGone("configmap dev-set-config-spacer-1", "configmap dev-set-config-spacer-2")
 		})
 	}
 }

@@ -63,3 +63,26 @@ func TestABarePodIsNotWaitedFor(t *testing.T) {
 	testkit.Equal(t, built.Object("Deployment", "default", "web").Resource.Arguments["wait"], any(true))
 	testkit.Equal(t, built.Object("Pod", "default", "once").Resource.Arguments["wait"], any(false))
 }
+
+func TestAnotherKindLiesBetweenAnAggregatedRoleAndItsParts(t *testing.T) {
+	const roles = `
+{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: a, labels: {to: b}}}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: b, labels: {to: c}}, aggregationRule: {clusterRoleSelectors: [{matchLabels: {to: b}}]}}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: c}, aggregationRule: {clusterRoleSelectors: [{matchLabels: {to: c}}]}}
+---
+`
+	for other, want := range map[string]string{
+		"": "c spacer-2 b spacer-1 a",
+		"{apiVersion: v1, kind: ServiceAccount, metadata: {name: robot}}":                                              "c spacer-2 b robot a",
+		"{apiVersion: v1, kind: ServiceAccount, metadata: {name: kept, annotations: {helm.sh/resource-policy: keep}}}": "c spacer-2 b kept spacer-1 a",
+	} {
+		var names []string
+		for _, o := range construct.Synth(t, manifestset.Config{Engine: manifestset.Helm, Sources: inline(roles + other)}).Objects() {
+			name := o.GetName()
+			names = append(names, name[max(0, strings.Index(name, "spacer")):])
+		}
+		testkit.Equal(t, strings.Join(names, " "), want)
+	}
+}

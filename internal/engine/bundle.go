@@ -147,9 +147,9 @@ func (p *placement) placePhase(g group, items []item, earlier []*tf.Resource, in
 		if part == nil {
 			continue
 		}
-		label := p.partLabel(g, i)
-		block := p.release(label, part)
-		block.Name, block.RetryFailed = ReleaseName(p.Stack, g.partName(i)), true
+		label, name := p.partLabel(g, i), ReleaseName(p.Stack, g.partName(i))
+		block := p.release(label, withSpacers(name, part))
+		block.Name, block.RetryFailed = name, true
 		// A renamed stack would otherwise uninstall everything.
 		block.Lifecycle = &tf.Lifecycle{IgnoreChanges: []string{"name", "namespace"}}
 		r := p.add(label, block, slices.Clone(earlier)...)

@@ -69,6 +69,7 @@ type Object struct {
 	MoreData string
 
 	awaited, autoscaled, writeOnly bool
+	tier                           int
 	sensitive                      *regexp.Regexp
 }
 

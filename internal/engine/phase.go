@@ -46,11 +46,10 @@ var lateKinds = []kube.GroupKind{
 	kube.AdmissionBinding, kube.APIService, kube.MutatingWebhooks, kube.ValidatingWebhooks,
 }
 
-// rank keeps aggregated roles away from their parts. Helm deletes neighbours of one kind at once, and the cluster
-// then writes the role's new rules after it has gone, which creates it again.
+// rank puts aggregated roles first, so that Helm deletes each before its parts.
 func (it item) rank() int {
 	if it.GroupKind == kube.ClusterRole && it.Body["aggregationRule"] != nil {
-		return -2
+		return -2 - it.tier
 	}
 	return slices.Index(lateKinds, it.GroupKind)
 }

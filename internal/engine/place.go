@@ -43,7 +43,7 @@ func Place(target Target, objects []*Object, found order.Result) (*tf.Document, 
 	p := &placement{Target: target, document: tf.NewDocument(), revisions: map[string]string{}}
 	var direct, bundled []*Object
 	for i, o := range objects {
-		o.awaited, o.autoscaled, o.sensitive = found.Awaited[i], found.Autoscaled[i], target.SensitiveVariables
+		o.awaited, o.autoscaled, o.tier, o.sensitive = found.Awaited[i], found.Autoscaled[i], found.Tiers[i], target.SensitiveVariables
 		if o.Resource != nil {
 			continue
 		}

@@ -34,6 +34,8 @@ type Result struct {
 	Awaited map[int]bool
 	// Autoscaled marks the workloads whose replicas an autoscaler may change.
 	Autoscaled map[int]bool
+	// Tiers gives each aggregated ClusterRole a higher number than the roles that it gathers. Other objects have 0.
+	Tiers map[int]int
 }
 
 type inference struct {
@@ -57,7 +59,7 @@ type inference struct {
 // Infer finds the edges between objects.
 func Infer(objects []*kube.Object) (Result, error) {
 	in := &inference{
-		Result:        Result{Awaited: map[int]bool{}, Autoscaled: map[int]bool{}},
+		Result:        Result{Awaited: map[int]bool{}, Autoscaled: map[int]bool{}, Tiers: map[int]int{}},
 		objects:       objects,
 		byID:          make(map[kube.ID]int, len(objects)),
 		byKind:        map[kube.GroupKind][]int{},

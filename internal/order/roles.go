@@ -29,13 +29,18 @@ func (in *inference) aggregatedRoles() {
 		}
 		in.prefer(whole, in.gathered[whole])
 	}
+	for whole := range in.gathered {
+		for _, role := range in.withParts(whole) {
+			if in.objects[role].Body["aggregationRule"] != nil {
+				in.Tiers[whole]++
+			}
+		}
+	}
 }
 
-// grantedBy lists a binding's role, and those aggregated into it at any depth.
-func (in *inference) grantedBy(binding *kube.Object) (roles []int) {
-	if role, found := in.find(boundRole(binding)); found {
-		roles = []int{role}
-	}
+// withParts lists a role, and those aggregated into it at any depth.
+func (in *inference) withParts(role int) []int {
+	roles := []int{role}
 	for next := 0; next < len(roles); next++ {
 		for _, part := range in.gathered[roles[next]] {
 			if !slices.Contains(roles, part) {
@@ -52,8 +57,10 @@ func (in *inference) rulesOf(binding *kube.Object) (rules []kube.Map) {
 		all := []any{"*"}
 		return []kube.Map{{"apiGroups": all, "resources": all, "verbs": all}}
 	}
-	for _, role := range in.grantedBy(binding) {
-		rules = append(rules, in.objects[role].Body.Maps("rules")...)
+	if bound, found := in.find(boundRole(binding)); found {
+		for _, role := range in.withParts(bound) {
+			rules = append(rules, in.objects[role].Body.Maps("rules")...)
+		}
 	}
 	return rules
 }
