@@ -54,6 +54,7 @@ type inference struct {
 	backends map[int][]int
 	// prerequisites lists what each workload's pods need before they start.
 	prerequisites map[int][]int
+	undeclared    []undeclared
 }
 
 // Infer finds the edges between objects.
@@ -90,6 +91,7 @@ func Infer(objects []*kube.Object) (Result, error) {
 	in.webhooks()
 	in.aggregatedAPIs()
 	in.controllers()
+	in.offspring()
 	return in.Result, in.problems.Err()
 }
 

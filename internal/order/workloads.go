@@ -89,6 +89,7 @@ func (in *inference) workloads() {
 				before([]int{target}, Required)
 			case !need.optional && o.RollsOut() && (need.id.GroupKind == kube.Secret || need.id.GroupKind == kube.ConfigMap):
 				// Nothing here declares it, so a Job or a custom resource that names it may make it.
+				in.undeclared = append(in.undeclared, undeclared{i, need.id})
 				if mentions == nil {
 					mentions = in.indexMentions()
 				}
