@@ -45,7 +45,7 @@ func (in *installation) addSyncObject(kind schema.GroupVersionKind, name, inputs
 	if wait {
 		// Each try makes a request of its own, so that Flux does not sit out its backoff.
 		request += "-" + expr.Ref("plantimestamp()")
-		object.WaitAnew, object.WaitAnnotations = true, map[string]any{meta.ReconcileRequestAnnotation: request}
+		object.WaitAnnotations = map[string]any{meta.ReconcileRequestAnnotation: request}
 		object.WaitFor.Fields = []tf.FieldMatch{{Key: "status.lastHandledReconcileAt", Value: request}, readyNow}
 		object.Timeout = cmp.Or(in.Duration("timeout", in.config.Timeout), defaultTimeout)
 	}
@@ -94,7 +94,7 @@ func (in *installation) addKustomization(prefix, name string, all map[string]Kus
 	}
 	if from != nil {
 		spec.SourceRef = kustomizev1.CrossNamespaceSourceReference{Kind: from.Kind, Name: from.Name}
-		in.addSyncObject(kind, name, inputs+expr.JSON(from.Body["spec"]), from.WaitAnew, spec).Needs = append(needs, from.ID)
+		in.addSyncObject(kind, name, inputs+expr.JSON(from.Body["spec"]), from.WaitAnnotations != nil, spec).Needs = append(needs, from.ID)
 	}
 }
 

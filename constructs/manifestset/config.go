@@ -60,7 +60,7 @@ type Config struct {
 	Engine Engine `json:"engine"`
 	// Wait ends the apply only once each workload has rolled out. The default is true.
 	Wait *bool `json:"wait"`
-	// Timeout bounds each wait. The default is 10m.
+	// Timeout bounds each wait, and has a failed one repeated. The default is 10m, or 20m for an update on engine kubectl.
 	Timeout time.Duration `json:"timeout"`
 	// Rules change how some objects are applied. Each must match an object.
 	Rules []Rule `json:"rules"`

@@ -100,7 +100,6 @@ func (r *run) addObjects() {
 	// The outputs Secret exists, empty, from the start, and pods would not notice it being filled.
 	if r.Wait == nil && r.OutputsSecret != "" || r.Wait != nil && *r.Wait {
 		object.WaitFor.Fields, object.Timeout = completed, cmp.Or(r.Duration("timeout", r.Timeout), defaultTimeout)
-		object.WaitAnew = true
 	}
 	r.Objects = append(r.Objects, object)
 }

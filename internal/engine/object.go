@@ -46,10 +46,9 @@ type Object struct {
 	// AwaitRollout is for workloads.
 	AwaitRollout bool
 	WaitFor      tf.WaitFor
-	Timeout      time.Duration
-	// WaitAnew replaces the waiter at each change. Timeout then bounds updates too, and a failed wait stays in the plan.
-	WaitAnew bool
-	// WaitAnnotations are set by the waiter, to prompt a controller. They may differ in each plan, and need WaitAnew.
+	// Timeout also has the waiter replaced at each change, so that a failed wait stays in the plan.
+	Timeout time.Duration
+	// WaitAnnotations are set by the waiter, to prompt a controller. They may differ in each plan, and need a Timeout.
 	WaitAnnotations map[string]any
 	// Keep leaves the object in the cluster when it leaves the stack.
 	Keep  bool
