@@ -22,7 +22,7 @@ var (
 	pathSettings = map[string][]string{"local": {"path", "workspace_dir"}, "kubernetes": {"config_path"}}
 )
 
-func (b *builder) backend() bridge.Backend {
+func (b *builder) backend() func(toProject string) bridge.Backend {
 	types := slices.Sorted(maps.Keys(b.config.Backend))
 	if len(types) == 0 {
 		return nil
@@ -38,16 +38,13 @@ func (b *builder) backend() bridge.Backend {
 	b.report("backend", problems.Err())
 	settings := yamldoc.Merge(b.backendDefaults(kind), yamldoc.MapStrings(b.config.Backend[kind], expr.Plain).(map[string]any))
 	b.claimState(kind, settings)
-	return func(toProject string) map[string]any {
+	return func(toProject string) bridge.Backend {
 		for _, key := range pathSettings[kind] {
 			if location, _ := settings[key].(string); location != "" && !filepath.IsAbs(location) && !strings.HasPrefix(location, "~") {
 				settings[key] = path.Join(toProject, location)
 			}
 		}
-		if kind == "cloud" {
-			return map[string]any{kind: settings}
-		}
-		return map[string]any{"backend": map[string]any{kind: settings}}
+		return bridge.Backend{Type: kind, Settings: settings}
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 // New adds an empty stack. Unlike cdktf's own, its local state has a relative path, so its output is the same
-// on every machine. For another backend, use cdktf.NewTerraformStack and cdktf's backends.
+// on every machine. One of cdktf's backends, added to the stack, takes its place.
 func New(scope constructs.Construct, name string) (cdktf.TerraformStack, error) {
 	return bridge.NewStack(scope, name, "", nil)
 }

@@ -35,8 +35,8 @@ type stackState struct {
 	stack cdktf.TerraformStack
 	path  string
 	model *assembly.Stack
-	// backend replaces cdktf's in the terraform block.
-	backend     map[string]any
+	// backend is nil unless the stack is from NewStack.
+	backend     *backend
 	wantedGates map[string]bool
 
 	assembled *assembly.Assembly
@@ -100,12 +100,9 @@ func (s *stackState) toProject() string {
 // StateFile is the name of a stack's local state, as cdktf also spells it.
 func StateFile(stack string) string { return "terraform." + stack + ".tfstate" }
 
-// Backend returns the JSON of a backend or cloud block, given the way from the stack's folder to the project's.
-type Backend func(toProject string) map[string]any
-
-// NewStack adds a stack whose paths start from dir, or with "" from the App's folder. Without a backend, its
-// state is a file there.
-func NewStack(scope constructs.Construct, name, dir string, backend Backend) (stack cdktf.TerraformStack, err error) {
+// NewStack adds a stack whose paths start from dir, or with "" from the App's folder. backendAt takes the way
+// from the stack's folder to that one. Without it, the state is a file there.
+func NewStack(scope constructs.Construct, name, dir string, backendAt func(toProject string) Backend) (stack cdktf.TerraformStack, err error) {
 	err = Guard(func() error {
 		stack = cdktf.NewTerraformStack(scope, &name)
 		state := stateOf(stack)
@@ -113,12 +110,14 @@ func NewStack(scope constructs.Construct, name, dir string, backend Backend) (st
 			state.model.Dir, state.model.Remote = dir, state.app.store(dir)
 		}
 		way := state.toProject()
-		if backend != nil {
-			state.backend = backend(way)
-			return nil
+		state.backend = &backend{stack: stack, isDefault: backendAt == nil}
+		if backendAt != nil {
+			state.backend.Backend = backendAt(way)
+		} else {
+			// cdktf's own default is an absolute path, which ties the output to one machine.
+			state.backend.Backend = Backend{"local", map[string]any{"path": way + "/" + StateFile(name), "workspace_dir": way + "/" + StateFile(name) + ".d"}}
 		}
-		// cdktf's own default is an absolute path, which ties the output to one machine.
-		cdktf.NewLocalBackend(stack, &cdktf.LocalBackendConfig{Path: new(way + "/" + StateFile(name)), WorkspaceDir: new(way + "/" + StateFile(name) + ".d")})
+		cdktf.NewTerraformBackend_Override(state.backend, stack, new("@backend"), new("local"))
 		return nil
 	})
 	return stack, err

@@ -120,9 +120,7 @@ func (s *stackState) tree(theirs map[string]any) map[string]any {
 		tree = yamldoc.Merge(tree, map[string]any{"//": map[string]any{"outputs": map[string]any{s.model.Name: map[string]any{name: name}}}})
 	}
 	if s.backend != nil {
-		settings := tree["terraform"].(map[string]any)
-		delete(settings, "backend")
-		maps.Copy(settings, s.backend)
+		s.backend.write(tree["terraform"].(map[string]any))
 	}
 	return tree
 }
