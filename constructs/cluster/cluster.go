@@ -31,7 +31,7 @@ var validID = regexp.MustCompile(`^[a-z][a-z0-9_-]*$`)
 
 // New adds a cluster to a stack. The id is part of every object's Terraform address, so it must not change.
 func New(scope constructs.Construct, id string, config Config) (*Cluster, error) {
-	c, err := bridge.Build(scope, id, bridge.Spec{Kind: "cluster", DependsOn: config.DependsOn}, func(b *bridge.Builder) {
+	c, err := bridge.Build(scope, id, bridge.Spec{Kind: "cluster", Config: &config, DependsOn: config.DependsOn}, func(b *bridge.Builder) {
 		if !validID.MatchString(id) {
 			b.Problems.Field("", "%q cannot be part of a Terraform address; start with a letter, and use a-z, 0-9, '-' and '_'", id)
 		}

@@ -32,7 +32,7 @@ type DeployKey struct {
 // New adds a deploy key.
 func New(scope constructs.Construct, id string, config Config) (*DeployKey, error) {
 	key := &DeployKey{SecretName: cmp.Or(config.SecretName, id)}
-	spec := bridge.Spec{Kind: "deploykey", Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
+	spec := bridge.Spec{Kind: "deploykey", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
 	var err error
 	key.Construct, err = bridge.Build(scope, id, spec, func(b *bridge.Builder) {
 		secret := kube.Secret.Named(cmp.Or(config.Namespace, kube.DefaultNamespace), key.SecretName)

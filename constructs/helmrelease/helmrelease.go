@@ -73,7 +73,7 @@ var (
 
 // New adds a release.
 func New(scope constructs.Construct, id string, config Config) (*Release, error) {
-	spec := bridge.Spec{Kind: "helmrelease", Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
+	spec := bridge.Spec{Kind: "helmrelease", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
 	c, err := bridge.Build(scope, id, spec, func(b *bridge.Builder) {
 		identity := releaseKind.Named(cmp.Or(config.Namespace, kube.DefaultNamespace), cmp.Or(config.Name, id))
 		b.Problems.Add("namespace", kube.CheckNamespace(identity.Namespace))

@@ -23,7 +23,7 @@ type Secret struct {
 // New adds a Secret.
 func New(scope constructs.Construct, id string, config Config) (*Secret, error) {
 	identity := kube.Secret.Named(cmp.Or(config.Namespace, kube.DefaultNamespace), cmp.Or(config.Name, id))
-	spec := bridge.Spec{Kind: "secret", Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
+	spec := bridge.Spec{Kind: "secret", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
 	if config.RancherWithValuesInState != nil && config.Cluster == nil {
 		spec.Cluster = nil
 	}

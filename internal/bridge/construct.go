@@ -69,6 +69,8 @@ func UnitOf(c Construct) *assembly.Unit { return c.self().unit }
 type Spec struct {
 	// Kind names the construct's package in messages.
 	Kind string
+	// Config points to the constructor's config, which Build replaces with a checked copy.
+	Config any
 	// Cluster is nil for a construct that needs none, and a nil pointer when the user left it out.
 	Cluster   Construct
 	DependsOn []cdktf.ITerraformDependable
@@ -112,6 +114,7 @@ func Build(scope constructs.Construct, id string, spec Spec, fill func(*Builder)
 		b.Stack, b.Name = state.model, "fluxstack_"+kube.Slug(b.TreePath, '_')+"_"+expr.Digest(b.TreePath, 6)
 		b.Construct = &node{construct: b.Scope, stack: state, unit: b.Unit, tokens: map[string]string{}}
 		state.model.Units, state.assembled = append(state.model.Units, b.Unit), nil
+		b.settle(spec.Config)
 		b.connect(spec)
 		fill(b)
 		return nil

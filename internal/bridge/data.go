@@ -1,12 +1,11 @@
 package bridge
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"reflect"
-	"strings"
-
-	"github.com/hashicorp/terraform-cdk-go/cdktf"
+	"strconv"
 
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/kube"
@@ -18,19 +17,13 @@ func (b *Builder) Map(field string, value any) map[string]any {
 	data, err := toData(reflect.ValueOf(value), 0)
 	b.Problems.Add(field, err)
 	fields, isMap := data.(map[string]any)
-	if data != nil && !isMap {
+	if text, _ := data.(string); expr.IsValue(text) {
+		b.Problems.Add(field, errMapToken)
+	} else if data != nil && !isMap {
 		b.Problems.Field(field, "must be a map or a struct, not a %T", value)
 	}
 	return fields
 }
-
-// These are the top bits of the floats in which cdktf hides tokens.
-const numberTokenBits, numberListTokenBits = 0xfdff, 0xfbff
-
-// wholeToken stands for a token of any type but string.
-func wholeToken(token any) string { return expr.Value("%s", *cdktf.Token_AsString(token, nil)) }
-
-func opensToken(text string, sign string) bool { return strings.HasPrefix(text, sign+"{TfToken[") }
 
 func toData(v reflect.Value, depth int) (any, error) {
 	if depth > yamldoc.MaxDepth {
@@ -44,14 +37,10 @@ func toData(v reflect.Value, depth int) (any, error) {
 		if v.IsNil() {
 			return nil, nil
 		}
-		if token, isToken := v.Interface().(cdktf.IResolvable); isToken {
-			return wholeToken(token), nil
+		if isObjectToken(v) {
+			return wholeToken(v.Interface()), nil
 		}
 		if v.Kind() == reflect.Pointer && v.Elem().Kind() == reflect.Struct {
-			// A token of type any, such as a variable's Value, is a bare proxy of jsii's with no methods.
-			if strings.Contains(v.Elem().Type().PkgPath(), "/jsii-runtime-go/") {
-				return wholeToken(v.Interface()), nil
-			}
 			return structData(v, depth)
 		}
 		return toData(v.Elem(), depth)
@@ -60,7 +49,10 @@ func toData(v reflect.Value, depth int) (any, error) {
 		addressable.Elem().Set(v)
 		return structData(addressable, depth)
 	case reflect.String:
-		return v.String(), nil
+		if v.Type() == reflect.TypeFor[json.Number]() {
+			return structData(v, depth)
+		}
+		return settleText(v.String())
 	case reflect.Bool:
 		return v.Bool(), nil
 	case reflect.Slice, reflect.Array:
@@ -83,33 +75,59 @@ func numberData(v reflect.Value) (any, error) {
 		return nil, fmt.Errorf("holds a %s that has no form in JSON", v.Type())
 	case math.Float64bits(v.Float())>>48 == numberTokenBits:
 		return wholeToken(v.Float()), nil
+	case v.Kind() == reflect.Float32:
+		// Widened as it is, 0.1 would become 0.10000000149011612.
+		widened, err := strconv.ParseFloat(strconv.FormatFloat(v.Float(), 'g', -1, 32), 64)
+		return yamldoc.Number(widened), err
 	}
 	return yamldoc.Number(v.Float()), nil
 }
 
-func structData(pointer reflect.Value, depth int) (any, error) {
-	wrapped, err := kube.Data(map[string]any{"value": pointer.Interface()})
+// structData leaves the spelling of a value to encoding/json.
+func structData(v reflect.Value, depth int) (any, error) {
+	marked, err := markTokens(v)
+	if err != nil {
+		return nil, err
+	}
+	wrapped, err := kube.Data(map[string]any{"value": marked.Interface()})
 	if err != nil {
 		return nil, err
 	}
 	return toData(reflect.ValueOf(wrapped["value"]), depth)
 }
 
+func isBytes(v reflect.Value) bool {
+	return v.Kind() == reflect.Slice && v.Type().Elem().Kind() == reflect.Uint8
+}
+
+// listToken returns the token for a whole list, if an item is the one that cdktf hides it in.
+func listToken(item reflect.Value) any {
+	for item.Kind() == reflect.Pointer || item.Kind() == reflect.Interface {
+		item = item.Elem()
+	}
+	switch {
+	case item.Kind() == reflect.String && holdsToken(item.String(), "#"):
+		return []string{item.String()}
+	case item.CanFloat() && math.Float64bits(item.Float())>>48 == numberListTokenBits:
+		return []float64{item.Float()}
+	}
+	return nil
+}
+
 func listData(v reflect.Value, depth int) (any, error) {
-	if bytes, isBytes := v.Interface().([]byte); isBytes {
-		return structData(reflect.ValueOf(&bytes), depth)
+	if isBytes(v) {
+		return structData(v, depth)
 	}
 	items := make([]any, v.Len())
 	for i := range items {
+		if token := listToken(v.Index(i)); token != nil && len(items) == 1 {
+			return wholeToken(token), nil
+		} else if token != nil {
+			return nil, errListToken
+		}
 		var err error
 		if items[i], err = toData(v.Index(i), depth+1); err != nil {
 			return nil, err
-		}
-		if number, _ := items[i].(float64); math.Float64bits(number)>>48 == numberListTokenBits {
-			return wholeToken([]float64{number}), nil
-		}
-		if text, _ := items[i].(string); opensToken(text, "#") {
-			return wholeToken([]string{text}), nil
 		}
 	}
 	return items, nil
@@ -122,10 +140,13 @@ func mapData(v reflect.Value, depth int) (any, error) {
 	fields := make(map[string]any, v.Len())
 	for key, value := range v.Seq2() {
 		name := fmt.Sprint(key.Interface())
-		if opensToken(name, "&") {
+		if holdsToken(name, "&") && v.Len() == 1 {
 			return wholeToken(v.Interface()), nil
 		}
-		var err error
+		name, err := settleText(name)
+		if err != nil {
+			return nil, err
+		}
 		if fields[name], err = toData(value, depth+1); err != nil {
 			return nil, err
 		}
