@@ -52,3 +52,13 @@ func TestALargeStackHoldsWhatASmallOneDoes(t *testing.T) {
 	}
 	testkit.Equal(t, first(1001), first(1))
 }
+
+func TestALoneBlockFromAnOverrideStaysBesideOurs(t *testing.T) {
+	built := synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
+		addSet(stack, constructtest.Cluster(stack), "ours", "")
+		stack.AddOverride(new("provider.kubectl.config_context"), "own")
+		stack.AddOverride(new("removed"), map[string]any{"from": "terraform_data.old", "lifecycle": map[string]any{"destroy": false}})
+		return nil
+	})
+	testkit.Contains(t, built.YAML(), "config_context: own", "config_context: test", "forget terraform_data.old", "forget kubernetes_manifest.")
+}

@@ -115,7 +115,7 @@ func (e *Encoded) Tree(theirs map[string]any, expressions map[string]string) map
 	for _, p := range e.Providers {
 		name, body := p.Config.Provider(), yamldoc.Merge(template(p.Config), raw(p.Override))
 		require(name)
-		blocks, _ := providers[name].([]any)
+		blocks := blockList(providers[name])
 		if p.Alias != "" {
 			body["alias"] = p.Alias
 		} else if slices.ContainsFunc(blocks, func(block any) bool { return at(block)["alias"] == nil }) {
@@ -146,13 +146,22 @@ func (e *Encoded) Tree(theirs map[string]any, expressions map[string]string) map
 }
 
 func appendBlocks[T any](tree map[string]any, section string, blocks []T, format func(T) string) {
-	list, _ := tree[section].([]any)
+	list := blockList(tree[section])
 	for _, block := range blocks {
 		list = append(list, formatted(format(block)))
 	}
 	if list != nil {
 		tree[section] = list
 	}
+}
+
+// blockList reads repeated blocks, of which Terraform's JSON lets a lone one stand without a list.
+func blockList(blocks any) []any {
+	if lone, isLone := blocks.(map[string]any); isLone {
+		return []any{lone}
+	}
+	list, _ := blocks.([]any)
+	return list
 }
 
 // at returns the map at a path, or nil.
