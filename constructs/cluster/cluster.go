@@ -60,7 +60,13 @@ func New(scope constructs.Construct, id string, config Config) (*Cluster, error)
 func givenProviders(b *bridge.Builder, config Config) map[string]string {
 	given := map[string]string{}
 	for _, provider := range config.Providers {
-		name, reference := bridge.Reference(provider)
+		name, reference, err := b.Reference(provider)
+		if b.Problems.Add("providers", err); err != nil {
+			continue
+		}
+		if given[name] != "" && given[name] != reference {
+			b.Problems.Field("providers", "holds both %s and %s; a cluster takes one of each provider", given[name], reference)
+		}
 		problem.OneOf(&b.Problems, "providers", name, assembly.ClusterProviders...)
 		given[name] = reference
 	}
@@ -87,6 +93,9 @@ func providers(b *bridge.Builder, connection tf.Connection, overrides map[string
 // provider argument of a resource of your own.
 func (c *Cluster) Provider(name string) string {
 	described := bridge.UnitOf(c).Cluster
+	var problems problem.List
+	problem.OneOf(&problems, "Provider", name, assembly.ClusterProviders...)
+	bridge.Misused(c, problems)
 	bridge.Changed(c)
 	described.Keep[name] = true
 	return cmp.Or(described.Given[name], name+"."+described.Name)

@@ -45,7 +45,7 @@ func connect(b *bridge.Builder, config Config) (tf.Connection, bool) {
 		return connectToHost(b, config), true
 	case config.InCluster:
 		return tf.Connection{Kubeconfig: b.AddFile("in-cluster.kubeconfig", tf.File{Content: []byte(inClusterKubeconfig)}), Context: "in-cluster"}, true
-	case ways == 0 && config.Providers != nil:
+	case ways == 0 && len(config.Providers) > 0:
 		return tf.Connection{}, false
 	}
 	if b.Problems.AtMostOne("", map[string]bool{"context": config.Context != "", "currentContext": config.CurrentContext}) == 0 {

@@ -191,6 +191,11 @@ func DependOn(c Construct, dependency cdktf.ITerraformDependable) error {
 	case isNil(dependency):
 		return errors.New("holds nil")
 	case !isOurs:
+		if element, isElement := dependency.(cdktf.TerraformElement); isElement {
+			if other := c.self().stack.otherStackOf(element); other != "" {
+				return fmt.Errorf("%s is in the stack %s; order stacks with AddDependency", *element.Node().Id(), other)
+			}
+		}
 		if token := *dependency.Fqn(); !slices.Contains(unit.External, token) {
 			unit.External = append(unit.External, token)
 		}
@@ -220,6 +225,14 @@ func Guard(action func() error) (err error) {
 
 // Changed says that a construct's unit was changed after it was built.
 func Changed(c Construct) { c.self().stack.assembled = nil }
+
+// Misused reports at synthesis the faults of a method that cannot return them.
+func Misused(c Construct, problems problem.List) {
+	for _, p := range problems {
+		p.Construct = UnitOf(c).Label
+		c.self().stack.misuse = append(c.self().stack.misuse, p)
+	}
+}
 
 // SetOrigin says where a project file declares a construct that was just built, and so its children.
 func SetOrigin(c Construct, origin problem.Position) {

@@ -56,3 +56,10 @@ func TestAClusterOfAnotherStackIsRefused(t *testing.T) {
 		return nil
 	}), "belongs to the stack other")
 }
+
+func TestAResourceOfAnotherStackIsRefused(t *testing.T) {
+	testkit.Refused(t, synthtest.Error(func(stack cdktf.TerraformStack) error {
+		addSet(stack, constructtest.Cluster(stack), "ours", "", addOwn(cdktf.NewTerraformStack(cdktf.App_Of(stack), new("other")), "own"))
+		return nil
+	}), "dependsOn: own is in the stack other")
+}

@@ -3,6 +3,7 @@ package bridge
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -38,6 +39,8 @@ type stackState struct {
 	// backend is nil unless the stack is from NewStack.
 	backend     *backend
 	wantedGates map[string]bool
+	// misuse holds the faults of methods that return no error.
+	misuse problem.List
 
 	assembled *assembly.Assembly
 	encoded   *tf.Encoded
@@ -157,12 +160,27 @@ func DependOnStack(stack, first cdktf.TerraformStack) error {
 }
 
 // Reference returns what a resource's provider argument takes for a user's provider.
-func Reference(provider cdktf.TerraformProvider) (name, reference string) {
-	name = *provider.TerraformResourceType()
-	if alias := provider.Alias(); alias != nil {
-		return name, name + "." + *alias
+func (b *Builder) Reference(provider cdktf.TerraformProvider) (name, reference string, err error) {
+	if isNil(provider) {
+		return "", "", errors.New("holds nil")
 	}
-	return name, name
+	name = *provider.TerraformResourceType()
+	// Terraform would make do with an empty provider of that name, which may reach another cluster.
+	if other := b.Construct.self().stack.otherStackOf(provider); other != "" {
+		return "", "", fmt.Errorf("the %s provider belongs to the stack %s; make one in this stack", name, other)
+	}
+	if alias := provider.Alias(); alias != nil {
+		return name, name + "." + *alias, nil
+	}
+	return name, name, nil
+}
+
+// otherStackOf returns the name of an element's stack, unless that is this one.
+func (s *stackState) otherStackOf(element cdktf.TerraformElement) string {
+	if stack := element.CdktfStack().Node(); states[stack] != s {
+		return *stack.Id()
+	}
+	return ""
 }
 
 // Preview returns the Terraform template that text with tokens resolves to for now.

@@ -69,8 +69,8 @@ func must(err error) {
 
 // assemble needs no jsii, so stacks may do it side by side.
 func (s *stackState) assemble() error {
-	if s.assembled != nil {
-		return nil
+	if s.assembled != nil || s.misuse != nil {
+		return s.misuse.Err()
 	}
 	assembled, err := s.model.Assemble()
 	if err == nil {
