@@ -90,8 +90,7 @@ type Builder struct {
 
 // Build adds a construct to the tree. If fill finds problems, or anything panics, the tree is left as it was.
 func Build(scope constructs.Construct, id string, spec Spec, fill func(*Builder)) (Construct, error) {
-	label := fmt.Sprintf("%s %q", spec.Kind, id)
-	b := &Builder{Unit: &assembly.Unit{Document: tf.NewDocument(), Label: label}}
+	b := &Builder{Unit: &assembly.Unit{Document: tf.NewDocument(), Label: fmt.Sprintf("%s %q", spec.Kind, id)}}
 	var undo func()
 	b.Problems.Add("", Guard(func() error {
 		if isNil(scope) {
@@ -102,6 +101,10 @@ func Build(scope constructs.Construct, id string, spec Spec, fill func(*Builder)
 		}
 		parent := placeOf(scope)
 		state := parent.stack
+		if parent.path != "" {
+			// Each use of a wrapping construct gives its children the same ids.
+			b.Label = fmt.Sprintf("%s %q", spec.Kind, parent.path+"/"+id)
+		}
 		b.Scope = constructs.NewConstruct(scope, &id)
 		count := len(state.model.Units)
 		undo = func() {
@@ -126,7 +129,7 @@ func Build(scope constructs.Construct, id string, spec Spec, fill func(*Builder)
 		b.Problems.Add("", Guard(func() error { undo(); return nil }))
 	}
 	for i := range b.Problems {
-		b.Problems[i].Construct = label
+		b.Problems[i].Construct = b.Label
 	}
 	return nil, b.Problems
 }

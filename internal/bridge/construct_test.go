@@ -63,3 +63,12 @@ func TestAResourceOfAnotherStackIsRefused(t *testing.T) {
 		return nil
 	}), "dependsOn: own is in the stack other")
 }
+
+func TestMessagesTellApartTheChildrenOfWrappers(t *testing.T) {
+	testkit.Refused(t, synthtest.Error(func(stack cdktf.TerraformStack) error {
+		in := constructtest.Cluster(stack)
+		addSet(constructs.NewConstruct(stack, new("red")), in, "settings", "")
+		addSet(constructs.NewConstruct(stack, new("blue")), in, "settings", "")
+		return nil
+	}), `is in manifestset "blue/settings", and also in manifestset "red/settings"`)
+}
