@@ -44,7 +44,7 @@ func locateChart(b *bridge.Builder, config Config, label string, block *tf.HelmR
 		b.Problems.Field("repository", "does not go with a chart that is a URL or a path")
 	case isAlias && (alias == "" || strings.Contains(alias+config.Chart, "/")):
 		b.Problems.Field("repository", "alias: takes the name given to `helm repo add`, and chart a name in that repository")
-	case config.Repository != "" && !isAlias && !strings.Contains(config.Repository, "://"):
+	case config.Repository != "" && !isAlias && !strings.Contains(config.Repository, "://") && !expr.Deferred(config.Repository):
 		b.Problems.Field("repository", "%q is not a URL; give the URL or, if it needs the login from `helm repo add`, alias:%[1]s", config.Repository)
 	case config.Repository != "" || inRegistry:
 		// Helm takes anything less, such as 1.2, for a range.

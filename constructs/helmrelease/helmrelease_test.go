@@ -72,3 +72,12 @@ func TestBadConfigsAreRefused(t *testing.T) {
 func TestMisuseIsAnError(t *testing.T) {
 	construct.SurvivesMisuse(t, published)
 }
+
+func TestTheRepositoryMayBeAToken(t *testing.T) {
+	built := synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
+		config := published
+		config.Repository = *cdktf.NewTerraformVariable(stack, new("mirror"), &cdktf.TerraformVariableConfig{}).StringValue()
+		return construct.Fill(config)(stack)
+	})
+	testkit.Equal(t, built.Resource("helm_release").Arguments["repository"], any("${var.mirror}"))
+}
