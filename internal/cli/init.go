@@ -39,7 +39,7 @@ func initCommand() *cobra.Command {
 		Use: "init DIR", Short: "Start a project that synthesizes as it stands",
 		Example: "  fluxstack init platform\n  fluxstack init --go platform",
 		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
+			if len(args) != 1 || args[0] == "" {
 				return errors.New("name one folder, such as `fluxstack init platform` or `fluxstack init .`")
 			}
 			return nil

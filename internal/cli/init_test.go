@@ -14,5 +14,6 @@ func TestANewProjectSynthesizesAsItStands(t *testing.T) {
 	testkit.Contains(t, succeeds(t, dir, "synth -f platform/fluxstack.yaml"), "Synthesized 2 stacks to platform/cdktf.out")
 	testkit.Contains(t, testkit.Read(t, dir+"/platform/.gitignore"), "mine\n*.tfstate\ncdktf.out/\n*.tfstate.*\n")
 	testkit.Equal(t, json.Valid([]byte(testkit.Read(t, dir+"/platform/cdktf.json"))), true)
+	testkit.Equal(t, succeeds(t, dir+"/platform", "graph dev dev"), succeeds(t, dir+"/platform", "graph dev"))
 	fails(t, dir, "init platform", "init overwrites nothing")
 }

@@ -62,9 +62,16 @@ func parseAhead(project *stacks.Project) {
 	}
 }
 
+func noStacks(command *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return fmt.Errorf("%s works on every stack, and takes no %q; name a project file with -f", command.Name(), args[0])
+	}
+	return nil
+}
+
 func synthCommand() *cobra.Command {
 	p := newProjectCommand(&cobra.Command{
-		Use: "synth", Short: "Write Terraform JSON for every stack", Args: cobra.NoArgs,
+		Use: "synth", Short: "Write Terraform JSON for every stack", Args: noStacks,
 		Example: "  fluxstack synth\n  fluxstack synth -f platform/fluxstack.yaml -o build",
 	}, func(p *projectCommand, app *bridge.App, _ []string) error {
 		return report.Publish(p.OutOrStdout(), app)
@@ -91,7 +98,9 @@ func chosen(app *bridge.App, names []string) ([]bridge.Assembled, error) {
 		if i < 0 {
 			return nil, fmt.Errorf("there is no stack %s%s", name, problem.Suggest(name, known))
 		}
-		picked = append(picked, all[i])
+		if !slices.Contains(picked, all[i]) {
+			picked = append(picked, all[i])
+		}
 	}
 	return picked, nil
 }
@@ -140,7 +149,7 @@ func graphCommand() *cobra.Command {
 
 func lockCommand() *cobra.Command {
 	p := newProjectCommand(&cobra.Command{
-		Use: "lock", Short: "Accept what URLs and scanned hosts serve now, and pin it in " + remote.LockName, Args: cobra.NoArgs,
+		Use: "lock", Short: "Accept what URLs and scanned hosts serve now, and pin it in " + remote.LockName, Args: noStacks,
 		Example: "  fluxstack lock && git diff " + remote.LockName,
 	}, func(p *projectCommand, app *bridge.App, _ []string) error {
 		count, err := app.PruneLock()

@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"runtime"
@@ -28,12 +29,24 @@ func Run(args []string, stdout, stderr io.Writer) int {
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	addCompletion(root)
 	defer bridge.Stop()
 	if err := root.Execute(); err != nil {
 		_, _ = fmt.Fprintln(stderr, report.Error(stderr, err))
 		return 1
 	}
 	return 0
+}
+
+// addCompletion makes an unknown shell an error. cobra would print help where a script is expected, and succeed.
+func addCompletion(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Args = cobra.ArbitraryArgs
+		completion.RunE = func(*cobra.Command, []string) error {
+			return errors.New("name a shell: bash, zsh, fish or powershell")
+		}
+	}
 }
 
 const unreleased = "(devel)"

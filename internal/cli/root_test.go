@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"io"
 	"os"
 	"os/exec"
 	"regexp"
@@ -71,4 +72,9 @@ func TestAWrongCommandLineSaysWhatToDo(t *testing.T) {
 	fails(t, dir, "synht", "synth")
 	fails(t, dir, "list --jsn", "fluxstack list --help")
 	fails(t, dir, "init", "name one folder")
+	fails(t, dir, "synth dev", "works on every stack")
+	fails(t, dir, "completion tcsh", "name a shell: bash")
+	// An unset shell variable gives an empty argument.
+	t.Chdir(dir)
+	testkit.Equal(t, cli.Run([]string{"init", ""}, io.Discard, io.Discard), 1)
 }
