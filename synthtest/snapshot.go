@@ -12,6 +12,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
+	"testing"
 
 	"github.com/pmezard/go-difflib/difflib"
 	"go.yaml.in/yaml/v3"
@@ -21,13 +23,27 @@ import (
 	"github.com/fluxstack/fluxstack/internal/kube"
 )
 
-var unsafeInFileName = regexp.MustCompile(`[^\w.-]`)
+var unsafeInFileName = regexp.MustCompile(`[^\pL\pN_.-]`)
+
+// taken holds the snapshots of running tests, by snapshotKey.
+var taken sync.Map
+
+type snapshotKey struct {
+	t    testing.TB
+	file string
+}
 
 // Snapshot compares the stack with testdata/TEST.STACK.snap, and fails the test with a diff if they differ.
 func (s *Stack) Snapshot() {
 	s.t.Helper()
 	name := filepath.Join("testdata", unsafeInFileName.ReplaceAllString(strings.TrimSuffix(s.t.Name()+"."+s.Name, "."+stackName), "_")+".snap")
 	current := s.YAML()
+	key := snapshotKey{s.t, name}
+	s.t.Cleanup(func() { taken.Delete(key) })
+	if earlier, _ := taken.LoadOrStore(key, current); earlier != current {
+		s.t.Errorf("this test already has another snapshot in %s; give each a subtest of its own, with t.Run", name)
+		return
+	}
 	if Updating() {
 		s.check(files.Write(name, []byte(current), files.Public))
 		return
@@ -70,10 +86,11 @@ func (s *Stack) YAML() string {
 			view["removed"].([]any)[i] = "forget " + block.String("from")
 		}
 	}
-	if state := view.String("terraform", "backend", "local", "path"); filepath.IsAbs(state) {
-		way, err := files.Relative(s.dir, state)
-		s.check(err)
-		view = view.With(way, "terraform", "backend", "local", "path")
+	s.relativeState(view.Map("terraform", "backend", "local"))
+	for name := range view.Map("data", "terraform_remote_state") {
+		if other := view.Map("data", "terraform_remote_state", name); other["backend"] == "local" {
+			s.relativeState(other.Map("config"))
+		}
 	}
 	listing := map[string]any{}
 	for name, file := range s.files {
@@ -107,6 +124,16 @@ func (s *Stack) YAML() string {
 		}
 	}
 	return text.String()
+}
+
+// relativeState rewrites the absolute path that cdktf's default backend takes from the working directory.
+func (s *Stack) relativeState(settings kube.Map) {
+	s.t.Helper()
+	if state := settings.String("path"); filepath.IsAbs(state) {
+		way, err := files.Relative(s.dir, state)
+		s.check(err)
+		settings["path"] = way
+	}
 }
 
 func (s *Stack) print(text *strings.Builder, indent, key string, value any) {

@@ -2,9 +2,12 @@ package synthtest_test
 
 import (
 	"flag"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
 	"github.com/fluxstack/fluxstack/internal/testkit"
 	"github.com/fluxstack/fluxstack/synthtest"
@@ -30,4 +33,31 @@ func TestALargeObjectReadsAsASmallOneDoes(t *testing.T) {
 	testkit.Contains(t, built.JSON(), `${file(\"fluxstack/objects/`)
 	testkit.Contains(t, built.YAML(), "key: "+text)
 	testkit.Equal(t, built.Objects()[0].GetKind(), "ConfigMap")
+}
+
+func TestSnapshotsDoNotOverwriteEachOther(t *testing.T) {
+	t.Chdir(t.TempDir())
+	t.Setenv("FLUXSTACK_UPDATE", "1")
+	testkit.Contains(t, failures(t, func(t testing.TB) {
+		synthtest.Snapshot(t, holding("ConfigMap", "first", ""))
+		synthtest.Snapshot(t, holding("ConfigMap", "second", ""))
+	}), "give each a subtest")
+	for _, name := range []string{"東京", "大阪"} {
+		t.Run(name, func(t *testing.T) { synthtest.Snapshot(t, holding("ConfigMap", "a", "")) })
+	}
+	written, err := filepath.Glob("testdata/*.snap")
+	testkit.OK(t, err)
+	testkit.Equal(t, len(written), 3)
+}
+
+func TestAnotherStacksStateHasARelativePath(t *testing.T) {
+	state, err := filepath.Abs("first.tfstate")
+	testkit.OK(t, err)
+	built := synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
+		first := cdktf.NewTerraformStack(cdktf.App_Of(stack), new("first"))
+		cdktf.NewLocalBackend(first, &cdktf.LocalBackendConfig{Path: &state})
+		cdktf.NewTerraformOutput(stack, new("a"), &cdktf.TerraformOutputConfig{Value: cdktf.NewTerraformLocal(first, new("a"), 1).AsString()})
+		return nil
+	})
+	testkit.Contains(t, built.YAML(), "path: ../../../first.tfstate")
 }
