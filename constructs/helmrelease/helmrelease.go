@@ -68,7 +68,7 @@ const history = 10
 
 var (
 	releaseKind    = kube.GroupKind{Group: "helm.sh", Kind: "Release"}
-	releaseAddress = regexp.MustCompile(`^(module\.[^.]+\.)*helm_release\.[\w-]+(\[.+\])?$`)
+	releaseAddress = regexp.MustCompile(`^(module\.[\w-]+(\[.+\])?\.)*helm_release\.[\w-]+(\[.+\])?$`)
 )
 
 // New adds a release.

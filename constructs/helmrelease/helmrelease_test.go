@@ -81,3 +81,9 @@ func TestTheRepositoryMayBeAToken(t *testing.T) {
 	})
 	testkit.Equal(t, built.Resource("helm_release").Arguments["repository"], any("${var.mirror}"))
 }
+
+func TestAReleaseIsTakenOverFromAnyInstanceOfAModule(t *testing.T) {
+	config := published
+	config.TakeOver = `module.sites["shop.example.com"].helm_release.this[0]`
+	testkit.Contains(t, construct.Synth(t, config).YAML(), "from: "+config.TakeOver)
+}
