@@ -104,6 +104,15 @@ func (a *App) Assemble() ([]Assembled, error) {
 	return stacks, problems.Err()
 }
 
+// StackNames lists the stacks in the draft, which may hold none of our constructs.
+func (a *App) StackNames() (names []string) {
+	folders, _ := os.ReadDir(filepath.Join(a.Draft, "stacks"))
+	for _, folder := range folders {
+		names = append(names, folder.Name())
+	}
+	return names
+}
+
 // Synth writes every stack to the draft folder.
 func (a *App) Synth() ([]Assembled, error) {
 	stacks, err := a.Assemble()

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/term"
@@ -52,6 +53,11 @@ func Publish(w io.Writer, app *bridge.App) error {
 	if err != nil {
 		return err
 	}
+	for _, name := range app.StackNames() {
+		if !slices.ContainsFunc(stacks, func(stack bridge.Assembled) bool { return stack.Name == name }) {
+			stacks = append(stacks, bridge.Assembled{Name: name})
+		}
+	}
 	if err := app.Publish(); err != nil {
 		return err
 	}
@@ -64,6 +70,10 @@ func Publish(w io.Writer, app *bridge.App) error {
 	var text strings.Builder
 	fmt.Fprintf(&text, "Synthesized %s to %s\n", Count(len(stacks), "stack"), outdir)
 	for _, stack := range stacks[:min(len(stacks), mostStacksShown)] {
+		if stack.Assembly == nil {
+			fmt.Fprintf(&text, "  %s\n", paint(w, bold, stack.Name))
+			continue
+		}
 		objects := 0
 		for _, step := range stack.Steps {
 			objects += len(step.Objects)

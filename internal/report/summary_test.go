@@ -3,8 +3,12 @@ package report_test
 import (
 	"errors"
 	"io"
+	"strings"
 	"testing"
 
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
+	"github.com/fluxstack/fluxstack/internal/bridge"
 	"github.com/fluxstack/fluxstack/internal/report"
 	"github.com/fluxstack/fluxstack/internal/testkit"
 )
@@ -15,4 +19,14 @@ func TestAPathIsQuotedOnlyIfAShellNeedsIt(t *testing.T) {
 
 func TestErrorsHaveNoColourOffATerminal(t *testing.T) {
 	testkit.Equal(t, report.Error(io.Discard, errors.New("f:1: bad")), "f:1: bad")
+}
+
+func TestAStackWithNoneOfOurConstructsIsCounted(t *testing.T) {
+	app, err := bridge.NewApp(bridge.AppOptions{Outdir: t.TempDir(), Publishes: true})
+	testkit.OK(t, err)
+	defer app.Close()
+	cdktf.NewTerraformStack(app.App, new("network"))
+	var printed strings.Builder
+	testkit.OK(t, report.Publish(&printed, app))
+	testkit.Contains(t, printed.String(), "Synthesized 1 stack", "\n  network\n")
 }
