@@ -62,3 +62,19 @@ func TestALoneBlockFromAnOverrideStaysBesideOurs(t *testing.T) {
 	})
 	testkit.Contains(t, built.YAML(), "config_context: own", "config_context: test", "forget terraform_data.old", "forget kubernetes_manifest.")
 }
+
+func TestATokenMayStandForAnAddressInAnOverride(t *testing.T) {
+	built := synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
+		own := addOwn(stack, "own")
+		_, err := helmrelease.New(stack, "web", helmrelease.Config{
+			Cluster: constructtest.Cluster(stack), Chart: "oci://registry.example.com/web", Version: "1.0.0",
+			Overrides: map[string]map[string]any{"helm_release": {
+				"depends_on": []any{own.Fqn()},
+				"lifecycle":  map[string]any{"replace_triggered_by": []any{own.GetStringAttribute(new("id"))}},
+			}},
+		})
+		return err
+	})
+	testkit.Equal(t, built.Resource("helm_release").DependsOn, []string{"terraform_data.own"})
+	testkit.Contains(t, built.YAML(), "- terraform_data.own.id")
+}

@@ -106,7 +106,7 @@ func (e *Encoded) Tree(theirs map[string]any, expressions map[string]string) map
 				}
 				fields["depends_on"] = addresses
 			}
-			body = yamldoc.Merge(fields, raw(r.Override))
+			body = yamldoc.Merge(fields, withBareAddresses(raw(r.Override)))
 		}
 		ensure(tree, section, resourceType)[r.Name] = body
 	}
@@ -143,6 +143,19 @@ func (e *Encoded) Tree(theirs map[string]any, expressions map[string]string) map
 		return `{"from": ` + quote(address) + `, "lifecycle": {"destroy": false}}`
 	})
 	return tree
+}
+
+// withBareAddresses unwraps the tokens in an override's lists of addresses, where Terraform takes no template.
+func withBareAddresses(override map[string]any) map[string]any {
+	for _, list := range []any{override["depends_on"], at(override, "lifecycle")["replace_triggered_by"]} {
+		addresses, _ := list.([]any)
+		for i, address := range addresses {
+			if text, _ := address.(string); strings.HasPrefix(text, "${") {
+				addresses[i] = strings.TrimSuffix(text[len("${"):], "}")
+			}
+		}
+	}
+	return override
 }
 
 func appendBlocks[T any](tree map[string]any, section string, blocks []T, format func(T) string) {
