@@ -39,8 +39,11 @@ func (a *assembler) declareProviders(clusters []*Cluster) {
 	// Hand-written resources were mostly made by a provider with no alias, which Terraform needs to let them go.
 	for _, u := range a.stack.Units {
 		for _, address := range u.TakesOver {
+			// A whole module may hold resources of any provider.
+			parts := strings.Split(address, ".")
+			kind := parts[len(parts)-2]
 			for name, provider := range u.Cluster.Providers {
-				if provider.Alias = ""; strings.Contains("."+address, "."+name+"_") {
+				if provider.Alias = ""; kind == "module" || tf.ProviderOf(kind) == name {
 					a.document.Declare(provider)
 				}
 			}
