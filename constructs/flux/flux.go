@@ -46,7 +46,7 @@ func New(scope constructs.Construct, id string, config Config) (*Flux, error) {
 		config: config, namespace: cmp.Or(config.Release.Namespace, MainName),
 		keys: map[string]*deploykey.DeployKey{}, sources: map[string]source{},
 	}
-	spec := bridge.Spec{Kind: "flux", Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
+	spec := bridge.Spec{Kind: "flux", Config: &in.config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
 	c, err := bridge.Build(scope, id, spec, func(b *bridge.Builder) {
 		if in.Builder = b; config.Cluster == nil {
 			return

@@ -3,10 +3,12 @@ package flux_test
 import (
 	"crypto/ed25519"
 	"encoding/pem"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
 	"golang.org/x/crypto/ssh"
 	corev1 "k8s.io/api/core/v1"
 
@@ -107,4 +109,17 @@ func TestANewKeyOfYourOwnAsksForASyncAndRestartsV1(t *testing.T) {
 	}
 	// The key itself is in another file.
 	testkit.Equal(t, []bool{old[0] == old[1], current[0] == current[1]}, []bool{false, false})
+}
+
+func TestTokensThatAreNoStringsAreSettledOrRefused(t *testing.T) {
+	built := synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
+		port := cdktf.NewTerraformVariable(stack, new("port"), &cdktf.TerraformVariableConfig{})
+		return construct.Fill(flux.Config{URL: repository, Registry: fmt.Sprint("registry.example.com:", *port.NumberValue())})(stack)
+	})
+	testkit.Contains(t, built.YAML(), "registry.example.com:${var.port}/")
+	list := func(stack cdktf.TerraformStack) error {
+		names := cdktf.NewTerraformVariable(stack, new("names"), &cdktf.TerraformVariableConfig{})
+		return construct.Fill(flux.Config{URL: repository, Branch: *(*names.ListValue())[0]})(stack)
+	}
+	testkit.Refused(t, synthtest.Error(list), "branch: holds a token for a whole list")
 }

@@ -44,7 +44,7 @@ type V1Config struct {
 func NewV1(scope constructs.Construct, id string, config V1Config) (*Flux, error) {
 	installed := &Flux{Namespace: cmp.Or(config.Release.Namespace, "flux")}
 	var err error
-	installed.Construct, err = bridge.Build(scope, id, bridge.Spec{Kind: "flux", Cluster: config.Cluster, DependsOn: config.DependsOn}, func(b *bridge.Builder) {
+	installed.Construct, err = bridge.Build(scope, id, bridge.Spec{Kind: "flux", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn}, func(b *bridge.Builder) {
 		url, ok := parseURL(b, "url", config.URL)
 		if !ok || config.Cluster == nil {
 			return

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -85,6 +86,10 @@ func (s Source) read(b *bridge.Builder, finder *source.Finder, field string) (do
 
 // withKind fills in what Kubernetes' typed objects usually leave blank.
 func withKind(body map[string]any, object any) map[string]any {
+	// Only a pointer to a typed object has its methods.
+	if v := reflect.ValueOf(object); v.Kind() == reflect.Struct {
+		object = reflect.New(v.Type()).Interface()
+	}
 	if typed, isTyped := object.(runtime.Object); isTyped && body != nil && body["kind"] == nil {
 		if kinds, _, err := scheme.Scheme.ObjectKinds(typed); err == nil {
 			body["apiVersion"], body["kind"] = kinds[0].ToAPIVersionAndKind()

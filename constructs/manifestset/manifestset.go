@@ -25,7 +25,7 @@ type Set struct{ bridge.Construct }
 // New adds a set. What only the whole stack can show, such as an object in two sets or a dependency cycle,
 // is reported when the stack is synthesized.
 func New(scope constructs.Construct, id string, config Config) (*Set, error) {
-	spec := bridge.Spec{Kind: "manifestset", Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
+	spec := bridge.Spec{Kind: "manifestset", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
 	c, err := bridge.Build(scope, id, spec, func(b *bridge.Builder) {
 		vars := declare(b, config.Vars)
 		found := manifests(b, readSources(b, config), vars)

@@ -44,7 +44,7 @@ type run struct {
 
 // New adds a run.
 func New(scope constructs.Construct, id string, config Config) (*Run, error) {
-	common := bridge.Spec{Kind: "terraformrun", Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
+	common := bridge.Spec{Kind: "terraformrun", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
 	if config.Chart {
 		common.Cluster = nil
 	}
