@@ -2,7 +2,6 @@
 package configfile
 
 import (
-	"cmp"
 	"encoding"
 	"encoding/json"
 	"maps"
@@ -72,17 +71,9 @@ func (d *decoder) fail(node *yaml.Node, format string, args ...any) {
 func (d *decoder) expect(node *yaml.Node, kind yaml.Kind, name string) bool {
 	if node.Kind != kind {
 		wanted := map[yaml.Kind]string{yaml.ScalarNode: "a single value", yaml.SequenceNode: "a list, such as [a, b]", yaml.MappingNode: "a map of keys"}
-		d.fail(node, "%s must be %s%s", name, wanted[kind], pastedSpace(node))
+		d.fail(node, "%s must be %s", name, wanted[kind])
 	}
 	return node.Kind == kind
-}
-
-// pastedSpace names a cause that the user cannot see.
-func pastedSpace(node *yaml.Node) string {
-	if strings.ContainsRune(node.Value, '\u00a0') {
-		return "; this line has a no-break space, as text copied from a web page does, so use a plain one"
-	}
-	return ""
 }
 
 func (d *decoder) data(node *yaml.Node) any {
@@ -190,7 +181,7 @@ func (d *decoder) decodeStruct(node *yaml.Node, target reflect.Value) {
 			continue
 		}
 		known := slices.Sorted(maps.Keys(fields))
-		hint := cmp.Or(pastedSpace(key), problem.Suggest(key.Value, known))
+		hint := problem.Suggest(key.Value, known)
 		if hint == "" {
 			hint = "; the keys here are " + strings.Join(known, ", ")
 		}

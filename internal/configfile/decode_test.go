@@ -22,21 +22,22 @@ type settings struct {
 	Hidden  string                 `json:"-"`
 }
 
-func decode(t *testing.T, text string) (s settings, err error) {
+func decode(text string) (s settings, err error) {
 	root, err := configfile.Parse("f", text)
-	testkit.OK(t, err)
-	err = configfile.Decode("f", root, &s)
+	if err == nil {
+		err = configfile.Decode("f", root, &s)
+	}
 	return s, err
 }
 
 func TestTextKeepsItsSpellingAndShortFormsAreRead(t *testing.T) {
-	got, err := decode(t, "{tag: 1.10, wait: no, <<: {count: 2, tag: merged}, timeout: 90s, values: {a: 1.10}, keys: [007, {file: b}]}")
+	got, err := decode("{tag: 1.10, wait: no, <<: {count: 2, tag: merged}, timeout: 90s, values: {a: 1.10}, keys: [007, {file: b}]}")
 	testkit.OK(t, err)
 	testkit.Equal(t, got, settings{Tag: "1.10", Wait: new(false), Count: 2, Timeout: 90 * time.Second, Values: map[string]any{"a": 1.1}, Keys: []value.Value{{Text: "007"}, {File: "b"}}})
 }
 
 func TestEveryFaultIsReportedWithItsLine(t *testing.T) {
-	_, err := decode(t, "tga: a\nwait: maybe\ncount: 1.5\ntimeout: 300\nkeys: a\ntag: [a]\nHidden: a")
+	_, err := decode("tga: a\nwait: maybe\ncount: 1.5\ntimeout: 300\nkeys: a\ntag: [a]\nHidden: a")
 	testkit.Refused(t, err, "f:1: unknown key tga; did you mean tag?", "f:2: wait must be true or false", "f:3: count must be a whole number",
 		"f:4: timeout must be a duration", "f:5: keys must be a list", "f:6: tag must be a single value", "f:7: unknown key Hidden; the keys here are")
 }
@@ -52,18 +53,18 @@ func TestAValueThatYAMLWouldSwallowIsRefusedAndNotRepeated(t *testing.T) {
 		"data:\n  a: !!binary aGk=":   "f:2: a starts with !",
 		"tag: !=1.0.0":                "f:1: tag starts with !",
 	} {
-		_, err := decode(t, text)
+		_, err := decode(text)
 		testkit.Refused(t, err, want)
 		testkit.Equal(t, strings.Contains(fmt.Sprint(err), "hunter2"), false)
 	}
-	got, err := decode(t, `{data: {a: "", b: "#c"}, tag: !!str 1, wait: }`)
+	got, err := decode(`{data: {a: "", b: "#c"}, tag: !!str 1, wait: }`)
 	testkit.OK(t, err)
 	testkit.Equal(t, got, settings{Tag: "1", Data: map[string]value.Value{"a": {}, "b": {Text: "#c"}}})
 }
 
 func TestANoBreakSpaceIsNamed(t *testing.T) {
 	for _, text := range []string{"data:\n  a:\u00a0b", "data:\n\u00a0\u00a0tag: b"} {
-		_, err := decode(t, text)
+		_, err := decode(text)
 		testkit.Refused(t, err, "f:2: ", "has a no-break space")
 	}
 }
