@@ -51,11 +51,11 @@ func parseAhead(project *stacks.Project) {
 	seen := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(project.Stacks)) {
 		for _, set := range project.Stacks[name].Manifests {
-			finder := source.Finder{Dir: project.Dir, Exclude: set.Exclude, Warming: true}
+			finder := source.Finder{Dir: project.Dir, Exclude: set.Exclude}
 			for _, s := range set.Sources {
 				if s.Path != "" && !seen[s.Path] {
 					seen[s.Path] = true
-					_, _ = finder.Disk(s.Path)
+					_ = bridge.Guard(func() error { _, err := finder.Disk(s.Path); return err })
 				}
 			}
 		}

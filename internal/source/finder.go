@@ -25,8 +25,6 @@ type Finder struct {
 	Dir string
 	// Exclude holds globs of files and folders to leave out.
 	Exclude []string
-	// Warming passes over kustomizations, for a Finder whose only job is to have files parsed early.
-	Warming bool
 	// taken holds the files already read, so that sources may overlap.
 	taken map[string]bool
 }
@@ -80,9 +78,6 @@ func (f *Finder) FS(fsys fs.FS, pattern string) ([]yamldoc.Document, error) {
 func (f *Finder) read(t tree, pattern string) ([]yamldoc.Document, error) {
 	shown := path.Join(t.name, pattern)
 	if folder, found := kustomizationAt(t, pattern); found {
-		if f.Warming {
-			return nil, nil
-		}
 		return build(t, folder)
 	}
 	names, err := f.match(t, pattern)

@@ -10,6 +10,7 @@ import (
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/source"
 	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/internal/yamldoc"
 )
 
 func TestAKustomizationIsBuiltAndItsObjectsKeepTheirOrigin(t *testing.T) {
@@ -24,6 +25,23 @@ func TestAKustomizationIsBuiltAndItsObjectsKeepTheirOrigin(t *testing.T) {
 	embedded, err := finder.FS(os.DirFS(dir), "prod")
 	testkit.OK(t, err)
 	testkit.Equal(t, embedded, documents)
+}
+
+func TestAKustomizationIsBuiltAgainOnlyWhenAFileChanges(t *testing.T) {
+	t.Chdir(testkit.Dir(t, map[string]string{"kustomization.yaml": "resources: [base]", "base/kustomization.yaml": "resources: [a.yaml]", "base/a.yaml": configMap("one")}))
+	read := func() *yamldoc.Document {
+		documents, err := (&source.Finder{Dir: "."}).Disk(".")
+		testkit.OK(t, err)
+		return &documents[0]
+	}
+	if first, second := read(), read(); first != second {
+		t.Error("it was built twice")
+	}
+	testkit.Write(t, "base/a.yaml", configMap("two"))
+	testkit.Contains(t, expr.JSON(read().Data), `"name":"two"`)
+	testkit.OK(t, os.Remove("base/a.yaml"))
+	_, err := (&source.Finder{Dir: "."}).Disk(".")
+	testkit.Refused(t, err, "a.yaml")
 }
 
 func TestAMalformedResourceIsReportedAtItsOwnLine(t *testing.T) {
