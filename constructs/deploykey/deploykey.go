@@ -98,7 +98,7 @@ func (k *DeployKey) generate(b *bridge.Builder, config Config, id kube.ID, repos
 		Metadata:     tf.Metadata{Name: id.Name, Namespace: id.Namespace},
 		Text:         map[string]string{"identity": pair.Ref("private_key_openssh"), "identity.pub": pair.Ref("public_key_openssh"), "known_hosts": k.KnownHosts},
 		TextRevision: 1,
-	}, rotation)
+	}, pair, rotation)
 	b.Objects = append(b.Objects, &engine.Object{Object: kube.Object{ID: id}, Resource: secret})
 
 	// Taking the uid makes the public key follow the Secret that is really there, however the last apply ended.
