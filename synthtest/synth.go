@@ -91,10 +91,10 @@ func synthesize(t testing.TB, build func(cdktf.App) error) (map[string]*Stack, e
 	if _, err := app.Synth(); err != nil {
 		return nil, err
 	}
-	folders, err := os.ReadDir(filepath.Join(app.Draft, "stacks"))
+	names, err := app.StackNames()
 	stacks := map[string]*Stack{}
-	for _, folder := range folders {
-		stack := &Stack{Name: folder.Name(), t: t, files: map[string]tf.File{}, dir: filepath.Join(outdir, "stacks", folder.Name())}
+	for _, name := range names {
+		stack := &Stack{Name: name, t: t, files: map[string]tf.File{}, dir: filepath.Join(outdir, "stacks", name)}
 		if err := stack.read(filepath.Join(app.Draft, "stacks", stack.Name)); err != nil {
 			return nil, err
 		}

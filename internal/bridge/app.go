@@ -105,12 +105,12 @@ func (a *App) Assemble() ([]Assembled, error) {
 }
 
 // StackNames lists the stacks in the draft, which may hold none of our constructs.
-func (a *App) StackNames() (names []string) {
-	folders, _ := os.ReadDir(filepath.Join(a.Draft, "stacks"))
+func (a *App) StackNames() (names []string, err error) {
+	folders, err := os.ReadDir(filepath.Join(a.Draft, "stacks"))
 	for _, folder := range folders {
 		names = append(names, folder.Name())
 	}
-	return names
+	return names, err
 }
 
 // Synth writes every stack to the draft folder.
@@ -128,12 +128,12 @@ func (a *App) PruneLock() (int, error) { return a.state.store(a.state.dir).Prune
 
 // Publish moves the draft into place. What Terraform keeps in the stacks' folders stays.
 func (a *App) Publish() error {
-	stacks, err := os.ReadDir(filepath.Join(a.Draft, "stacks"))
+	names, err := a.StackNames()
 	if err != nil {
 		return err
 	}
-	for _, stack := range stacks {
-		if err := replaceEntries(filepath.Join(a.Draft, "stacks", stack.Name()), filepath.Join(a.Outdir(), "stacks", stack.Name())); err != nil {
+	for _, name := range names {
+		if err := replaceEntries(filepath.Join(a.Draft, "stacks", name), filepath.Join(a.Outdir(), "stacks", name)); err != nil {
 			return err
 		}
 	}

@@ -53,7 +53,11 @@ func Publish(w io.Writer, app *bridge.App) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range app.StackNames() {
+	names, err := app.StackNames()
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
 		if !slices.ContainsFunc(stacks, func(stack bridge.Assembled) bool { return stack.Name == name }) {
 			stacks = append(stacks, bridge.Assembled{Name: name})
 		}
