@@ -101,21 +101,21 @@ func (b *builder) build(scope constructs.Construct) {
 		return
 	}
 	b.Clusters, b.Parts, b.parts = map[string]*cluster.Cluster{}, map[string]cdktf.ITerraformDependable{}, b.config.parts()
-	state := b.localState()
-	b.requireHostsInState(state)
+	used := providersIn(b.localState())
+	b.requireHostsInState(used)
 	if b.config.Cluster != nil {
-		b.addCluster("cluster", MainCluster, *b.config.Cluster, state)
+		b.addCluster("cluster", MainCluster, *b.config.Cluster, used)
 	}
 	for _, name := range slices.Sorted(maps.Keys(b.config.Clusters)) {
-		b.addCluster("clusters."+name, name, b.config.Clusters[name], state)
+		b.addCluster("clusters."+name, name, b.config.Clusters[name], used)
 	}
 	for _, path := range slices.Sorted(maps.Keys(b.parts)) {
 		b.addPart(path)
 	}
 }
 
-func (b *builder) addCluster(path, name string, config cluster.Config, state []byte) {
-	config.KeepProviders = slices.Concat(config.KeepProviders, providersInState(state, name))
+func (b *builder) addCluster(path, name string, config cluster.Config, used map[providerUse]bool) {
+	config.KeepProviders = slices.Concat(config.KeepProviders, providersToKeep(used, name))
 	c, err := cluster.New(b.Stack, name, config)
 	if b.report(path, err); err != nil {
 		// A stand-in lets the rest of the stack be checked in the same run.

@@ -1,11 +1,12 @@
 package stacks
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/fluxstack/fluxstack/internal/assembly"
 	"github.com/fluxstack/fluxstack/internal/bridge"
@@ -25,31 +26,43 @@ func (b *builder) localState() []byte {
 	return state
 }
 
-// providersInState lists a cluster's providers that resources in state still use. Terraform cannot delete
-// those resources once the provider's block is gone.
-func providersInState(state []byte, cluster string) (names []string) {
-	uses := func(provider, alias string) bool { return bytes.Contains(state, []byte("/"+provider+`\"].`+alias+`"`)) }
+// providerUse is a provider block that resources in state use. Terraform cannot delete them once it is gone.
+type providerUse struct{ name, alias string }
+
+var providerAddress = regexp.MustCompile(`provider\[\\"[^"]*/(\w+)\\"\]\.([\w-]+)"`)
+
+func providersIn(state []byte) map[providerUse]bool {
+	used := map[providerUse]bool{}
+	for _, match := range providerAddress.FindAllSubmatch(state, -1) {
+		used[providerUse{string(match[1]), string(match[2])}] = true
+	}
+	return used
+}
+
+// providersToKeep lists those of a cluster's providers that are in use.
+func providersToKeep(used map[providerUse]bool, cluster string) (names []string) {
 	for _, name := range assembly.ClusterProviders {
-		if uses(name, cluster) {
+		if used[providerUse{name, cluster}] {
 			names = append(names, name)
 		}
 	}
-	if uses("terraform", engine.GuardAlias(cluster)) {
+	if used[providerUse{"terraform", engine.GuardAlias(cluster)}] {
 		names = append(names, assembly.KeepBundles)
 	}
 	return names
 }
 
-var hostProvider = regexp.MustCompile(`/(gitlab|github|rancher2)\\"\]\.(at_\w+)"`)
-
 // requireHostsInState refuses a stack that has dropped a Git host or a Rancher server while state still holds
 // something there. Unlike a cluster, nothing left in the file says how to reach it.
-func (b *builder) requireHostsInState(state []byte) {
+func (b *builder) requireHostsInState(used map[providerUse]bool) {
 	required := map[string]problem.Problem{}
-	for _, match := range hostProvider.FindAllSubmatch(state, -1) {
-		reference := fmt.Sprintf("%s.%s", match[1], match[2])
+	for use := range used {
+		if !slices.Contains([]string{"gitlab", "github", "rancher2"}, use.name) || !strings.HasPrefix(use.alias, "at_") {
+			continue
+		}
+		reference := use.name + "." + use.alias
 		held, step := "a registered deploy key", "apply once with deployKey: {unregister: true}, or with uninstall: true to remove Flux"
-		if string(match[1]) == "rancher2" {
+		if use.name == "rancher2" {
 			held, step = "a Rancher secret", "remove it with terraform destroy -target"
 		}
 		required[reference] = problem.Problem{Position: b.position(""), Message: fmt.Sprintf(
