@@ -193,6 +193,15 @@ func TestWithATimeoutEveryApplyFailsUntilAnUpdateHasRolledOut(t *testing.T) {
 			held.Store(false)
 			deploy("web:2", "2m")
 			p.converge()
+			if c.engine == "kubectl" {
+				held.Store(true)
+				p.kubectl("set", "image", "deployment/web", "web=web:edited")
+				result := p.applyInBackground()
+				p.eventually("the edit is undone", func() bool { return strings.Contains(p.field("deployment web", "spec", "template"), "web:2") })
+				p.expectStillApplying(result)
+				held.Store(false)
+				p.ok(<-result)
+			}
 			expectSame()
 		})
 	}

@@ -48,9 +48,9 @@ func waiter(o *Object, revision string) *tf.Resource {
 	if o.Timeout > 0 {
 		// The provider applies a timeout to creation alone, and only a failed creation stays in the plan.
 		block.Lifecycle = &tf.Lifecycle{ReplaceTriggeredBy: []string{o.Resource.Address()}}
-	}
-	if o.WaitAnnotations != nil {
-		block.Lifecycle.IgnoreChanges = []string{"yaml_body", "wait_for"}
+		if o.WaitAnnotations != nil {
+			block.Lifecycle.IgnoreChanges = []string{"yaml_body", "wait_for"}
+		}
 	}
 	return &tf.Resource{Name: o.Resource.Name + waiterSuffix, Block: block, After: []*tf.Resource{o.Resource}}
 }
