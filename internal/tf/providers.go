@@ -1,10 +1,13 @@
 package tf
 
+import "github.com/fluxstack/fluxstack/internal/native"
+
 // The providers that talk to a cluster.
 const (
 	Kubernetes = "kubernetes"
 	Helm       = "helm"
 	Kubectl    = "kubectl"
+	Native     = native.Name
 )
 
 // Requirement is an entry of required_providers.
@@ -18,6 +21,7 @@ const RequiredVersion = ">= 1.11.0"
 
 // Requirements holds every provider that fluxstack may declare.
 var Requirements = map[string]Requirement{
+	Native:     {native.Source, native.Versions},
 	Kubernetes: {"hashicorp/kubernetes", ">= 2.36.0, < 4.0.0"},
 	Helm:       {"hashicorp/helm", "~> 3.1"},
 	// From 2.3.0 on, it cannot plan against a cluster that does not exist yet.
