@@ -93,6 +93,11 @@ func (s *Stack) Objects() []Object {
 		fields, _ := body.(map[string]any)
 		objects = append(objects, Object{&unstructured.Unstructured{Object: fields}, r})
 	}
+	for _, r := range s.Resources("fluxstack_objects") {
+		for _, described := range s.described(r.Arguments) {
+			add(r, described.Get("template", "body"))
+		}
+	}
 	for _, r := range s.Resources("kubectl_manifest") {
 		if r.Arguments["field_manager"] != engine.WaiterManager {
 			add(r, s.body(r.Arguments))

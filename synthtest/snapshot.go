@@ -21,6 +21,7 @@ import (
 	"github.com/fluxstack/fluxstack/internal/bridge"
 	"github.com/fluxstack/fluxstack/internal/files"
 	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 var unsafeInFileName = regexp.MustCompile(`[^\pL\pN_.-]`)
@@ -69,6 +70,7 @@ func (s *Stack) Snapshot() {
 func (s *Stack) YAML() string {
 	s.t.Helper()
 	view := kube.Map(tidy(s.tree).(map[string]any))
+	s.spellOutGroups(view)
 	for _, block := range view.Map("resource", "kubectl_manifest") {
 		if fields, ok := block.(map[string]any); ok {
 			fields["yaml_body"] = s.body(fields)
@@ -95,7 +97,7 @@ func (s *Stack) YAML() string {
 	listing := map[string]any{}
 	for name, file := range s.files {
 		switch {
-		case name == bridge.ConfigFile, strings.HasPrefix(name, bodiesDir):
+		case name == bridge.ConfigFile, strings.HasPrefix(name, bodiesDir), strings.HasSuffix(name, tf.ObjectsSuffix):
 		case file.Secret:
 			listing[name] = "secret"
 		case isObjectList(name):

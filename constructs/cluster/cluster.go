@@ -1,5 +1,5 @@
-// Package cluster describes how to reach a Kubernetes cluster. One description configures the kubernetes,
-// helm and kubectl providers alike, and only those that the stack uses are declared.
+// Package cluster describes how to reach a Kubernetes cluster. One description configures the fluxstack,
+// kubernetes, helm and kubectl providers alike, and only those that the stack uses are declared.
 package cluster
 
 import (
@@ -12,6 +12,7 @@ import (
 
 	"github.com/fluxstack/fluxstack/internal/assembly"
 	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/problem"
 	"github.com/fluxstack/fluxstack/internal/tf"
@@ -47,8 +48,17 @@ func New(scope constructs.Construct, id string, config Config) (*Cluster, error)
 			problem.OneOf(&b.Problems, "keepProviders", name, append(slices.Clone(assembly.ClusterProviders), assembly.KeepBundles)...)
 			b.Cluster.Keep[name] = true
 		}
-		if connection, described := connect(b, config); described {
+		problem.OneOf(&b.Problems, "engine", config.Engine, Native, Kubectl)
+		connection, described := connect(b, config)
+		if described {
+			b.Cluster.Engine = engine.Name(cmp.Or(config.Engine, Native))
+			b.Cluster.Connection = connection
 			b.Cluster.Providers = providers(b, connection, config.Overrides)
+			return
+		}
+		b.Cluster.Engine = engine.Kubectl
+		if config.Engine == Native {
+			b.Problems.Field("engine", "native cannot use your own providers; describe the connection too")
 		}
 	})
 	if err != nil {
@@ -67,7 +77,7 @@ func givenProviders(b *bridge.Builder, config Config) map[string]string {
 		if given[name] != "" && given[name] != reference {
 			b.Problems.Field("providers", "holds both %s and %s; a cluster takes one of each provider", given[name], reference)
 		}
-		problem.OneOf(&b.Problems, "providers", name, assembly.ClusterProviders...)
+		problem.OneOf(&b.Problems, "providers", name, tf.Kubectl, tf.Kubernetes, tf.Helm)
 		given[name] = reference
 	}
 	return given
@@ -79,6 +89,7 @@ func providers(b *bridge.Builder, connection tf.Connection, overrides map[string
 	}
 	blocks := map[string]tf.Provider{}
 	for _, config := range []tf.ProviderConfig{
+		tf.NativeProvider{Connection: connection},
 		tf.KubernetesProvider{Connection: connection},
 		tf.HelmProvider{Connection: connection, QPS: helmQPS, Burst: helmBurst},
 		tf.KubectlProvider{Connection: connection, LoadKubeconfig: connection.Host == "", Retries: kubectlRetries},
@@ -94,7 +105,7 @@ func providers(b *bridge.Builder, connection tf.Connection, overrides map[string
 func (c *Cluster) Provider(name string) string {
 	described := bridge.UnitOf(c).Cluster
 	var problems problem.List
-	problem.OneOf(&problems, "Provider", name, assembly.ClusterProviders...)
+	problem.OneOf(&problems, "Provider", name, tf.Kubectl, tf.Kubernetes, tf.Helm)
 	bridge.Misused(c, problems)
 	bridge.Changed(c)
 	described.Keep[name] = true

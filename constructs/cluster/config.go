@@ -6,6 +6,17 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/value"
 )
 
+// Engine is the way in which Terraform applies a cluster's objects.
+type Engine string
+
+// The engines.
+const (
+	// Native applies objects with fluxstack's own provider.
+	Native Engine = "native"
+	// Kubectl needs only providers from the public registry.
+	Kubectl Engine = "kubectl"
+)
+
 // Config is one way into a cluster: a kubeconfig context, a host, a cloud preset, or inCluster.
 type Config struct {
 	// Kubeconfig is the file that holds the context. The default is ~/.kube/config; KUBECONFIG is not read.
@@ -39,15 +50,18 @@ type Config struct {
 	// AKS is a cluster of Azure Kubernetes Service, with Microsoft Entra ID. It needs host and ca.
 	AKS *AKS `json:"aks"`
 
+	// Engine applies sets, Secrets, Flux's sync objects and Terraform runs: native, the default, or kubectl.
+	Engine Engine `json:"engine"`
 	// KeepProviders declares providers that nothing uses any more, for the one apply that deletes their last
-	// resources: kubectl, kubernetes, helm, or bundles after the last set of engine helm.
+	// resources: fluxstack, kubectl, kubernetes, helm, or bundles after the last set of engine helm.
 	KeepProviders []string `json:"keepProviders"`
-	// RecordNamespace holds fluxstack's record and the releases of engine helm. The default is "default".
+	// RecordNamespace holds the record and the releases of the registry engines. The default is "default".
 	RecordNamespace string `json:"recordNamespace"`
 	// Overrides is raw Terraform JSON for the provider blocks, by provider name.
 	Overrides map[string]map[string]any `json:"overrides"`
 
-	// Providers are the stack's own kubernetes, helm or kubectl providers, to use in place of ours.
+	// Providers are the stack's own kubernetes, helm or kubectl providers, to use in place of ours. With no
+	// other way into the cluster, its engine is kubectl.
 	Providers []cdktf.TerraformProvider `json:"-"`
 	// DependsOn comes before everything in the cluster: its node pool, for example.
 	DependsOn []cdktf.ITerraformDependable `json:"-"`

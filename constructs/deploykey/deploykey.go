@@ -74,13 +74,6 @@ var keyBlocks = map[Algorithm]tf.PrivateKey{
 	RSA:     {Algorithm: "RSA", Bits: 4096},
 }
 
-// readerNotes is all of a chart. Helm can look the Secret up and print just its public key, where a data source
-// would copy the private key into state.
-const readerNotes = `{{- $secret := lookup "v1" "Secret" .Release.Namespace .Values.name -}}
-{{- if ne (dig "metadata" "uid" "" $secret) .Values.uid }}{{ fail "the deploy key's Secret was just replaced; apply again" }}{{ end -}}
-{{- index $secret.data "identity.pub" | b64dec | trim -}}
-`
-
 func (k *DeployKey) generate(b *bridge.Builder, config Config, id kube.ID, repository giturl.URL) {
 	label, algorithm := id.Label(b.Cluster.Name), cmp.Or(config.Algorithm, Ed25519)
 	pair := b.Add(label, new(keyBlocks[algorithm]))
@@ -103,12 +96,8 @@ func (k *DeployKey) generate(b *bridge.Builder, config Config, id kube.ID, repos
 
 	// Taking the uid makes the public key follow the Secret that is really there, however the last apply ended.
 	uid := secret.Ref("metadata[0].uid")
-	reader := b.Add(kube.GroupKind{Group: "fluxstack", Kind: "PublicKey"}.Named(id.Namespace, id.Name).Label(b.Cluster.Name), &tf.HelmRelease{
-		Name: engine.ReleaseName(id.Name, "public-key"), Namespace: id.Namespace, UpgradeInstall: true, MaxHistory: 2,
-		Chart: engine.AddChart(b.Document, "public-key", "public-key", map[string]string{"templates/NOTES.txt": readerNotes}), Version: engine.ChartVersion,
-		Values: []string{expr.JSON(map[string]any{"name": id.Name, "uid": uid})},
-	}, secret)
-	k.publicKey = reader.Address() + ".metadata.notes"
+	reader, publicKey := addReader(b, id, uid, secret)
+	k.publicKey = publicKey
 	b.Fingerprint = uid
 	b.Outputs[kube.Slug(b.Cluster.Name+"_"+id.Key().Namespace+"_"+id.Name, '_')+"_public_key"] = tf.Output{
 		Value: expr.Ref("%s", k.publicKey), Description: "Deploy key for " + repository.String(),

@@ -61,6 +61,9 @@ func (in *installation) addAccess(prefix, name string, repository Repository, ur
 		if key := addDeployKey(in.Builder, prefix, name, config); key != nil {
 			in.keys[name] = key
 			unregistered := (config.Register == deploykey.None || config.Unregister) && config.PrivateKey.IsZero()
+			if !config.PrivateKey.IsZero() && in.followsSecrets() {
+				return access{secret: key.SecretName}
+			}
 			return access{secret: key.SecretName, fingerprint: bridge.UnitOf(key).Fingerprint, unregistered: unregistered}
 		}
 	case repository.Credentials != nil:
@@ -123,9 +126,12 @@ func (in *installation) addSecret(field, name string, config secret.Config) stri
 	return config.Name
 }
 
+// followsSecrets reports whether the engine itself prompts a sync object when a Secret that it needs changes.
+func (in *installation) followsSecrets() bool { return in.Cluster.Engine == engine.Native }
+
 // revisionOf returns text that changes with the values of a Secret that addSecret made, if it made one.
 func (in *installation) revisionOf(name string) string {
-	if name == "" {
+	if name == "" || in.followsSecrets() {
 		return ""
 	}
 	return engine.SecretRevision(in.Cluster.Name, kube.Secret.Named(in.namespace, name))

@@ -19,13 +19,18 @@ import (
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/problem"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 var (
-	syncOptions = &engine.Options{PinnedVersion: true}
-	readyNow    = engine.Current(engine.ObservedGeneration, ` reason:\w+ status:True type:Ready]`)
+	syncOptions   = &engine.Options{PinnedVersion: true}
+	readyNow      = engine.Current(engine.ObservedGeneration, ` reason:\w+ status:True type:Ready]`)
+	promptHandled = native.Wait{
+		Fields:     []native.Field{{Path: "status.lastHandledReconcileAt", SameAs: "metadata.annotations." + meta.ReconcileRequestAnnotation}},
+		Conditions: []native.Condition{{Type: meta.ReadyCondition, Status: "True"}},
+	}
 )
 
 // addSyncObject asks for a reconciliation whenever the spec or the inputs change, and waits for that very one.
@@ -39,6 +44,7 @@ func (in *installation) addSyncObject(kind schema.GroupVersionKind, name, inputs
 	}
 	object := &engine.Object{
 		Object: kube.NewObject(body, problem.Position{}), Options: syncOptions,
+		Prompt: meta.ReconcileRequestAnnotation,
 		// "flux reconcile" writes it too.
 		IgnoreDrift: []string{"metadata.annotations." + meta.ReconcileRequestAnnotation},
 	}
@@ -47,6 +53,7 @@ func (in *installation) addSyncObject(kind schema.GroupVersionKind, name, inputs
 		request += "-" + expr.Ref("plantimestamp()")
 		object.WaitAnnotations = map[string]any{meta.ReconcileRequestAnnotation: request}
 		object.WaitFor.Fields = []tf.FieldMatch{{Key: "status.lastHandledReconcileAt", Value: request}, readyNow}
+		object.NativeWait = &promptHandled
 		object.Timeout = cmp.Or(in.Duration("timeout", in.config.Timeout), defaultTimeout)
 	}
 	in.Objects = append(in.Objects, object)

@@ -16,9 +16,11 @@ type Engine string
 
 // The engines.
 const (
-	// Kubectl makes one kubectl_manifest an object and one a wait, and sees drift.
+	// Native applies objects with fluxstack's own provider. The others need only providers from the public registry.
+	Native Engine = "native"
+	// Kubectl makes one kubectl_manifest an object and one a wait, and sees most drift.
 	Kubectl Engine = "kubectl"
-	// Helm makes a few releases of generated charts. It is the fastest for large sets, and sees no drift.
+	// Helm makes a few releases of generated charts. It sees no drift.
 	Helm Engine = "helm"
 	// Kubernetes makes one kubernetes_manifest an object, and uses only HashiCorp's providers.
 	Kubernetes Engine = "kubernetes"
@@ -56,17 +58,17 @@ type Config struct {
 	// AllowUnknownFields accepts fields and kinds that Kubernetes 1.36 lacks, for newer clusters.
 	AllowUnknownFields bool `json:"allowUnknownFields"`
 
-	// Engine is kubectl, the default, helm or kubernetes.
+	// Engine is native, kubectl, helm or kubernetes. The default is the cluster's.
 	Engine Engine `json:"engine"`
-	// Wait ends the apply only once each workload has rolled out. The default is true.
+	// Wait ends the apply only once each workload has rolled out, and each Job has completed. The default is true.
 	Wait *bool `json:"wait"`
-	// Timeout bounds each wait, and has a failed one repeated. The default is 10m, or 20m for an update on engine kubectl.
+	// Timeout bounds each wait. The default is 10m, or 20m for an update on engine kubectl.
 	Timeout time.Duration `json:"timeout"`
 	// Rules change how some objects are applied. Each must match an object.
 	Rules []Rule `json:"rules"`
 	// Teardown lets CRDs, Namespaces and volumes be deleted. Apply it before you remove or destroy them.
 	Teardown bool `json:"teardown"`
-	// WatchSchemas looks for drift inside the schemas of CRDs too, at the cost of a much larger state.
+	// WatchSchemas has engine kubectl look for drift inside the schemas of CRDs, at the cost of a much larger state.
 	WatchSchemas bool `json:"watchSchemas"`
 
 	// Bundle names the releases of engine helm. The default is the set's name; sets that share one are pooled.
@@ -143,7 +145,7 @@ type Filter struct {
 type Rule struct {
 	// Match picks the objects. An empty one picks all.
 	Match Selector `json:"match"`
-	// Wait turns the wait for a rollout on or off.
+	// Wait turns the wait for a rollout or a Job on or off.
 	Wait *bool `json:"wait"`
 	// Conditions are status conditions to wait for, such as Ready or Degraded=False.
 	Conditions []string `json:"conditions"`
@@ -155,7 +157,10 @@ type Rule struct {
 	LeaveFields []string `json:"leaveFields"`
 	// Keep leaves the objects in the cluster when they leave the stack.
 	Keep bool `json:"keep"`
-	// Adopt takes over Secrets with values, and objects of engine kubernetes, that already exist. All
-	// others are adopted without it.
+	// Replace lets engine native delete an object and make it again when an immutable field changes, and run a
+	// failed Job again.
+	Replace bool `json:"replace"`
+	// Adopt has the registry engines take over Secrets with values, and engine kubernetes any object, that
+	// already exist. All others are adopted without it.
 	Adopt bool `json:"adopt"`
 }

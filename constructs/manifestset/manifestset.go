@@ -47,11 +47,11 @@ func New(scope constructs.Construct, id string, config Config) (*Set, error) {
 }
 
 func engineOptions(b *bridge.Builder, config Config) *engine.Options {
-	problem.OneOf(&b.Problems, "engine", config.Engine, Kubectl, Helm, Kubernetes)
+	problem.OneOf(&b.Problems, "engine", config.Engine, Native, Kubectl, Helm, Kubernetes)
 	b.Problems.Add("namespace", kube.CheckNamespace(config.Namespace))
 	b.Problems.Add("bundle", kube.CheckNamespace(config.Bundle))
 	options := &engine.Options{
-		Engine: engine.Name(config.Engine), Namespace: config.Namespace, Scopes: map[kube.GroupKind]kube.Scope{},
+		Engine: engineOf(b, config), Namespace: config.Namespace, Scopes: map[kube.GroupKind]kube.Scope{},
 		Teardown: config.Teardown, WatchSchemas: config.WatchSchemas,
 		Bundle: cmp.Or(config.Bundle, kube.Slug(b.TreePath, '-')), MinParts: config.Parts, HandOver: config.HandOver,
 	}
@@ -68,7 +68,14 @@ func engineOptions(b *bridge.Builder, config Config) *engine.Options {
 	if config.Engine != Helm && (config.Bundle != "" || config.Parts != nil || config.HandOver) {
 		b.Problems.Field("engine", "must be helm for bundle, parts or handOver")
 	}
+	if options.Engine == engine.Native && config.WatchSchemas {
+		b.Problems.Field("watchSchemas", "is for engine kubectl; remove it, as engine native always watches schemas")
+	}
 	return options
+}
+
+func engineOf(b *bridge.Builder, config Config) engine.Name {
+	return cmp.Or(engine.Name(config.Engine), b.Cluster.Engine)
 }
 
 var wholeResource = regexp.MustCompile(`^(module\.[\w-]+\.)*[a-z0-9]+_\w+\.[\w-]+$|^module\.[\w-]+(\.module\.[\w-]+)*$`)

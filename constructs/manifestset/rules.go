@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/fluxstack/fluxstack/internal/bridge"
 	"github.com/fluxstack/fluxstack/internal/engine"
@@ -37,6 +36,7 @@ func applyRules(b *bridge.Builder, config Config) {
 	for i, rule := range config.Rules {
 		field := "rules." + strconv.Itoa(i)
 		wait, timeout := rule.waitFor(b, field), b.Duration(field+".timeout", rule.Timeout)
+		rule.checkEngine(b, field, engineOf(b, config))
 		matched, left := false, map[string]bool{}
 		for _, o := range b.Objects {
 			if !rule.Match.matches(&o.Object, config.Namespace) {
@@ -48,6 +48,7 @@ func applyRules(b *bridge.Builder, config Config) {
 			}
 			o.WaitFor = tf.WaitFor{Conditions: slices.Concat(o.WaitFor.Conditions, wait.Conditions), Fields: slices.Concat(o.WaitFor.Fields, wait.Fields)}
 			o.Timeout, o.Keep, o.Adopt = cmp.Or(timeout, o.Timeout), o.Keep || rule.Keep, o.Adopt || rule.Adopt
+			o.Replace = o.Replace || rule.Replace
 			for _, leave := range rule.LeaveFields {
 				left[leave] = leaveField(o, leave) || left[leave]
 			}
@@ -60,6 +61,15 @@ func applyRules(b *bridge.Builder, config Config) {
 				b.Problems.Field(field+".leaveFields", "no matching object sets %s, apart from its identity", leave)
 			}
 		}
+	}
+}
+
+func (r Rule) checkEngine(b *bridge.Builder, field string, name engine.Name) {
+	if r.Adopt && name == engine.Native {
+		b.Problems.Field(field+".adopt", "is for the registry engines; remove it, as engine native adopts every object")
+	}
+	if r.Replace && name != engine.Native {
+		b.Problems.Field(field+".replace", "needs engine native")
 	}
 }
 
@@ -81,38 +91,10 @@ func (r Rule) waitFor(b *bridge.Builder, field string) (wait tf.WaitFor) {
 
 // leaveField drops a field, so that server-side apply never claims it.
 func leaveField(o *engine.Object, fieldPath string) bool {
-	rest, dropped := drop(map[string]any(o.Body), strings.NewReplacer("[", ".", "]", "").Replace(fieldPath))
-	body := kube.Map(rest.(map[string]any))
+	body, dropped := o.Body.Drop(fieldPath)
 	if !dropped || kube.NewObject(body, o.Position).ID != o.ID {
 		return false
 	}
 	o.Body = body
 	return true
-}
-
-// drop returns a copy of data without a dotted path. Keys may hold dots, and * stands for every item of a list.
-func drop(data any, fieldPath string) (rest any, dropped bool) {
-	switch v := data.(type) {
-	case map[string]any:
-		if _, present := v[fieldPath]; present {
-			return map[string]any(kube.Map(v).Without(fieldPath)), true
-		}
-		if key, below, nested := strings.Cut(fieldPath, "."); nested {
-			if changed, dropped := drop(v[key], below); dropped {
-				return map[string]any(kube.Map(v).With(changed, key)), true
-			}
-		}
-	case []any:
-		index, below, _ := strings.Cut(fieldPath, ".")
-		items := slices.Clone(v)
-		for i := range items {
-			if index == "*" || index == strconv.Itoa(i) {
-				var here bool
-				items[i], here = drop(items[i], below)
-				dropped = dropped || here
-			}
-		}
-		return items, dropped
-	}
-	return data, false
 }

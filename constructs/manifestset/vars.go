@@ -35,6 +35,8 @@ type Var struct {
 	Type VarType `json:"type"`
 	// Sensitive hides the Terraform variable in plans. Outside a Secret it is still in state.
 	Sensitive bool `json:"sensitive"`
+	// AllowEmpty lets a Terraform variable that a Secret uses be empty. By default that fails the plan.
+	AllowEmpty bool `json:"allowEmpty"`
 }
 
 // Text returns a string, which may hold cdktf tokens.
@@ -82,7 +84,7 @@ func declare(b *bridge.Builder, vars map[string]Var) variables {
 		b.Problems.AtMostOne(field, map[string]bool{"text": v.Text != "", "variable": v.Variable != ""})
 		text, kind := v.Text, cmp.Or(v.Type, StringType)
 		if v.Variable != "" {
-			address, err := b.Variable(v.Variable, tf.Variable{Type: string(kind), Sensitive: v.Sensitive})
+			address, err := b.Variable(v.Variable, tf.Variable{Type: string(kind), Sensitive: v.Sensitive, NeedsValue: !v.AllowEmpty})
 			b.Problems.Add(field, err)
 			text = expr.Ref("%s", address)
 		}

@@ -36,6 +36,8 @@ type Config struct {
 	EnvFile string `json:"envFile"`
 	// MapVariable names a sensitive map(string) variable that gives keys and values at apply time.
 	MapVariable string `json:"mapVariable"`
+	// AllowEmpty lets values of the map variable be empty. By default that fails the plan.
+	AllowEmpty bool `json:"allowEmpty"`
 
 	// Registries makes an image pull secret, from logins by registry host.
 	Registries map[string]Login `json:"registries"`

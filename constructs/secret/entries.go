@@ -51,8 +51,11 @@ func gather(b *bridge.Builder, config Config) *entries {
 	}
 	if config.MapVariable != "" {
 		var err error
-		e.variable, err = b.Variable(config.MapVariable, tf.Variable{Type: "map(string)", Sensitive: true})
+		e.variable, err = b.Variable(config.MapVariable, tf.Variable{Type: "map(string)", Sensitive: true, NeedsValue: !config.AllowEmpty})
 		b.Problems.Add("mapVariable", err)
+	}
+	if config.AllowEmpty && config.MapVariable == "" {
+		b.Problems.Field("allowEmpty", "is for mapVariable; for one value, write {variable: NAME, allowEmpty: true}")
 	}
 	e.addTyped(config)
 	e.checkType()

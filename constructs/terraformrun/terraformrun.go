@@ -13,6 +13,7 @@ import (
 	"github.com/fluxstack/fluxstack/internal/bridge"
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/problem"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
@@ -32,7 +33,12 @@ const (
 var (
 	apiVersions = map[API]string{TerraformOperator: operatorGroup + "/v1beta1", Infrakube: "infrakube.galleybytes.com/v1"}
 	// The phase stays "completed" for a moment after a change, so the last stage must be this generation's too.
-	completed = []tf.FieldMatch{{Key: "status.phase", Value: "completed"}, engine.Current(`stage:map\[generation:`, ` .*podType: .*state:complete\b`)}
+	completed        = []tf.FieldMatch{{Key: "status.phase", Value: "completed"}, engine.Current(`stage:map\[generation:`, ` .*podType: .*state:complete\b`)}
+	completedExactly = native.Wait{Fields: []native.Field{
+		{Path: "status.stage.generation", SameAs: "metadata.generation"},
+		{Path: "status.stage.state", Value: "complete"},
+		{Path: "status.phase", Value: "completed"},
+	}}
 )
 
 // run is one Run being built.
@@ -100,6 +106,7 @@ func (r *run) addObjects() {
 	// The outputs Secret exists, empty, from the start, and pods would not notice it being filled.
 	if r.Wait == nil && r.OutputsSecret != "" || r.Wait != nil && *r.Wait {
 		object.WaitFor.Fields, object.Timeout = completed, cmp.Or(r.Duration("timeout", r.Timeout), defaultTimeout)
+		object.NativeWait = &completedExactly
 	}
 	r.Objects = append(r.Objects, object)
 }

@@ -9,6 +9,8 @@ type Value struct {
 	File string `json:"file"`
 	// Variable names a sensitive Terraform variable, which is declared for you.
 	Variable string `json:"variable"`
+	// AllowEmpty lets the variable be empty. By default that fails the plan, as an unset CI secret would blank a password.
+	AllowEmpty bool `json:"allowEmpty"`
 }
 
 // Text returns a value that is literal, but for any cdktf tokens in it.

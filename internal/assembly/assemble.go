@@ -2,7 +2,6 @@ package assembly
 
 import (
 	"fmt"
-	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -14,10 +13,10 @@ import (
 	"github.com/fluxstack/fluxstack/internal/order"
 	"github.com/fluxstack/fluxstack/internal/problem"
 	"github.com/fluxstack/fluxstack/internal/tf"
-	"github.com/fluxstack/fluxstack/internal/yamldoc"
 )
 
-// Step is a resource or, with none, the point at which all of a unit is done.
+// Step is a resource or, with none, the point at which all of a unit is done. Each object of engine native is a
+// step of its own, and shares its resource with the others of its group.
 type Step struct {
 	Resource *tf.Resource
 	// Objects are those that the resource applies.
@@ -29,7 +28,11 @@ type Step struct {
 
 	cluster *Cluster
 	index   int
+	// outside lists the addresses of the user's own resources that the step waits for, by token or by DependsOn.
+	outside []string
 }
+
+func (s *Step) isNative() bool { return len(s.Objects) == 1 && s.Objects[0].Engine == engine.Native }
 
 // Address is how Terraform knows the step.
 func (s *Step) Address() string {
@@ -86,11 +89,17 @@ type assembler struct {
 	stepOf   map[*tf.Resource]*Step
 	edges    []edge
 	problems problem.List
+	// members holds each cluster's objects, and foreign those that other stacks declare in it.
+	members map[*Cluster][]member
+	foreign map[*Cluster]foreignObjects
 }
 
 // Assemble checks what only the whole stack can show, and orders it.
 func (s *Stack) Assemble() (*Assembly, error) {
-	a := &assembler{stack: s, document: tf.NewDocument(), stepOf: map[*tf.Resource]*Step{}}
+	a := &assembler{
+		stack: s, document: tf.NewDocument(), stepOf: map[*tf.Resource]*Step{},
+		members: map[*Cluster][]member{}, foreign: map[*Cluster]foreignObjects{},
+	}
 	var clusters []*Cluster
 	unitsOf := map[*Cluster][]*Unit{}
 	for _, u := range s.Units {
@@ -108,10 +117,15 @@ func (s *Stack) Assemble() (*Assembly, error) {
 	if a.problems != nil {
 		return nil, a.problems
 	}
-	a.declareProviders(clusters)
+	steps := a.order()
+	if a.problems != nil {
+		return nil, a.problems
+	}
+	groups := a.group(steps)
+	a.writeDependencies()
+	a.declareProviders(clusters, groups)
 	a.checkProvidersInState()
 	a.override()
-	steps := a.order()
 	if a.problems != nil {
 		return nil, a.problems
 	}
@@ -133,7 +147,7 @@ func (a *assembler) absorb(u *Unit) {
 	}
 	a.document.Absorb(u.Document)
 	for _, r := range u.Resources {
-		a.addStep(r, u.Cluster).Units = []*Unit{u}
+		a.addResource(r, u.Cluster).Units = []*Unit{u}
 	}
 }
 
@@ -142,9 +156,13 @@ func (a *assembler) addStep(r *tf.Resource, cluster *Cluster) *Step {
 	a.steps = append(a.steps, step)
 	if r != nil {
 		a.stepOf[r] = step
-		a.document.Resources = append(a.document.Resources, r)
 	}
 	return step
+}
+
+func (a *assembler) addResource(r *tf.Resource, cluster *Cluster) *Step {
+	a.document.Resources = append(a.document.Resources, r)
+	return a.addStep(r, cluster)
 }
 
 func (a *assembler) link(from, to *tf.Resource, required bool) {
@@ -152,7 +170,12 @@ func (a *assembler) link(from, to *tf.Resource, required bool) {
 }
 
 func (a *assembler) assembleCluster(cluster *Cluster, units []*Unit) {
+	releases := a.releasesOf(units)
 	members, defined := a.identify(units)
+	if cluster.Engine == engine.Native {
+		members = append(members, earlyNamespaces(cluster, releases, members)...)
+	}
+	a.members[cluster], a.foreign[cluster] = members, a.elsewhere(cluster, members)
 	objects, manifests := make([]*engine.Object, len(members)), make([]*kube.Object, len(members))
 	for i, m := range members {
 		objects[i], manifests[i] = m.Object, &m.Object.Object
@@ -162,18 +185,20 @@ func (a *assembler) assembleCluster(cluster *Cluster, units []*Unit) {
 	if !a.acyclic(objects, found.Edges) {
 		return
 	}
-	releases := a.releasesOf(units)
 	placed, err := engine.Place(engine.Target{
 		Stack: a.stack.Name, Cluster: cluster.Name, RecordNamespace: cluster.RecordNamespace, GuardBundles: cluster.Keep[KeepBundles],
-		SensitiveVariables: a.sensitiveVariables(), Elsewhere: a.elsewhere(cluster, members),
+		SensitiveVariables: a.sensitiveVariables(), Elsewhere: a.foreign[cluster].linked,
 		Defined: func(kind kube.GroupKind) bool { return defined[kind] != "" || serving(releases, kind) != nil },
 	}, objects, found)
 	a.problems.Add("", err)
 	a.document.Absorb(placed)
 	for _, r := range placed.Resources {
-		a.addStep(r, cluster)
+		a.addResource(r, cluster)
 	}
 	for _, m := range members {
+		if m.Engine == engine.Native {
+			a.addStep(m.Resource, cluster)
+		}
 		step := a.stepOf[m.Resource]
 		step.Objects = append(step.Objects, m.Object)
 		if !slices.Contains(step.Units, m.unit) && !m.Implicit {
@@ -230,30 +255,4 @@ func (a *assembler) reportCycle(steps []*Step) {
 		names = append(names, fmt.Sprintf("%s (%s)", step, step.Position()))
 	}
 	a.problems.At(steps[0].Position(), "dependency cycle: %s waits for %s", strings.Join(names, " waits for "), steps[0])
-}
-
-// override lays each unit's raw Terraform over its resources: by type first, then by address.
-func (a *assembler) override() {
-	names := map[*Unit][]string{}
-	for _, step := range a.steps {
-		r := step.Resource
-		r.Override = nil
-		for _, u := range step.Units {
-			if u.Overrides == nil {
-				continue
-			}
-			for _, key := range []string{r.Block.Type(), r.Address()} {
-				if names[u] = append(names[u], key); u.Overrides[key] != nil {
-					r.Override = yamldoc.Merge(r.Override, u.Overrides[key])
-				}
-			}
-		}
-	}
-	for _, u := range a.stack.Units {
-		for _, key := range slices.Sorted(maps.Keys(u.Overrides)) {
-			if !slices.Contains(names[u], key) {
-				a.problems = append(a.problems, u.problem("overrides", fmt.Sprintf("%s is neither a type nor an address of its resources%s", key, problem.Suggest(key, names[u]))))
-			}
-		}
-	}
 }

@@ -24,6 +24,9 @@ func (a *assembler) identify(units []*Unit) (members []member, defined map[kube.
 				defined[o.Defines()] = kube.Scope(o.Body.String("spec", "scope"))
 			}
 			copied := *o
+			if o.Options != nil {
+				copied.Engine = cmp.Or(o.Options.Engine, u.Cluster.Engine)
+			}
 			if copied.Position.File == "" {
 				copied.Position = u.place()
 			}
@@ -71,7 +74,10 @@ func (a *assembler) settleNamespace(o *engine.Object, defined map[kube.GroupKind
 	case o.Namespace != "":
 		// If the kind is cluster-scoped, the object had this identity for as long as its CRD was in the stack.
 		o.FormerID = o.Named("", o.Name)
-	case namespace != kube.DefaultNamespace || o.Options.Engine == engine.Kubernetes:
+	case namespace != kube.DefaultNamespace && o.Engine == engine.Native:
+		// The provider asks the server for the scope, and drops a namespace that the kind does not take.
+		o.SetNamespace(namespace)
+	case namespace != kube.DefaultNamespace || o.Engine == engine.Kubernetes:
 		// A wrong guess would change the address later, and a changed address deletes the object.
 		a.problems = append(a.problems, o.Problem(
 			"names no namespace, and its CRD is not in this stack to say whether it needs one; give it one, or add scopes: {%s: Namespaced} (or Cluster) to the set", o.GroupKind))

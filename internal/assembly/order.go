@@ -8,7 +8,7 @@ import (
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
-// order joins all edges, writes them as depends_on, and returns the steps in order.
+// order joins all edges, and returns the steps in order.
 //
 // Waiting for a unit means waiting for its gate: a local value that refers to its resources. That costs one
 // edge instead of many, and leaves nothing in state to be renamed.
@@ -40,6 +40,7 @@ func (a *assembler) order() []*Step {
 			}
 		}
 	}
+	a.followTokens(g)
 	solution, cycles := g.Solve()
 	for _, cycle := range cycles {
 		a.reportCycle(a.at(cycle))
@@ -48,19 +49,26 @@ func (a *assembler) order() []*Step {
 	for _, step := range ordered {
 		step.WaitsFor = a.at(solution.WaitsFor[step.index])
 	}
+	return ordered
+}
+
+// writeDependencies gives depends_on to each resource that is not a group.
+func (a *assembler) writeDependencies() {
 	addresses := make([]string, len(a.steps))
 	for i, step := range a.steps {
 		addresses[i] = step.Address()
 	}
-	for _, step := range resourceSteps {
+	for _, step := range a.steps {
+		if step.Resource == nil || step.isNative() {
+			continue
+		}
 		var dependsOn []string
 		for _, first := range step.WaitsFor {
 			dependsOn = append(dependsOn, addresses[first.index])
 		}
 		slices.Sort(dependsOn)
-		step.Resource.Block.Common().DependsOn = append(dependsOn, step.external()...)
+		step.Resource.Block.Common().DependsOn = append(slices.Compact(dependsOn), step.external()...)
 	}
-	return ordered
 }
 
 func (a *assembler) at(indexes []int) []*Step {
@@ -90,12 +98,12 @@ func (s *Step) external() (tokens []string) {
 	return tokens
 }
 
-// Gates returns the local values for the gates that a step waits for, or that wanted says others refer to.
-func (a *Assembly) Gates(wanted func(address string) bool) map[string]any {
+// Gates returns the local values for the gates that something refers to. A group names what is behind its gates.
+func (a *Assembly) Gates() map[string]any {
 	locals := map[string]any{}
 	needed := map[*Step]bool{}
 	for _, step := range slices.Backward(a.Steps) {
-		if step.Resource == nil && !needed[step] && !wanted(step.Address()) {
+		if step.isNative() || step.Resource == nil && !needed[step] && !step.Units[0].Wanted {
 			continue
 		}
 		for _, first := range step.WaitsFor {
@@ -106,11 +114,12 @@ func (a *Assembly) Gates(wanted func(address string) bool) map[string]any {
 		if step.Resource != nil {
 			continue
 		}
-		references := []string{}
+		references, touched := []string{}, map[*tf.Resource]bool{}
 		for _, first := range step.WaitsFor {
 			if first.Resource == nil {
 				references = append(references, expr.Ref("length(%s)", first.Address()))
-			} else {
+			} else if !touched[first.Resource] {
+				touched[first.Resource] = true
 				references = append(references, first.Resource.Touch())
 			}
 		}

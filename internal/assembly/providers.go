@@ -5,24 +5,29 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 // ClusterProviders lists the providers that a cluster configures.
-var ClusterProviders = []string{tf.Kubectl, tf.Kubernetes, tf.Helm}
+var ClusterProviders = []string{tf.Native, tf.Kubectl, tf.Kubernetes, tf.Helm}
 
 // declareProviders points each resource at its cluster's provider, and declares the providers so used.
-func (a *assembler) declareProviders(clusters []*Cluster) {
+func (a *assembler) declareProviders(clusters []*Cluster, groups []*group) {
 	used := map[*Cluster]map[string]string{}
 	for _, cluster := range clusters {
 		used[cluster] = map[string]string{}
+		used[cluster][tf.Native] = a.declareNative(cluster, groups)
 		for _, name := range ClusterProviders {
-			if cluster.Keep[name] || cluster.Keep[KeepBundles] && name == tf.Helm {
+			if name != tf.Native && cluster.Keep[name] || cluster.Keep[KeepBundles] && name == tf.Helm {
 				used[cluster][name] = a.provider(cluster, name)
 			}
 		}
 	}
 	for _, step := range a.steps {
+		if step.Resource == nil {
+			continue
+		}
 		block := step.Resource.Block
 		name := tf.ProviderOf(block.Type())
 		if !slices.Contains(ClusterProviders, name) {
@@ -36,6 +41,10 @@ func (a *assembler) declareProviders(clusters []*Cluster) {
 			a.problems = append(a.problems, step.Objects[0].Problem("engine kubernetes needs the cluster at plan time, but the cluster depends on this stack; use engine: kubectl"))
 		}
 	}
+	for _, cluster := range clusters {
+		a.forgetFormerAddresses(cluster, used[cluster])
+		a.checkProviderOverrides(cluster, used[cluster])
+	}
 	// Hand-written resources were mostly made by a provider with no alias, which Terraform needs to let them go.
 	for _, u := range a.stack.Units {
 		for _, address := range u.TakesOver {
@@ -43,13 +52,49 @@ func (a *assembler) declareProviders(clusters []*Cluster) {
 			parts := strings.Split(address, ".")
 			kind := parts[len(parts)-2]
 			for name, provider := range u.Cluster.Providers {
-				if provider.Alias = ""; kind == "module" || tf.ProviderOf(kind) == name {
+				if provider.Alias = ""; kind == "module" && name != tf.Native || tf.ProviderOf(kind) == name {
 					a.document.Declare(provider)
 				}
 			}
 		}
 	}
 	slices.SortStableFunc(a.document.Providers, func(p, q tf.Provider) int { return strings.Compare(p.Reference(), q.Reference()) })
+}
+
+// forgetFormerAddresses lets go of the resources through which a registry engine applied what engine native, or
+// another stack, now does. It leaves out those of a provider that is not declared: Terraform refuses a plan while
+// state has one, and the blocks would slow down every other plan.
+func (a *assembler) forgetFormerAddresses(cluster *Cluster, used map[string]string) {
+	var addresses []string
+	if used[tf.Kubectl]+used[tf.Kubernetes]+used[tf.Helm] == "" {
+		return
+	}
+	for _, m := range a.members[cluster] {
+		if m.Engine == engine.Native {
+			addresses = append(addresses, engine.FormerAddresses(cluster.Name, m.Object)...)
+		}
+	}
+	for _, id := range a.foreign[cluster].linked {
+		addresses = append(addresses, engine.Addresses(cluster.Name, id)...)
+	}
+	for _, address := range addresses {
+		if used[tf.ProviderOf(address)] != "" {
+			a.document.Forgets = append(a.document.Forgets, address)
+		}
+	}
+}
+
+// checkProviderOverrides refuses settings that were meant for the objects, and would now reach none.
+func (a *assembler) checkProviderOverrides(cluster *Cluster, used map[string]string) {
+	if cluster.Engine != engine.Native || cluster.Providers[tf.Native].Override != nil {
+		return
+	}
+	for _, name := range []string{tf.Kubectl, tf.Kubernetes} {
+		if len(cluster.Providers[name].Override) > 0 && (used[name] == "" || name == tf.Kubectl && cluster.Keep[name]) {
+			a.problems = append(a.problems, cluster.Unit.problem("overrides."+name,
+				"does not reach engine native, the default; move it to overrides.fluxstack, or set engine: kubectl"))
+		}
+	}
 }
 
 func (a *assembler) provider(cluster *Cluster, name string) string {

@@ -41,27 +41,26 @@ func (a *assembler) linkReleases(cluster *Cluster, releases []*Unit, members []m
 	if releases == nil {
 		return
 	}
-	namespaces, inNamespace := map[string]*tf.Resource{}, map[string][]member{}
+	namespaces := map[string]*tf.Resource{}
 	for _, m := range members {
 		if m.GroupKind == kube.Namespace {
 			namespaces[m.Name] = m.Resource
 		}
-		inNamespace[m.Namespace] = append(inNamespace[m.Namespace], m)
 		if server := serving(releases, m.GroupKind); server != nil {
 			a.link(m.Resource, server.Release.Resource, false)
 		}
 	}
 	for _, u := range releases {
 		name := u.Release.Namespace
-		early := slices.DeleteFunc(slices.Clone(inNamespace[name]), func(m member) bool { return m.unit.reaches(u, map[*Unit]bool{}) })
-		needed := len(early) > 0 || slices.ContainsFunc(releases, func(other *Unit) bool { return other.Release.Namespace == name && !other.Release.CreatesNamespace })
-		if namespaces[name] == nil && u.Release.CreatesNamespace && needed && !slices.Contains(standingNamespaces, name) {
+		if namespaces[name] == nil && needsEarlyNamespace(u, releases, members) {
 			namespaces[name] = a.namespaceMaker(cluster, name)
-			for _, m := range inNamespace[name] {
-				a.link(m.Resource, namespaces[name], true)
+			for _, m := range members {
+				if m.Namespace == name {
+					a.link(m.Resource, namespaces[name], true)
+				}
 			}
 		}
-		for _, m := range early {
+		for _, m := range earlyMembers(u, members) {
 			// A token may come from the release itself, and Terraform would then find a cycle.
 			if m.GroupKind == kube.Secret && m.unit.External == nil && !yamldoc.AnyString(map[string]any(m.Body), holdsToken) {
 				a.link(u.Release.Resource, m.Resource, false)
@@ -75,13 +74,50 @@ func (a *assembler) linkReleases(cluster *Cluster, releases []*Unit, members []m
 	}
 }
 
+// earlyMembers lists the objects in a release's namespace that do not wait for the release.
+func earlyMembers(release *Unit, members []member) (early []member) {
+	for _, m := range members {
+		if m.Namespace == release.Release.Namespace && !m.unit.reaches(release, map[*Unit]bool{}) {
+			early = append(early, m)
+		}
+	}
+	return early
+}
+
+// needsEarlyNamespace reports whether something needs the namespace that a release creates before the release does.
+func needsEarlyNamespace(release *Unit, releases []*Unit, members []member) bool {
+	name := release.Release.Namespace
+	if !release.Release.CreatesNamespace || slices.Contains(standingNamespaces, name) {
+		return false
+	}
+	return earlyMembers(release, members) != nil || slices.ContainsFunc(releases, func(other *Unit) bool {
+		return other.Release.Namespace == name && !other.Release.CreatesNamespace
+	})
+}
+
+// earlyNamespaces returns the Namespaces that engine native creates ahead of releases.
+func earlyNamespaces(cluster *Cluster, releases []*Unit, members []member) (added []member) {
+	for _, u := range releases {
+		id := kube.Namespace.Named("", u.Release.Namespace)
+		isIt := func(m member) bool { return m.ID == id }
+		if slices.ContainsFunc(members, isIt) || slices.ContainsFunc(added, isIt) || !needsEarlyNamespace(u, releases, members) {
+			continue
+		}
+		body := kube.Map{"apiVersion": "v1", "kind": id.Kind, "metadata": map[string]any{"name": id.Name}}
+		added = append(added, member{unit: cluster.Unit, Object: &engine.Object{
+			Object: kube.NewObject(body, u.place()), Options: &engine.Options{}, Engine: engine.Native, Implicit: true, IfMissing: true,
+		}})
+	}
+	return added
+}
+
 func holdsToken(s string) bool { return expr.Tokens(s) != nil }
 
-// namespaceMaker creates a release's namespace ahead of it, for objects that the release may need in order to
-// turn ready. An empty chart does that without a further provider, and never deletes the namespace.
+// namespaceMaker is earlyNamespaces for a cluster of engine kubectl. An empty chart creates the namespace without a
+// further provider, and never deletes it.
 func (a *assembler) namespaceMaker(cluster *Cluster, namespace string) *tf.Resource {
 	id := kube.GroupKind{Group: "fluxstack", Kind: "Namespace"}.Named("", namespace)
-	return a.addStep(&tf.Resource{Name: id.Label(cluster.Name), Block: &tf.HelmRelease{
+	return a.addResource(&tf.Resource{Name: id.Label(cluster.Name), Block: &tf.HelmRelease{
 		Name: engine.ReleaseName(a.stack.Name, "namespace"), Namespace: namespace, CreateNamespace: true, UpgradeInstall: true,
 		Chart: engine.AddChart(a.document, "empty", "empty", nil), Version: engine.ChartVersion,
 	}}, cluster).Resource

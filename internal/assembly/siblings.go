@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/kube"
 )
 
@@ -25,34 +26,65 @@ func (s *Stack) siblings() []*Stack {
 	return found[1:]
 }
 
-// elsewhere lists what linked stacks put in the same cluster, and this one does not. An object in both is
-// refused, since destroying either stack would take it from the other.
-func (a *assembler) elsewhere(cluster *Cluster, members []member) (ids []kube.ID) {
+// foreignObjects is what other stacks put in the same cluster.
+type foreignObjects struct {
+	// linked lists what linked stacks declare, and this one does not.
+	linked []kube.ID
+	// all lists what any other stack of the project declares.
+	all []kube.ID
+}
+
+// elsewhere refuses an object that a linked stack has too, since destroying either would take it from the other.
+func (a *assembler) elsewhere(cluster *Cluster, members []member) (foreign foreignObjects) {
 	siblings := a.stack.siblings()
-	if len(siblings) == 0 {
-		return nil
-	}
-	here, listed := make(map[kube.ID]member, len(members)), map[kube.ID]bool{}
-	for _, m := range members {
-		here[m.Key()] = m
-	}
-	for _, sibling := range siblings {
-		units := slices.DeleteFunc(slices.Clone(sibling.Units), func(u *Unit) bool { return u.Cluster == nil || !u.Cluster.sameAs(cluster) })
-		// The sibling reports its own problems.
+	var here map[kube.ID]member
+	listed := map[kube.ID]bool{}
+	for _, other := range a.stack.Project() {
+		isSibling := slices.Contains(siblings, other)
+		units := slices.DeleteFunc(slices.Clone(other.Units), func(u *Unit) bool {
+			return u.Cluster == nil || !u.Cluster.isSurely(cluster) && (!isSibling || !u.Cluster.sameAs(cluster))
+		})
+		if other == a.stack || len(units) == 0 {
+			continue
+		}
+		if here == nil {
+			here = byKey(members)
+		}
+		// The other stack reports its own problems.
 		theirs, _ := new(assembler).identify(units)
 		for _, m := range theirs {
-			ours, shared := here[m.Key()]
-			switch {
+			foreign.all = append(foreign.all, m.ID)
+			switch ours, shared := here[m.Key()]; {
+			case !isSibling:
 			case !shared && !listed[m.Key()]:
-				listed[m.Key()], ids = true, append(ids, m.ID)
+				listed[m.Key()] = true
+				foreign.linked = append(foreign.linked, m.ID)
 			case shared && !ours.Kept():
-				a.problems = append(a.problems, ours.Problem("is also in the stack %s, at %s; an object has one owner", sibling.Name, m.Position))
+				a.problems = append(a.problems, ours.Problem("is also in the stack %s, at %s; an object has one owner", other.Name, m.Position))
 			}
 		}
 	}
-	return ids
+	return foreign
 }
 
+func byKey(members []member) map[kube.ID]member {
+	index := make(map[kube.ID]member, len(members))
+	for _, m := range members {
+		index[m.Key()] = m
+	}
+	return index
+}
+
+// sameAs reports whether two linked stacks describe a cluster alike.
 func (c *Cluster) sameAs(other *Cluster) bool {
-	return c.Name == other.Name && reflect.DeepEqual(c.Providers, other.Providers)
+	return c.Name == other.Name && reflect.DeepEqual(c.Connection, other.Connection)
+}
+
+// isSurely reports whether two clusters are one, whatever variables each stack is given and whichever context is current.
+func (c *Cluster) isSurely(other *Cluster) bool {
+	ours, theirs := c.Connection, other.Connection
+	if ours.Host != theirs.Host || ours.Context != theirs.Context || ours.Kubeconfig != theirs.Kubeconfig {
+		return false
+	}
+	return ours.Host+ours.Context != "" && !expr.Deferred(ours.Host+ours.Context) && !holdsToken(ours.Kubeconfig)
 }

@@ -27,6 +27,10 @@ type Stack struct {
 	Units  []*Unit
 	// InState holds the references of providers that state uses, each with what to say if no unit declares it.
 	InState map[string]problem.Problem
+	// Project lists the stacks of the same App, this one too.
+	Project func() []*Stack
+	// Resolve returns the Terraform template that a cdktf token stands for.
+	Resolve func(token string) string
 	linked  []*Stack
 }
 
@@ -34,6 +38,10 @@ type Stack struct {
 type Cluster struct {
 	// Name is part of every address, and the alias of the providers.
 	Name string
+	// Engine applies the objects of every construct that names no other.
+	Engine engine.Name
+	// Connection is empty when the user's own providers are the only way in.
+	Connection tf.Connection
 	// Providers holds the block to declare for each provider, should it be used.
 	Providers map[string]tf.Provider
 	// Given holds the references of providers that the user declared.
@@ -76,6 +84,8 @@ type Unit struct {
 	// WaitsFor lists the units that come first, and External the tokens of other things that do.
 	WaitsFor []*Unit
 	External []string
+	// Wanted says that something of the user's refers to the unit's local value.
+	Wanted bool
 	// Overrides holds raw Terraform JSON by resource type or address.
 	Overrides map[string]map[string]any
 	// TakesOver lists the addresses of hand-written resources whose objects the unit now manages.
@@ -118,7 +128,7 @@ func (u *Unit) Variable(name string, variable tf.Variable) (string, error) {
 	if slices.Contains(reservedVariables, name) {
 		problems.Field("variable", "Terraform reserves the name %s; choose another, such as app_%[1]s", name)
 	}
-	u.Variables[name] = variable
+	u.AddVariable(name, variable)
 	return "var." + name, problems.Err()
 }
 

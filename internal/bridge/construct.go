@@ -44,9 +44,11 @@ func (n *node) ToString() *string { return n.construct.ToString() }
 
 // Fqn returns a token for a value that is ready once all of the construct is.
 func (n *node) Fqn() *string {
-	address := "local." + n.unit.Name
-	n.stack.wantedGates[address] = true
-	return new(Token(n, address))
+	if !n.unit.Wanted {
+		n.unit.Wanted = true
+		Changed(n)
+	}
+	return new(Token(n, "local."+n.unit.Name))
 }
 
 // Token returns a cdktf token for an expression in the construct's stack.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/fluxstack/fluxstack/internal/assembly"
+	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
@@ -27,7 +27,8 @@ func (b *Builder) Uninstall() {
 		u.Document, u.Objects, u.Release, u.Overrides = tf.NewDocument(), nil, nil, nil
 		u.Providers, u.Variables, u.Locals = providers, variables, locals
 	}
-	for _, name := range assembly.ClusterProviders {
-		b.Cluster.Keep[name] = true
+	b.Cluster.Keep[tf.Kubernetes], b.Cluster.Keep[tf.Helm] = true, true
+	if b.Cluster.Engine == engine.Kubectl {
+		b.Cluster.Keep[tf.Kubectl] = true
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
@@ -37,8 +38,7 @@ type stackState struct {
 	path  string
 	model *assembly.Stack
 	// backend is nil unless the stack is from NewStack.
-	backend     *backend
-	wantedGates map[string]bool
+	backend *backend
 	// misuse holds the faults of methods that return no error.
 	misuse problem.List
 
@@ -82,9 +82,10 @@ func stateOf(stack cdktf.TerraformStack) *stackState {
 	if states[key] == nil {
 		app := appOf(stack)
 		state := &stackState{
-			app: app, stack: stack, path: *key.Path(), wantedGates: map[string]bool{},
-			model: &assembly.Stack{Name: *key.Id(), Dir: app.dir, Remote: app.store(app.dir)},
+			app: app, stack: stack, path: *key.Path(),
+			model: &assembly.Stack{Name: *key.Id(), Dir: app.dir, Remote: app.store(app.dir), Project: app.models},
 		}
+		state.model.Resolve = state.preview
 		states[key], app.stacks = state, append(app.stacks, state)
 		state.hook()
 	}
@@ -184,9 +185,24 @@ func (s *stackState) otherStackOf(element cdktf.TerraformElement) string {
 }
 
 // Preview returns the Terraform template that text with tokens resolves to for now.
-func (b *Builder) Preview(text string) string {
-	resolved, _ := json.Marshal(b.Construct.self().stack.resolve([]string{text}))
+func (b *Builder) Preview(text string) string { return b.Stack.Resolve(text) }
+
+// previewing keeps stacks that assemble side by side from calling jsii at once.
+var previewing sync.Mutex
+
+func (s *stackState) preview(text string) string {
+	previewing.Lock()
+	defer previewing.Unlock()
+	resolved, _ := json.Marshal(s.resolve([]string{text}))
 	return string(resolved)
+}
+
+func (a *appState) models() []*assembly.Stack {
+	models := make([]*assembly.Stack, len(a.stacks))
+	for i, stack := range a.stacks {
+		models[i] = stack.model
+	}
+	return models
 }
 
 func (s *stackState) resolve(tokens []string) []any {

@@ -67,7 +67,7 @@ func must(err error) {
 	}
 }
 
-// assemble needs no jsii, so stacks may do it side by side.
+// assemble calls jsii only through preview, so stacks may do it side by side.
 func (s *stackState) assemble() error {
 	if s.assembled != nil || s.misuse != nil {
 		return s.misuse.Err()
@@ -107,7 +107,7 @@ func (s *stackState) tree(theirs map[string]any) map[string]any {
 		expressions[tokens[i]], rawLocals[name] = "local."+name, value
 	}
 	locals := s.encoded.Locals
-	maps.Copy(locals, s.assembled.Gates(func(address string) bool { return s.wantedGates[address] }))
+	maps.Copy(locals, s.assembled.Gates())
 	if locals[tf.ProjectLocal] != nil {
 		locals[tf.ProjectLocal] = expr.Literal(s.toProject())
 	}

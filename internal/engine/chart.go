@@ -129,8 +129,7 @@ func (p *placement) ownRelease(o *Object) *tf.HelmRelease {
 		p.refuse(o, "a Secret with Terraform variables or tokens cannot be adopted, as their values would land in state; delete the live Secret instead")
 	}
 	block := p.release(o.Label(p.Cluster), []item{newItem(o)})
-	digest := o.Digest("")
-	block.Name, block.UpgradeInstall = ReleaseName(o.Kind, o.Name, fmt.Sprintf("%x", digest[:3])), true
+	block.Name, block.UpgradeInstall = ownReleaseName(o), true
 	if o.Namespace != "" {
 		block.Namespace = o.Namespace
 	} else {
@@ -138,9 +137,22 @@ func (p *placement) ownRelease(o *Object) *tf.HelmRelease {
 	}
 	block.Wait = o.GroupKind == kube.Definition || o.GroupKind == kube.Namespace
 	if o.deletesItself() {
-		// A Job cannot be changed, so a changed one is a new release, which runs again.
-		block.Name = ReleaseName(o.Kind, o.Name[:min(len(o.Name), 30)], fmt.Sprintf("%x", digest[:3])) + "-" + expr.Digest(expr.JSON(map[string]any(o.Body)), 8)
+		block.Name = runReleaseName(o)
 		block.Wait, block.WaitForJobs = o.awaited, o.awaited
 	}
 	return block
+}
+
+// ownReleaseName is, for a self-deleting Job, only the start of the name.
+func ownReleaseName(o *Object) string {
+	name, digest := o.Name, o.Digest("")
+	if o.deletesItself() {
+		name = name[:min(len(name), 30)]
+	}
+	return ReleaseName(o.Kind, name, fmt.Sprintf("%x", digest[:3]))
+}
+
+// runReleaseName makes a changed Job a new release, which runs again.
+func runReleaseName(o *Object) string {
+	return ownReleaseName(o) + "-" + expr.Digest(expr.JSON(map[string]any(o.Body)), 8)
 }

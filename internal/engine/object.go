@@ -8,6 +8,7 @@ import (
 
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
@@ -16,12 +17,13 @@ type Name string
 
 // The engines.
 const (
+	Native     Name = "native"
 	Kubectl    Name = "kubectl"
 	Helm       Name = "helm"
 	Kubernetes Name = "kubernetes"
 )
 
-// Options are what the objects of one construct share. The zero value applies with kubectl.
+// Options are what the objects of one construct share. The zero value applies with the cluster's engine.
 type Options struct {
 	Engine Name
 	// Namespace is for namespaced objects that name none.
@@ -43,9 +45,15 @@ type Options struct {
 type Object struct {
 	kube.Object
 	Options *Options
+	// Engine is that of Options or else the cluster's. It is settled when the stack is assembled.
+	Engine Name
 	// AwaitRollout is for workloads.
 	AwaitRollout bool
 	WaitFor      tf.WaitFor
+	// NativeWait takes the place of WaitFor on engine native, which needs no patterns to compare two fields.
+	NativeWait *native.Wait
+	// Prompt is the annotation with which engine native asks the object's controller to act.
+	Prompt string
 	// Timeout also has the waiter replaced at each change, so that a failed wait stays in the plan.
 	Timeout time.Duration
 	// WaitAnnotations are set by the waiter, to prompt a controller. They may differ in each plan, and need a Timeout.
@@ -53,6 +61,10 @@ type Object struct {
 	// Keep leaves the object in the cluster when it leaves the stack.
 	Keep  bool
 	Adopt bool
+	// Replace lets engine native delete the object and make it again, when an immutable field changes.
+	Replace bool
+	// IfMissing has engine native create the object, and never change it.
+	IfMissing bool
 	// IgnoreDrift lists fields that others may change.
 	IgnoreDrift []string
 	// Implicit objects give way to a user's object of the same identity.
@@ -110,7 +122,8 @@ func (o *Object) holdsValues() bool {
 type route int
 
 const (
-	viaKubectl route = iota
+	viaNative route = iota
+	viaKubectl
 	viaKubernetes
 	viaBundle
 	viaOwnRelease
@@ -119,17 +132,19 @@ const (
 
 func (o *Object) route() route {
 	switch {
+	case o.Engine == Native:
+		return viaNative
 	case o.holdsValues() && !o.Adopt:
 		return viaWriteOnlySecret
 	case o.holdsValues(), o.deletesItself():
 		// Helm keeps a Secret's values out of state, and does not miss a Job that is gone.
 		return viaOwnRelease
-	case o.Options.Engine == Helm:
+	case o.Engine == Helm:
 		return viaBundle
-	case o.Options.Engine == Kubernetes && (o.HoldsOthers() || o.Keep):
+	case o.Engine == Kubernetes && (o.HoldsOthers() || o.Keep):
 		// kubernetes_manifest cannot leave an object behind.
 		return viaOwnRelease
-	case o.Options.Engine == Kubernetes:
+	case o.Engine == Kubernetes:
 		return viaKubernetes
 	}
 	return viaKubectl

@@ -22,7 +22,7 @@ type Target struct {
 	GuardBundles bool
 	// SensitiveVariables matches a reference to any of the stack's sensitive variables. It is nil with none.
 	SensitiveVariables *regexp.Regexp
-	// Elsewhere lists the objects that other stacks apply, and that this one may have applied before.
+	// Elsewhere lists the objects that linked stacks apply, and that this one may have applied before.
 	Elsewhere []kube.ID
 	// Defined reports whether the stack itself installs a kind.
 	Defined func(kube.GroupKind) bool
@@ -38,7 +38,8 @@ type placement struct {
 	secrets   []*tf.Resource
 }
 
-// Place gives each object its resource. The document holds those, and all that they need.
+// Place gives each object its resource. The document holds those, and all that they need. An object of engine
+// native gets one that only stands for its place in the order, until Describe has put it in a group.
 func Place(target Target, objects []*Object, found order.Result) (*tf.Document, error) {
 	p := &placement{Target: target, document: tf.NewDocument(), revisions: map[string]string{}}
 	var direct, bundled []*Object
@@ -48,6 +49,8 @@ func Place(target Target, objects []*Object, found order.Result) (*tf.Document, 
 			continue
 		}
 		switch o.route() {
+		case viaNative:
+			o.Resource = &tf.Resource{Block: &tf.Objects{}}
 		case viaKubectl:
 			direct = append(direct, o)
 		case viaBundle:
@@ -68,10 +71,9 @@ func Place(target Target, objects []*Object, found order.Result) (*tf.Document, 
 	p.recordSecrets()
 	p.afterRecordNamespace(objects)
 	for _, o := range objects {
-		p.coverFormerAddresses(o)
-	}
-	for _, id := range target.Elsewhere {
-		p.forget(id)
+		if o.Engine != Native {
+			p.document.Forgets = append(p.document.Forgets, FormerAddresses(p.Cluster, o)...)
+		}
 	}
 	for _, edge := range found.Edges {
 		from, to := objects[edge.From], objects[edge.To]
@@ -90,46 +92,4 @@ func (p *placement) add(name string, block tf.Block, after ...*tf.Resource) *tf.
 
 func (p *placement) refuse(o *Object, format string, args ...any) {
 	p.problems = append(p.problems, o.Problem(format, args...))
-}
-
-// coverFormerAddresses tells Terraform to let go of any other address the object may have had. Left in
-// state, that address would delete the object while the new one creates it.
-func (p *placement) coverFormerAddresses(o *Object) {
-	if o.Options == nil || o.Options.PinnedVersion {
-		return
-	}
-	label := o.Resource.Name
-	if o.route() == viaBundle {
-		label = o.Label(p.Cluster)
-	}
-	for _, block := range blocksFor(o.GroupKind) {
-		if block.Type() != o.Resource.Block.Type() || label != o.Resource.Name {
-			p.document.Forgets = append(p.document.Forgets, block.Type()+"."+label)
-		}
-	}
-	if o.Waiter == nil {
-		p.forgetWaiter(o.ID)
-	}
-	if o.FormerID.Name != "" {
-		p.forget(o.FormerID)
-	}
-}
-
-func (p *placement) forget(id kube.ID) {
-	for _, block := range blocksFor(id.GroupKind) {
-		p.document.Forgets = append(p.document.Forgets, block.Type()+"."+id.Label(p.Cluster))
-	}
-	p.forgetWaiter(id)
-}
-
-// blocksFor lists the types of resource that may apply an object of a kind by itself.
-func blocksFor(kind kube.GroupKind) []tf.Block {
-	blocks := []tf.Block{&tf.KubectlManifest{}, &tf.KubernetesManifest{}}
-	if kind == kube.Secret {
-		blocks = append(blocks, &tf.Secret{})
-	}
-	if kind == kube.Secret || kind == kube.Job || kind.HoldsOthers() {
-		blocks = append(blocks, &tf.HelmRelease{})
-	}
-	return blocks
 }

@@ -40,8 +40,8 @@ func (p *placement) afterRecordNamespace(objects []*Object) {
 		return
 	}
 	namespace := objects[i]
-	if namespace.route() != viaKubectl {
-		p.refuse(namespace, "is the cluster's recordNamespace, which Helm needs before it can apply anything; put it in a set with engine: kubectl")
+	if route := namespace.route(); route != viaKubectl && route != viaNative {
+		p.refuse(namespace, "is the cluster's recordNamespace, which Helm needs before it can apply anything; put it in a set of engine native or kubectl")
 	}
 	for _, r := range p.document.Resources {
 		if release, isRelease := r.Block.(*tf.HelmRelease); r == p.record || isRelease && release.Namespace == p.RecordNamespace {

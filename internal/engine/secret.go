@@ -42,6 +42,7 @@ func SecretValues(document *tf.Document, label string, o *Object) string {
 		values = fmt.Sprintf("{for pair in flatten([for part in [%s, %s] : [for key, value in part : {key = key, value = value}]]) : pair.key => pair.value}", values, o.MoreData)
 	}
 	document.Locals[label] = expr.Value("sensitive(%s)", values)
+	document.SecretLocals[label] = o.Engine == Native
 	return "local." + label
 }
 

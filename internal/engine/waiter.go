@@ -62,10 +62,3 @@ func (o *Object) Ready() *tf.Resource {
 	}
 	return o.Resource
 }
-
-// forgetWaiter spares the plan what would read as the deletion of a workload.
-func (p *placement) forgetWaiter(id kube.ID) {
-	if id.RollsOut() {
-		p.document.Forgets = append(p.document.Forgets, (&tf.KubectlManifest{}).Type()+"."+id.Label(p.Cluster)+waiterSuffix)
-	}
-}

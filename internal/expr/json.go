@@ -123,7 +123,11 @@ var longEscape = regexp.MustCompile(`\\\\|\\U[0-9a-f]{8}`)
 
 // StrictJSON is JSON for a reader that is not YAML's, and so takes surrogate pairs and no \U.
 func StrictJSON(data any) string {
-	return longEscape.ReplaceAllStringFunc(JSON(data), func(escape string) string {
+	text := JSON(data)
+	if !strings.Contains(text, `\U`) {
+		return text
+	}
+	return longEscape.ReplaceAllStringFunc(text, func(escape string) string {
 		code, err := strconv.ParseInt(escape[2:], 16, 32)
 		if err != nil {
 			return escape
@@ -131,4 +135,21 @@ func StrictJSON(data any) string {
 		high, low := utf16.EncodeRune(rune(code))
 		return fmt.Sprintf(`\u%04x\u%04x`, high, low)
 	})
+}
+
+// WithSlots returns text from JSON or StrictJSON with what slot gives in place of each expression. It passes slot
+// an expression for that value in JSON.
+func WithSlots(jsonText string, slot func(expression string) string) string {
+	var out strings.Builder
+	for _, segment := range Split(jsonText) {
+		switch inner, isInString := strings.CutPrefix(segment.Text, encodeOpening); {
+		case !segment.Expression:
+			out.WriteString(segment.Text)
+		case isInString:
+			out.WriteString(slot("jsonencode(tostring(" + strings.TrimSuffix(inner, encodeClosing) + "))"))
+		default:
+			out.WriteString(`"` + slot(segment.Text) + `"`)
+		}
+	}
+	return out.String()
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -87,13 +88,13 @@ func Graph(w io.Writer, stacks []bridge.Assembled) error {
 	numbers := map[*assembly.Step]int{}
 	for i, stack := range stacks {
 		write("  subgraph s%d[\"%s\"]\n", i, mermaidEscaper.Replace(stack.Name))
-		gates := stack.Gates(func(string) bool { return false })
+		awaited := awaitedSteps(stack.Steps)
 		for _, step := range stack.Steps {
 			numbers[step] = len(numbers)
 			switch {
 			case step.Resource != nil:
 				write("    n%d[\"%s\"]\n", numbers[step], mermaidEscaper.Replace(title(step)))
-			case gates[step.Units[0].Name] != nil:
+			case awaited[step]:
 				write("    n%d([\"%s\"])\n", numbers[step], mermaidEscaper.Replace(step.String()))
 			default:
 				continue
@@ -105,4 +106,15 @@ func Graph(w io.Writer, stacks []bridge.Assembled) error {
 		write("  end\n")
 	}
 	return out.Flush()
+}
+
+// awaitedSteps leaves out the gates that nothing waits for.
+func awaitedSteps(steps []*assembly.Step) map[*assembly.Step]bool {
+	awaited := map[*assembly.Step]bool{}
+	for _, step := range slices.Backward(steps) {
+		for _, first := range step.WaitsFor {
+			awaited[first] = awaited[first] || step.Resource != nil || awaited[step]
+		}
+	}
+	return awaited
 }

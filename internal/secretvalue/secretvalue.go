@@ -23,9 +23,12 @@ type Resolved struct {
 // Resolve checks a value, and declares its variable if it has one.
 func Resolve(b *bridge.Builder, field string, v value.Value) Resolved {
 	b.Problems.AtMostOne(field, map[string]bool{"text": v.Text != "", "file": v.File != "", "variable": v.Variable != ""})
+	if v.AllowEmpty && v.Variable == "" {
+		b.Problems.Field(field+".allowEmpty", "is for a variable")
+	}
 	switch {
 	case v.Variable != "":
-		address, err := b.Variable(v.Variable, tf.Variable{Type: "string", Sensitive: true})
+		address, err := b.Variable(v.Variable, tf.Variable{Type: "string", Sensitive: true, NeedsValue: !v.AllowEmpty})
 		b.Problems.Add(field, err)
 		return Deferred(expr.Ref("%s", address))
 	case v.File != "":

@@ -8,6 +8,9 @@ import (
 // FilesDir is the folder, beside cdk.tf.json, for the files that it refers to.
 const FilesDir = "fluxstack"
 
+// ObjectsSuffix follows a cluster's name in that of the file from which our provider reads its objects.
+const ObjectsSuffix = ".objects.json"
+
 // ProjectLocal names the local value that leads from a stack's folder back to the project's.
 const ProjectLocal = "fluxstack_project"
 
@@ -16,12 +19,6 @@ type File struct {
 	Content []byte
 	// Secret files are readable by their owner alone, and left out of snapshots.
 	Secret bool
-}
-
-// Variable is an input variable.
-type Variable struct {
-	Type      string `json:"type"`
-	Sensitive bool   `json:"sensitive,omitempty"`
 }
 
 // Output is an output value.
@@ -49,9 +46,11 @@ type Document struct {
 	Variables map[string]Variable
 	Outputs   map[string]Output
 	// Locals holds strings, and lists of them.
-	Locals  map[string]any
-	Moves   []Move
-	Imports []Import
+	Locals map[string]any
+	// SecretLocals names the locals that hold a Secret's values. It says true of those that only a write-only attribute reads.
+	SecretLocals map[string]bool
+	Moves        []Move
+	Imports      []Import
 	// Forgets lists addresses that leave state, if they are in it, while their objects stay.
 	Forgets []string
 	// Files are keyed by their path from the stack's folder.
@@ -60,7 +59,10 @@ type Document struct {
 
 // NewDocument returns an empty document.
 func NewDocument() *Document {
-	return &Document{Variables: map[string]Variable{}, Outputs: map[string]Output{}, Locals: map[string]any{}, Files: map[string]File{}}
+	return &Document{
+		Variables: map[string]Variable{}, Outputs: map[string]Output{},
+		Locals: map[string]any{}, SecretLocals: map[string]bool{}, Files: map[string]File{},
+	}
 }
 
 // AddFile adds a file, and returns its path from the stack's folder.
@@ -84,11 +86,11 @@ func (d *Document) Absorb(other *Document) {
 		d.Declare(provider)
 	}
 	for name, variable := range other.Variables {
-		variable.Sensitive = variable.Sensitive || d.Variables[name].Sensitive
-		d.Variables[name] = variable
+		d.AddVariable(name, variable)
 	}
 	maps.Copy(d.Outputs, other.Outputs)
 	maps.Copy(d.Locals, other.Locals)
+	maps.Copy(d.SecretLocals, other.SecretLocals)
 	maps.Copy(d.Files, other.Files)
 	d.Moves = append(d.Moves, other.Moves...)
 	d.Imports = append(d.Imports, other.Imports...)

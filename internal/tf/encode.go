@@ -137,6 +137,7 @@ func (e *Encoded) Tree(theirs map[string]any, expressions map[string]string) map
 	if providers != nil {
 		tree["provider"] = providers
 	}
+	e.guardSecretVariables(tree)
 	appendBlocks(tree, "moved", e.Moves, func(move Move) string { return marshal(move, "") })
 	appendBlocks(tree, "import", e.Imports, func(block Import) string { return expr.Template(marshal(block, ""), resolve) })
 	appendBlocks(tree, "removed", slices.Compact(slices.Sorted(slices.Values(e.Forgets))), func(address string) string {

@@ -56,7 +56,7 @@ func (p Provider) Reference() string {
 	return p.Config.Provider() + "." + p.Alias
 }
 
-// Connection is how to reach a cluster, in the words that all three providers share. Empty settings are
+// Connection is how to reach a cluster, in the words that all its providers share. Empty settings are
 // written out, because a missing one is taken from the KUBE_* variables of whoever runs Terraform.
 type Connection struct {
 	Kubeconfig        string `json:"config_path"`
@@ -78,6 +78,16 @@ type Exec struct {
 	Args       []string          `json:"args,omitempty"`
 	Env        map[string]string `json:"env,omitempty"`
 }
+
+// NativeProvider configures our own provider.
+type NativeProvider struct {
+	Connection
+	File     string `json:"objects_file"`
+	Digest   string `json:"objects_sha256"`
+	Applying string `json:"applying"`
+}
+
+func (NativeProvider) Provider() string { return Native }
 
 // KubernetesProvider configures hashicorp/kubernetes.
 type KubernetesProvider struct{ Connection }

@@ -72,10 +72,22 @@ func (r *Resource) Ref(attribute string) string { return expr.Ref("%s.%s", r.Add
 
 // Touch returns a cheap reference to the resource, for a value whose only job is to depend on it.
 func (r *Resource) Touch() string {
-	if _, hasNoID := r.Block.(*KubernetesManifest); hasNoID {
+	switch r.Block.(type) {
+	case *KubernetesManifest:
 		return r.Ref("manifest.kind")
+	case *Objects, *PublicKey:
+		return r.Ref("name")
 	}
 	return r.Ref("id")
+}
+
+// Settled returns a value that is unknown in a plan that creates the resource, or upgrades the release.
+func (r *Resource) Settled() string {
+	reference := r.Touch()
+	if _, isRelease := r.Block.(*HelmRelease); isRelease {
+		reference = r.Ref("metadata.revision")
+	}
+	return expr.Value("can(%s)", expr.Quote(reference))
 }
 
 // ProviderOf returns the local name of the provider that a resource type belongs to.

@@ -1,0 +1,31 @@
+package deploykey
+
+import (
+	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/engine"
+	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/tf"
+)
+
+// readerNotes is all of a chart. Helm can look the Secret up and print just its public key, where a data source
+// would copy the private key into state.
+const readerNotes = `{{- $secret := lookup "v1" "Secret" .Release.Namespace .Values.name -}}
+{{- if ne (dig "metadata" "uid" "" $secret) .Values.uid }}{{ fail "the deploy key's Secret was just replaced; apply again" }}{{ end -}}
+{{- index $secret.data "identity.pub" | b64dec | trim -}}
+`
+
+// addReader adds the resource that reads the public key from the Secret, and returns the expression for that key.
+func addReader(b *bridge.Builder, id kube.ID, uid string, secret *tf.Resource) (reader *tf.Resource, publicKey string) {
+	label := kube.GroupKind{Group: "fluxstack", Kind: "PublicKey"}.Named(id.Namespace, id.Name).Label(b.Cluster.Name)
+	if b.Cluster.Engine == engine.Native {
+		reader = b.Add(label, &tf.PublicKey{Namespace: id.Namespace, Name: id.Name, UID: uid}, secret)
+		return reader, reader.Address() + ".public_key"
+	}
+	reader = b.Add(label, &tf.HelmRelease{
+		Name: engine.ReleaseName(id.Name, "public-key"), Namespace: id.Namespace, UpgradeInstall: true, MaxHistory: 2,
+		Chart: engine.AddChart(b.Document, "public-key", "public-key", map[string]string{"templates/NOTES.txt": readerNotes}), Version: engine.ChartVersion,
+		Values: []string{expr.JSON(map[string]any{"name": id.Name, "uid": uid})},
+	}, secret)
+	return reader, reader.Address() + ".metadata.notes"
+}

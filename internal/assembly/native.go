@@ -1,0 +1,156 @@
+package assembly
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/fluxstack/fluxstack/internal/engine"
+	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/native"
+	"github.com/fluxstack/fluxstack/internal/parallel"
+	"github.com/fluxstack/fluxstack/internal/tf"
+)
+
+// declareNative writes a cluster's file for our provider, and returns the provider's reference if the stack needs it.
+// A cluster of engine native always does, so that Terraform can delete its last objects.
+func (a *assembler) declareNative(cluster *Cluster, all []*group) string {
+	groups := slices.DeleteFunc(slices.Clone(all), func(g *group) bool { return g.cluster != cluster })
+	if len(groups) == 0 && cluster.Engine != engine.Native && !cluster.Keep[tf.Native] {
+		return ""
+	}
+	provider, described := cluster.Providers[tf.Native]
+	if !described {
+		a.problems = append(a.problems, cluster.Unit.problem("", "engine native cannot use your own providers; describe the connection too"))
+		return tf.Native
+	}
+	file := a.nativeFile(cluster, groups)
+	content, _ := json.Marshal(file) // strings, and JSON that we wrote
+	provider.Config = tf.NativeProvider{
+		Connection: cluster.Connection, Applying: expr.Value("terraform.applying"),
+		File: a.document.AddFile(cluster.Name+tf.ObjectsSuffix, tf.File{Content: content}), Digest: native.Digest(content),
+	}
+	reference := a.document.Declare(provider)
+	if len(groups) > 0 {
+		a.addCleanup(cluster, groups, reference)
+	}
+	return reference
+}
+
+// addCleanup puts deletions after everything that could replace what they delete.
+func (a *assembler) addCleanup(cluster *Cluster, groups []*group, provider string) {
+	block := &tf.Cleanup{Meta: tf.Meta{Provider: provider}}
+	for _, g := range groups {
+		block.After = append(block.After, g.resource.Name)
+	}
+	for _, step := range a.steps {
+		if step.cluster == cluster && step.Resource != nil && (step.Objects != nil || step.Awaits != nil || isRelease(step.Resource)) {
+			block.DependsOn = append(block.DependsOn, step.Address())
+		}
+	}
+	slices.Sort(block.After)
+	slices.Sort(block.DependsOn)
+	block.DependsOn = slices.Compact(block.DependsOn)
+	a.document.Resources = append(a.document.Resources, &tf.Resource{Name: cluster.Name, Block: block})
+}
+
+func isRelease(r *tf.Resource) bool {
+	_, is := r.Block.(*tf.HelmRelease)
+	return is
+}
+
+func (a *assembler) nativeFile(cluster *Cluster, groups []*group) *native.File {
+	file := &native.File{Stack: a.stack.Name, Groups: map[string][]*native.Object{}, Bundles: engine.BundlePattern(a.stack.Name)}
+	described := map[*Step]*native.Object{}
+	for _, g := range groups {
+		file.Groups[g.resource.Name] = a.describe(g, described)
+	}
+	writeEdges(described)
+	for _, m := range a.members[cluster] {
+		if m.Engine == engine.Native {
+			continue
+		}
+		file.Elsewhere = append(file.Elsewhere, native.FullKey(m.ID))
+		if m.Unadoptable() {
+			file.Unadoptable = append(file.Unadoptable, native.FullKey(m.ID))
+		}
+	}
+	for _, id := range a.foreign[cluster].all {
+		file.Elsewhere = append(file.Elsewhere, native.FullKey(id))
+	}
+	slices.Sort(file.Elsewhere)
+	slices.Sort(file.Unadoptable)
+	return file
+}
+
+// describe fills in a group's resource, and returns its objects.
+func (a *assembler) describe(g *group, described map[*Step]*native.Object) (objects []*native.Object) {
+	inputs := &tf.ObjectInputs{Values: map[string][]tf.SlotValue{}, Secrets: map[string]string{}, After: []string{}}
+	for i, d := range parallel.Map(g.steps, func(step *Step) engine.Described { return engine.Describe(step.Objects[0]) }) {
+		o := g.steps[i].Objects[0]
+		described[g.steps[i]], objects = d.Object, append(objects, d.Object)
+		if d.Values != nil {
+			inputs.Values[d.Key] = d.Values
+		}
+		if d.HoldsValues {
+			inputs.Secrets[d.Key] = expr.Value("%s", engine.SecretValues(a.document, o.Label(g.cluster.Name), o))
+		}
+	}
+	addresses, tokens := g.dependencies()
+	for _, r := range g.earlier {
+		inputs.After = append(inputs.After, r.Settled())
+	}
+	for _, token := range tokens {
+		inputs.After = append(inputs.After, expr.Value("can(%s)", token))
+	}
+	block := g.resource.Block.(*tf.Objects)
+	block.DependsOn = append(addresses, tokens...)
+	if len(inputs.Values)+len(inputs.Secrets)+len(inputs.After) > 0 {
+		block.Inputs = inputs
+	}
+	slices.SortFunc(objects, func(a, b *native.Object) int { return strings.Compare(a.Key, b.Key) })
+	return objects
+}
+
+// writeEdges tells the provider the order among a cluster's objects. The cleanup needs it across groups too.
+func writeEdges(described map[*Step]*native.Object) {
+	gates := map[*Step]bool{}
+	for step, o := range described {
+		for _, first := range step.WaitsFor {
+			if earlier := described[first]; earlier != nil {
+				o.After = append(o.After, earlier.Key)
+				if o.Prompt != "" && earlier.HoldsValues && needs(step.Objects[0], first.Objects[0].ID) {
+					o.Follows = append(o.Follows, earlier.Key)
+				}
+			}
+		}
+		for _, gate := range gatesBefore(step, nil) {
+			gates[gate] = true
+			o.After = append(o.After, gate.Units[0].Name)
+		}
+		slices.Sort(o.After)
+		slices.Sort(o.Follows)
+	}
+	for gate := range gates {
+		for _, member := range gate.WaitsFor {
+			if o := described[member]; o != nil {
+				o.Gates = append(o.Gates, gate.Units[0].Name)
+			}
+		}
+	}
+}
+
+func needs(o *engine.Object, id kube.ID) bool {
+	return slices.ContainsFunc(o.Needs, func(needed kube.ID) bool { return needed.Key() == id.Key() })
+}
+
+// gatesBefore adds to found the gates that a step waits for, and those that they do.
+func gatesBefore(step *Step, found []*Step) []*Step {
+	for _, first := range step.WaitsFor {
+		if first.Resource == nil && !slices.Contains(found, first) {
+			found = gatesBefore(first, append(found, first))
+		}
+	}
+	return found
+}

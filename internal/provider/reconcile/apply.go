@@ -1,0 +1,245 @@
+package reconcile
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/native"
+	"github.com/fluxstack/fluxstack/internal/provider/api"
+	"github.com/fluxstack/fluxstack/internal/provider/ready"
+)
+
+// Apply brings a group's objects to what is declared, and returns how far it got. It deletes nothing that has left
+// the group: the cleanup does, once every group has succeeded.
+func (s *Session) Apply(ctx context.Context, group string, prior State, inputs Inputs) (State, []Failure) {
+	departed := s.leave(group, prior.Records)
+	outline, failures := s.Outline(group, prior, inputs)
+	if failures != nil {
+		return prior, failures
+	}
+	client, err := s.reach(ctx, writePatience)
+	if err != nil {
+		return prior, []Failure{{Err: err}}
+	}
+	keys := keysOf(s.file.Groups[group])
+	entries := make([]entry, len(keys))
+	for i, key := range keys {
+		entries[i] = prior.entry(key)
+	}
+	stackMark := newStackMark(s.file.Stack)
+	edgesOf := func(key string) native.Edges { return s.objects[key].Edges }
+	outcomes := orderOf(keys, edgesOf, false).run(func(i int) error {
+		a := &application{Session: s, desired: outline.desired[i], client: client, stackMark: stackMark, record: entries[i].record}
+		err := a.run(ctx, outline.changed[i])
+		if err == nil || a.sent {
+			entries[i] = entry{view: *outline.Views[keys[i]], record: a.record}
+		}
+		return err
+	})
+	for i, err := range outcomes {
+		d := outline.desired[i]
+		switch {
+		case err == nil, errors.Is(err, errHeldBack):
+			continue
+		case ctx.Err() != nil:
+			err = errInterrupted
+		default:
+			failures = append(failures, d.failure(err))
+			err = failures[len(failures)-1].Err
+		}
+		if entries[i].record.exists() {
+			entries[i].record.Unfinished = firstLine(err)
+		}
+	}
+	if failures == nil && slices.ContainsFunc(outcomes, func(err error) bool { return err != nil }) {
+		failures = []Failure{{Err: errInterrupted}}
+	}
+	state := stateOf(keys, entries)
+	maps.Copy(state.Records, departed)
+	return state, failures
+}
+
+var errInterrupted = errors.New("the apply was interrupted")
+
+// application is the work on one object.
+type application struct {
+	*Session
+	desired
+	client    *api.Client
+	stackMark string
+	record    Record
+	// sent says that the cluster has taken the declaration.
+	sent bool
+}
+
+func (a *application) run(ctx context.Context, due bool) error {
+	a.record.Note = ""
+	if a.IfMissing {
+		return a.ensure(ctx)
+	}
+	followed, err := lastWrites(ctx, a.client, a.followedBy(a.Object))
+	if err != nil {
+		return err
+	}
+	due = due || slices.ContainsFunc(a.Follows, a.isChanging) || !maps.Equal(followed, a.record.Followed)
+	var live *api.Object
+	if a.secret != nil || due && a.needsLive() {
+		if live, err = a.get(ctx, refOf(a.Object)); err != nil {
+			return err
+		}
+	}
+	if !due && (a.secret == nil || len(a.changedSecretKeys(live)) == 0) {
+		return nil
+	}
+	spec, err := a.spec()
+	if err != nil {
+		return err
+	}
+	spec.Body = a.yielding(spec.Body, live)
+	if a.RunsOnce {
+		return a.runOnce(ctx, spec)
+	}
+	if err := a.applyAndAwait(ctx, spec); err != nil {
+		return err
+	}
+	a.record.Followed = followed
+	return nil
+}
+
+// persistently repeats a request for as long as its failure may pass. A kind or a namespace may be on its way.
+func persistently[T any](ctx context.Context, timeout native.Timeout, send func() (T, error)) (T, error) {
+	return api.Retry(ctx, min(timeout.Duration(), writePatience), func(err error) bool {
+		return api.IsPassing(err) || api.IsUnknownKind(err) || apierrors.IsNotFound(err)
+	}, send)
+}
+
+func (a *application) get(ctx context.Context, ref api.Ref) (*api.Object, error) {
+	return persistently(ctx, a.Timeout, func() (*api.Object, error) { return a.client.Get(ctx, ref) })
+}
+
+// ensure leaves alone an object that exists, or that the user may not look at.
+func (a *application) ensure(ctx context.Context) error {
+	live, err := a.get(ctx, refOf(a.Object))
+	if apierrors.IsForbidden(err) {
+		err = nil
+	} else if err == nil && live == nil {
+		spec, _ := a.spec() // it has no slots
+		_, err = persistently(ctx, a.Timeout, func() (*api.Object, error) { return a.client.Apply(ctx, refOf(a.Object), spec.Body) })
+	}
+	a.record = Record{APIVersion: a.APIVersion, Digest: a.digest(), Keep: a.Keep}
+	return err
+}
+
+func (a *application) applyAndAwait(ctx context.Context, spec native.Spec) error {
+	body := spec.Body.With(cmp.Or(a.record.Owners.Stack, a.stackMark), "metadata", "annotations", stackAnnotation)
+	if a.Prompt != "" {
+		body = body.With(time.Now().UTC().Format(time.RFC3339Nano), "metadata", "annotations", a.Prompt)
+	}
+	applied, err := a.send(ctx, body)
+	if err != nil {
+		return err
+	}
+	hadFailed := a.ID().GroupKind == kube.Job && spec.Wait.Status && ready.Judge(applied, spec.Wait).Failed
+	if hadFailed && a.mayReplace(applied) {
+		if applied, err = a.replace(ctx, body, applied); err != nil {
+			return err
+		}
+	}
+	a.remember(body, applied)
+	last, err := ready.Await(ctx, a.client, refOf(a.Object), applied, spec.Wait, a.Timeout.Duration())
+	if err != nil && hadFailed && !a.mayReplace(applied) {
+		return fmt.Errorf("%w\nTo run it again, delete it, or give it a rule with replace: true.", err) //nolint:staticcheck // lines after the first are sentences
+	}
+	if err == nil && isUntouched(applied, last) {
+		a.record.Version = last.GetResourceVersion()
+	}
+	return err
+}
+
+// isUntouched reports whether only the status has changed. An edit during a wait must not pass for the match.
+func isUntouched(applied, last *api.Object) bool {
+	before, after := ourEntry(applied).FieldsV1, ourEntry(last).FieldsV1
+	return applied.GetGeneration() == last.GetGeneration() && before != nil && after != nil && bytes.Equal(before.GetRawBytes(), after.GetRawBytes())
+}
+
+func (a *application) remember(body kube.Map, applied *api.Object) {
+	owners := a.record.Owners
+	if a.record.UID != applied.GetUID() {
+		owners = ownersOf(applied)
+	}
+	a.record = a.baseRecord()
+	a.record.UID = applied.GetUID()
+	a.record.Version = applied.GetResourceVersion()
+	a.record.Written = lastWrite(applied)
+	a.record.Owners = owners.afterApply(body)
+	if a.ID().GroupKind == kube.Definition {
+		a.record.Defines = (&kube.Object{Body: body}).Defines().String()
+	}
+	a.sent = true
+	a.markChanging(a.Key)
+}
+
+// baseRecord holds what the declaration says.
+func (a *application) baseRecord() Record {
+	record := Record{
+		APIVersion: a.APIVersion, Digest: a.digest(), Edges: a.Edges, Keep: a.Keep, Timeout: a.Timeout,
+		Values: a.values, SecretKeys: a.secretKeys(),
+	}
+	if a.RunsOnce {
+		record.MarkerUID = a.record.MarkerUID
+	}
+	return record
+}
+
+// send returns an object that matches the body, and is not on its way out.
+func (a *application) send(ctx context.Context, body kube.Map) (*api.Object, error) {
+	applied, err := a.write(ctx, body)
+	fields := immutableFields(err)
+	if fields == "" && (err != nil || applied.GetDeletionTimestamp() == nil) {
+		return applied, err
+	}
+	live, err := a.get(ctx, refOf(a.Object))
+	switch {
+	case err != nil:
+		return nil, err
+	case live == nil:
+		return a.write(ctx, body)
+	case live.GetDeletionTimestamp() == nil && !a.mayReplace(live):
+		return nil, a.immutableError(fields)
+	}
+	return a.replace(ctx, body, live)
+}
+
+func (a *application) write(ctx context.Context, body kube.Map) (*api.Object, error) {
+	return persistently(ctx, a.Timeout, func() (*api.Object, error) {
+		applied, err := a.client.Apply(ctx, refOf(a.Object), body)
+		if err != nil {
+			return nil, err
+		}
+		return a.adopt(ctx, a.client, a.desired, body, applied)
+	})
+}
+
+// replace deletes an object only once the server has said that it would take the new one.
+func (a *application) replace(ctx context.Context, body kube.Map, live *api.Object) (*api.Object, error) {
+	ref := refOf(a.Object)
+	if live.GetDeletionTimestamp() == nil {
+		_, err := persistently(ctx, a.Timeout, func() (struct{}, error) { return struct{}{}, tryAfresh(ctx, a.client, a.desired, ref) })
+		if err != nil {
+			return nil, err
+		}
+	}
+	if err := remove(ctx, a.client, ref, live.GetUID(), a.Timeout); err != nil {
+		return nil, err
+	}
+	return a.write(ctx, body)
+}

@@ -1,0 +1,205 @@
+package reconcile
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/native"
+	"github.com/fluxstack/fluxstack/internal/provider/api"
+)
+
+// reasonToStay says why an object that has left its group is not ours to delete, or nothing if it is.
+// live is nil for a Job that has deleted itself.
+func (s *Session) reasonToStay(key string, record Record, live *api.Metadata) string {
+	id := record.ref(key).ID
+	if live == nil {
+		live = &api.Metadata{}
+		live.Namespace, live.Name = id.Namespace, id.Name
+	}
+	s.mutex.Lock()
+	here := s.claims.here
+	if s.destroying {
+		here = newIDSet()
+	}
+	s.mutex.Unlock()
+	switch taker := record.Owners.takenBy(live); {
+	case here.has(id.GroupKind, live):
+		return "stays in the cluster, under another resource of this stack"
+	case s.claims.elsewhere.has(id.GroupKind, live):
+		return "stays in the cluster, under another engine or stack"
+	case record.Keep:
+		return "stays in the cluster, as it is kept"
+	case taker != "":
+		return "stays in the cluster, as " + taker + " has taken it"
+	case here.needs(id, record) || s.claims.elsewhere.needs(id, record):
+		return "stays in the cluster, as it holds objects that are still declared"
+	}
+	return ""
+}
+
+// needs reports whether deleting a Namespace or a CRD would take one of the set's objects with it.
+func (s idSet) needs(id kube.ID, record Record) bool {
+	return id.GroupKind == kube.Namespace && s.namespaces[id.Name] || s.kinds[kube.ParseGroupKind(record.Defines)]
+}
+
+// target is an object to delete.
+type target struct {
+	key    string
+	record Record
+	// finalized says that a controller must act before the object can go.
+	finalized bool
+	// err is why it could not be looked up.
+	err error
+}
+
+// targets picks the records whose objects are still there, and are ours to delete.
+func (s *Session) targets(ctx context.Context, client *api.Client, records Records) []target {
+	keys := slices.Sorted(maps.Keys(records))
+	refs := make([]api.Ref, len(keys))
+	for i, key := range keys {
+		refs[i] = records[key].ref(key)
+	}
+	survey := client.Survey(ctx, refs)
+	found := make([]target, len(keys))
+	each(len(keys), func(i int) {
+		record := records[keys[i]]
+		if record.Keep {
+			return
+		}
+		live, err := api.Retry(ctx, readPatience, api.IsPassing, func() (*api.Metadata, error) { return survey.Metadata(ctx, refs[i]) })
+		isOurs := live != nil && live.UID == record.UID
+		if err == nil && !isOurs && !hasMarker(ctx, client, refs[i], record) || s.reasonToStay(keys[i], record, live) != "" {
+			return
+		}
+		// A volume's finalizer waits for the pods that use it, and not for a controller of the stack.
+		found[i] = target{key: keys[i], record: record, err: err, finalized: isOurs && live.Finalizers != nil && !refs[i].HoldsOthers()}
+	})
+	return slices.DeleteFunc(found, func(t target) bool { return t.key == "" })
+}
+
+func hasMarker(ctx context.Context, client *api.Client, job api.Ref, record Record) bool {
+	if record.MarkerUID == "" {
+		return false
+	}
+	marker, err := client.Metadata(ctx, markerOf(job.ID))
+	return err != nil || marker != nil && marker.UID == record.MarkerUID
+}
+
+// deleteAll deletes in the reverse of the order of applying, and returns the records that are left. With
+// urgentOnly it deletes just what needs a controller, which Terraform may remove next.
+func (s *Session) deleteAll(ctx context.Context, records Records, urgentOnly bool) (Records, []Failure) {
+	if len(records) == 0 {
+		return nil, nil
+	}
+	client, err := s.reach(ctx, writePatience)
+	if err != nil {
+		return records, []Failure{{Err: err}}
+	}
+	targets := s.targets(ctx, client, records)
+	left := Records{}
+	for _, t := range targets {
+		left[t.key] = t.record
+	}
+	rounds := roundsOf(targets)
+	if urgentOnly {
+		rounds = rounds[:len(rounds)-1]
+	}
+	var failures []Failure
+	for _, round := range rounds {
+		outcomes := deletionOrder(round).run(func(i int) error { return round[i].delete(ctx, client) })
+		for i, err := range outcomes {
+			if err == nil {
+				delete(left, round[i].key)
+			} else if !errors.Is(err, errHeldBack) && ctx.Err() == nil {
+				failures = append(failures, Failure{Key: round[i].key, Err: err})
+			}
+		}
+		if ctx.Err() != nil {
+			return left, []Failure{{Err: errInterrupted}}
+		}
+		if failures != nil {
+			break
+		}
+	}
+	return left, failures
+}
+
+func deletionOrder(targets []target) order {
+	keys, edges := make([]string, len(targets)), map[string]native.Edges{}
+	for i, t := range targets {
+		keys[i], edges[t.key] = t.key, t.record.Edges
+	}
+	return orderOf(keys, func(key string) native.Edges { return edges[key] }, true)
+}
+
+// roundsOf puts objects with finalizers ahead, since no edge need say which workload clears them. First go those that
+// wait for no object without one, then the others with what they wait for, and last all the rest.
+func roundsOf(targets []target) [][]target {
+	reversed := deletionOrder(targets)
+	urgent := reversed.reach(func(i int) bool { return targets[i].finalized })
+	// Run in this order, a failure for each plain object holds back just what waits for one.
+	waitsForPlain := reversed.run(func(i int) error {
+		if targets[i].finalized {
+			return nil
+		}
+		return errHeldBack
+	})
+	rounds := make([][]target, 3)
+	for i, t := range targets {
+		switch {
+		case waitsForPlain[i] == nil:
+			rounds[0] = append(rounds[0], t)
+		case urgent[i]:
+			rounds[1] = append(rounds[1], t)
+		default:
+			rounds[2] = append(rounds[2], t)
+		}
+	}
+	return rounds
+}
+
+func (t target) delete(ctx context.Context, client *api.Client) error {
+	if t.err != nil {
+		return t.err
+	}
+	ref := t.record.ref(t.key)
+	if t.record.UID != "" {
+		if err := remove(ctx, client, ref, t.record.UID, t.record.Timeout); err != nil {
+			return err
+		}
+	}
+	if t.record.MarkerUID == "" {
+		return nil
+	}
+	return remove(ctx, client, markerOf(ref.ID), t.record.MarkerUID, t.record.Timeout)
+}
+
+// remove deletes one object, and waits until it is gone.
+func remove(ctx context.Context, client *api.Client, ref api.Ref, uid types.UID, timeout native.Timeout) error {
+	_, err := persistently(ctx, timeout, func() (struct{}, error) { return struct{}{}, client.Delete(ctx, ref, uid) })
+	if err != nil {
+		return err
+	}
+	var backoff api.Backoff
+	for deadline := time.Now().Add(timeout.Duration()); ; {
+		live, err := client.Metadata(ctx, ref)
+		switch {
+		case err == nil && (live == nil || live.UID != uid):
+			return nil
+		case time.Now().Before(deadline) && backoff.Sleep(ctx):
+			continue
+		case err != nil:
+			return err
+		}
+		return fmt.Errorf("is still being deleted after %s, held by %s", timeout.Duration(), cmp.Or(strings.Join(live.Finalizers, ", "), "what it contains"))
+	}
+}

@@ -1,0 +1,283 @@
+package reconcile
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/native"
+	"github.com/fluxstack/fluxstack/internal/provider/api"
+	"github.com/fluxstack/fluxstack/internal/provider/view"
+)
+
+// entry is one object's share of a State. One with no view is absent from plans, and so reads as new.
+type entry struct {
+	view   string
+	record Record
+}
+
+func (s State) entry(key string) entry { return entry{s.Views[key], s.Records[key]} }
+
+func stateOf(keys []string, entries []entry) State {
+	state := State{Views: map[string]string{}, Records: Records{}}
+	for i, key := range keys {
+		if entries[i].view != "" {
+			state.Views[key] = entries[i].view
+		}
+		if entries[i].record.APIVersion != "" {
+			state.Records[key] = entries[i].record
+		}
+	}
+	return state
+}
+
+func keysOf(objects []*native.Object) []string {
+	keys := make([]string, len(objects))
+	for i, o := range objects {
+		keys[i] = o.Key
+	}
+	return keys
+}
+
+// Refresh compares a group's objects with the cluster. Each view then differs from its declaration in the fields
+// that an apply would change.
+func (s *Session) Refresh(ctx context.Context, group string, prior State) (State, []Failure) {
+	declared, departed := s.file.Groups[group], s.leave(group, prior.Records)
+	if !s.CanConnect() {
+		return unchecked(prior), nil
+	}
+	client, err := s.reach(ctx, readPatience)
+	if err != nil {
+		return prior, []Failure{{Err: err}}
+	}
+	keys := append(keysOf(declared), slices.Sorted(maps.Keys(departed))...)
+	refs := make([]api.Ref, len(keys))
+	for i, key := range keys {
+		if i < len(declared) {
+			refs[i] = refOf(declared[i])
+		} else {
+			refs[i] = departed[key].ref(key)
+		}
+	}
+	survey := client.Survey(ctx, refs)
+	entries, errs := make([]entry, len(keys)), make([]error, len(keys))
+	each(len(keys), func(i int) {
+		was := prior.entry(keys[i])
+		was.record.Note = ""
+		live, err := patiently(ctx, func() (*api.Metadata, error) { return survey.Metadata(ctx, refs[i]) })
+		switch {
+		case err != nil:
+		case i < len(declared):
+			entries[i], err = s.refreshDeclared(ctx, client, declared[i], was, live)
+		default:
+			entries[i] = s.refreshDeparted(keys[i], was, live)
+		}
+		if api.IsPassing(err) && !api.IsInterruption(err) {
+			// A webhook or an aggregated API is down, and this very plan may be what mends it.
+			entries[i], err = was.drifted("could not be checked: %s", firstLine(err)), nil
+		}
+		errs[i] = err
+	})
+	var failures []Failure
+	for i, err := range errs {
+		if err != nil {
+			failures = append(failures, Failure{Key: keys[i], Err: err})
+		}
+	}
+	refreshed := stateOf(keys, entries)
+	s.Carry(group, refreshed.Records)
+	s.settleLeaving(departed, refreshed.Records)
+	return refreshed, failures
+}
+
+// unchecked is for a cluster that the apply makes or changes: every object is then applied again.
+func unchecked(prior State) State {
+	records := Records{}
+	for key, record := range prior.Records {
+		record.Drifted = true
+		records[key] = record
+	}
+	return State{Views: prior.Views, Records: records}
+}
+
+func (e entry) drifted(format string, args ...any) entry {
+	e.record.Drifted = true
+	if e.record.APIVersion != "" {
+		e.record.Note = fmt.Sprintf(format, args...)
+	}
+	return e
+}
+
+func (s *Session) refreshDeclared(ctx context.Context, client *api.Client, o *native.Object, was entry, live *api.Metadata) (entry, error) {
+	d := desired{Object: o, values: was.record.Values}
+	record := &was.record
+	if record.exists() {
+		record.Edges, record.Timeout = o.Edges, o.Timeout
+	}
+	switch {
+	case o.RunsOnce:
+		return refreshRun(ctx, client, d, was)
+	case o.IfMissing && live != nil:
+		return was, nil
+	case live == nil || live.DeletionTimestamp != nil:
+		return entry{}, nil
+	case record.UID != live.UID:
+		*record = Record{APIVersion: o.APIVersion, Values: record.Values, SecretKeys: record.SecretKeys}
+	case record.Written != lastWrite(live) && record.Unfinished == "":
+		record.Unfinished = "was written by an apply that did not finish"
+	}
+	if len(d.values) != o.Slots {
+		// Only the plan gets the values, and knows which are sensitive.
+		return was, nil
+	}
+	followed, err := lastWrites(ctx, client, s.followedBy(o))
+	if err != nil {
+		return was, err
+	}
+	if record.Drifted || record.Version != live.ResourceVersion || record.Digest != d.digest() {
+		was, err = s.compare(ctx, client, d, was)
+	}
+	if err == nil && was.record.exists() && !maps.Equal(followed, was.record.Followed) {
+		was = was.drifted("is reconciled again, as its credentials have changed")
+	}
+	return was, err
+}
+
+// compare asks the server what an apply would change.
+func (s *Session) compare(ctx context.Context, client *api.Client, d desired, was entry) (entry, error) {
+	live, merged, err := s.rehearse(ctx, client, &d, was.record.SecretKeys)
+	switch fields := immutableFields(err); {
+	case fields != "" && d.mayReplace(live):
+		return was.drifted("is deleted and made again, as %s cannot be changed", fields), nil
+	case err != nil && api.IsAnswer(err) && !api.IsPassing(err):
+		// The plan reports it, with the object's position and this run's values.
+		was.record.Drifted = true
+		return was, nil
+	case err != nil:
+		return was, err
+	case live == nil:
+		return entry{}, nil
+	}
+	shown, err := d.shown()
+	if err != nil {
+		return was, err
+	}
+	now, then := d.comparable(live), d.comparable(merged)
+	was.record.Drifted = !reflect.DeepEqual(now, then)
+	before := d.before(shown, now, then)
+	if was.record.exists() {
+		before["apiVersion"] = was.record.APIVersion
+	}
+	if d.ID().GroupKind == kube.Definition && !view.ShowsSchemas(was.view) && sameSchemas(now, then) {
+		before = view.Abridged(before)
+	}
+	was.view = view.Text(before)
+	planned, _, err := d.view(was.view)
+	if was.view == planned && d.secret == nil {
+		was.record.Note = d.unseenChange(was.record)
+	}
+	if !was.record.Drifted {
+		was.record.Version = live.GetResourceVersion()
+	}
+	return was, err
+}
+
+// unseenChange says why an object is in the plan although its view is as declared.
+func (d desired) unseenChange(record Record) string {
+	switch {
+	case !record.exists():
+		return "is adopted as it stands"
+	case record.Drifted:
+		return "gets fields that the server adds"
+	case record.Digest != d.digest():
+		return "is checked again, with no change to its fields"
+	}
+	return ""
+}
+
+// rehearse returns the live object and the result of a dry run. A Secret's live values stand in for the declared
+// ones, which a refresh is not given.
+func (s *Session) rehearse(ctx context.Context, client *api.Client, d *desired, secretKeys []string) (live, merged *api.Object, err error) {
+	// Trying again spares a plan the changes that a controller makes between the two requests.
+	for range 3 {
+		live, err = patiently(ctx, func() (*api.Object, error) { return client.Get(ctx, refOf(d.Object)) })
+		if err != nil || live == nil {
+			return nil, nil, err
+		}
+		if d.HoldsValues {
+			d.secret = &Secret{Data: kube.Map(live.Object).StringMap("data")}
+			maps.DeleteFunc(d.secret.Data, func(key, _ string) bool { return !slices.Contains(secretKeys, key) })
+		}
+		merged, err = s.try(ctx, client, *d, live)
+		if err != nil || merged.GetResourceVersion() == live.GetResourceVersion() {
+			break
+		}
+	}
+	return live, merged, err
+}
+
+// comparable drops what differs with no change to the declaration.
+func (d desired) comparable(object *api.Object) kube.Map {
+	body := view.Comparable(object.Object).Without("metadata", "annotations", stackAnnotation).Without("metadata", "annotations", d.Prompt)
+	if len(body.Map("metadata", "annotations")) == 0 {
+		return body.Without("metadata", "annotations")
+	}
+	return body
+}
+
+func (d desired) before(shown, live, merged kube.Map) kube.Map {
+	if d.ID().GroupKind == kube.Secret {
+		// Even a Secret that is declared empty may hold values by now.
+		live, merged = live.Without("data"), merged.Without("data")
+	}
+	return view.Before(shown, live, merged, d.sensitiveTexts())
+}
+
+func sameSchemas(live, merged kube.Map) bool {
+	return slices.EqualFunc(live.Maps("spec", "versions"), merged.Maps("spec", "versions"), func(a, b kube.Map) bool {
+		return reflect.DeepEqual(a["schema"], b["schema"])
+	})
+}
+
+// refreshDeparted keeps an object in the plan until it is gone, and says so there if it is not to be deleted.
+func (s *Session) refreshDeparted(key string, was entry, live *api.Metadata) entry {
+	record := was.record
+	record.Unfinished = ""
+	if record.MarkerUID == "" && (live == nil || live.UID != record.UID) {
+		return entry{}
+	}
+	if reason := s.reasonToStay(key, record, live); reason != "" {
+		if was.view == "" {
+			return entry{}
+		}
+		return entry{view: "(" + reason + ")", record: record}
+	}
+	if was.view == "" {
+		was.view = "(still to be deleted)"
+	}
+	return entry{view: was.view, record: record}
+}
+
+func (s *Session) followedBy(o *native.Object) (followed []*native.Object) {
+	for _, key := range o.Follows {
+		followed = append(followed, s.objects[key])
+	}
+	return followed
+}
+
+func lastWrites(ctx context.Context, client *api.Client, objects []*native.Object) (map[string]string, error) {
+	writes := map[string]string{}
+	for _, o := range objects {
+		live, err := patiently(ctx, func() (*api.Metadata, error) { return client.Metadata(ctx, refOf(o)) })
+		if err != nil {
+			return nil, err
+		}
+		if live != nil {
+			writes[o.Key] = lastWrite(live)
+		}
+	}
+	return writes, nil
+}

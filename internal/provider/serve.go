@@ -1,0 +1,27 @@
+package provider
+
+import (
+	"context"
+	"os"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/provider"
+	"github.com/hashicorp/terraform-plugin-framework/providerserver"
+
+	"github.com/fluxstack/fluxstack/internal/native"
+)
+
+// Serve answers Terraform until it hangs up.
+func Serve() error {
+	go exitWithParent()
+	create := func() provider.Provider { return fluxstack{} }
+	return providerserver.Serve(context.Background(), create, providerserver.ServeOpts{Address: "registry.terraform.io/" + native.Source})
+}
+
+// exitWithParent keeps the provider of a killed Terraform from staying on.
+func exitWithParent() {
+	for parent := os.Getppid(); os.Getppid() == parent; {
+		time.Sleep(100 * time.Millisecond)
+	}
+	os.Exit(1)
+}

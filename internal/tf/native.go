@@ -1,0 +1,42 @@
+package tf
+
+// Objects is a fluxstack_objects: one group of the objects in the provider's file.
+type Objects struct {
+	Meta
+	Name   string        `json:"name"`
+	Inputs *ObjectInputs `json:"inputs,omitempty"`
+}
+
+func (*Objects) Type() string { return "fluxstack_objects" }
+
+// ObjectInputs is what Terraform works out for a group, by the objects' keys. It is write-only.
+type ObjectInputs struct {
+	Values  map[string][]SlotValue `json:"values"`
+	Secrets map[string]string      `json:"secrets"`
+	// After holds a value for each resource that comes first, which is unknown while that one changes.
+	After []string `json:"after"`
+}
+
+// SlotValue fills one slot of an object.
+type SlotValue struct {
+	JSON      string `json:"json"`
+	Sensitive string `json:"sensitive"`
+}
+
+// Cleanup is a fluxstack_cleanup, which deletes the objects that have left the stack.
+type Cleanup struct {
+	Meta
+	After []string `json:"after"`
+}
+
+func (*Cleanup) Type() string { return "fluxstack_cleanup" }
+
+// PublicKey is a fluxstack_public_key, which reads the public half of a deploy key from its Secret.
+type PublicKey struct {
+	Meta
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	UID       string `json:"uid"`
+}
+
+func (*PublicKey) Type() string { return "fluxstack_public_key" }
