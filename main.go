@@ -1,4 +1,5 @@
 // Command fluxstack turns a project file into Terraform JSON. With no argument, it synthesizes.
+// Started by Terraform, it is the provider.
 package main
 
 import (
@@ -6,9 +7,12 @@ import (
 	"runtime/debug"
 
 	"github.com/fluxstack/fluxstack/internal/cli"
+	"github.com/fluxstack/fluxstack/internal/delivery"
+	"github.com/fluxstack/fluxstack/internal/provider"
 )
 
 func main() {
+	delivery.ActAsProvider(provider.Serve)
 	if os.Getenv("GOGC") == "" {
 		// Nearly all that is parsed stays live, so collecting sooner saves memory and costs little time.
 		debug.SetGCPercent(65)

@@ -100,6 +100,7 @@ func (b *builder) build(scope constructs.Construct) {
 		b.report("", err)
 		return
 	}
+	b.report("platforms", AddPlatforms(b.Stack, b.config.Platforms...))
 	b.Clusters, b.Parts, b.parts = map[string]*cluster.Cluster{}, map[string]cdktf.ITerraformDependable{}, b.config.parts()
 	used := providersIn(b.localState())
 	b.requireHostsInState(used)

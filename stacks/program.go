@@ -21,6 +21,12 @@ func New(scope constructs.Construct, name string) (cdktf.TerraformStack, error) 
 // way, an object may then move between them without being deleted.
 func After(stack, first cdktf.TerraformStack) error { return bridge.DependOnStack(stack, first) }
 
+// AddPlatforms lets Terraform run a stack's folder on other platforms than this machine's, such as linux_amd64
+// or darwin_arm64. Synthesis builds the provider for each.
+func AddPlatforms(stack cdktf.TerraformStack, platforms ...string) error {
+	return bridge.AddPlatforms(stack, platforms)
+}
+
 // Main is all of a program's main function. It synthesizes what build adds to an App, prints a summary, and
 // on failure prints a plain error, leaves the previous output whole and exits with status 1.
 func Main(build func(cdktf.App) error) {

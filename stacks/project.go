@@ -49,6 +49,9 @@ type Stack struct {
 	Backend map[string]map[string]any `json:"backend"`
 	// DependsOn names the stacks that cdktf deploy applies first. Objects may move between stacks so linked.
 	DependsOn []string `json:"dependsOn"`
+	// Platforms are where Terraform will run the stack besides this machine, such as linux_amd64 or darwin_arm64.
+	// The backends cloud and remote imply linux_amd64.
+	Platforms []string `json:"platforms"`
 
 	// Flux installs Flux and points it at a repository.
 	Flux *Flux `json:"flux"`

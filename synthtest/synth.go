@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
 	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/delivery"
 	"github.com/fluxstack/fluxstack/internal/files"
 	"github.com/fluxstack/fluxstack/internal/remote"
 	"github.com/fluxstack/fluxstack/internal/tf"
@@ -125,6 +126,7 @@ func (s *Stack) read(dir string) (err error) {
 func (s *Stack) JSON() string { return string(s.files[bridge.ConfigFile].Content) }
 
 // Write writes the stack into a folder, where Terraform can run it. Relative paths still reach the project.
+// It builds fluxstack's provider for this machine, if the stack requires it.
 func (s *Stack) Write(dir string) {
 	s.t.Helper()
 	tree := s.tree
@@ -140,6 +142,11 @@ func (s *Stack) Write(dir string) {
 		s.check(files.Write(filepath.Join(dir, name), file.Content, files.Private))
 	}
 	s.check(files.Stream(filepath.Join(dir, bridge.ConfigFile), files.Public, func(out *os.File) error { return tf.Write(out, tree) }))
+	// Without the backend, which could ask for another platform.
+	required := section(tree, "terraform").Without("cloud").Without("backend")
+	shipment, err := delivery.Prepare(delivery.Stack{Dir: dir, Terraform: required})
+	s.check(err)
+	s.check(shipment.Commit())
 }
 
 func (s *Stack) check(err error) {

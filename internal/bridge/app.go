@@ -13,6 +13,7 @@ import (
 
 	"github.com/fluxstack/fluxstack/internal/assembly"
 	_ "github.com/fluxstack/fluxstack/internal/bridge/quiet" // must run before jsii starts
+	"github.com/fluxstack/fluxstack/internal/delivery"
 	"github.com/fluxstack/fluxstack/internal/parallel"
 	"github.com/fluxstack/fluxstack/internal/problem"
 	"github.com/fluxstack/fluxstack/internal/remote"
@@ -126,8 +127,20 @@ func (a *App) Synth() ([]Assembled, error) {
 // PruneLock drops the pins that no stack used, and returns how many are left.
 func (a *App) PruneLock() (int, error) { return a.state.store(a.state.dir).Prune() }
 
-// Publish moves the draft into place. What Terraform keeps in the stacks' folders stays.
-func (a *App) Publish() error {
+// Publish moves the draft into place, with our provider for the stacks that require it. What Terraform keeps in
+// the stacks' folders stays.
+func (a *App) Publish() (*delivery.Shipment, error) {
+	shipment, err := delivery.Prepare(a.deliveries()...)
+	if err != nil {
+		return nil, err
+	}
+	if err := a.moveDraft(); err != nil {
+		return nil, err
+	}
+	return shipment, shipment.Commit()
+}
+
+func (a *App) moveDraft() error {
 	names, err := a.StackNames()
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
 	"github.com/fluxstack/fluxstack/internal/assembly"
+	"github.com/fluxstack/fluxstack/internal/delivery"
 	"github.com/fluxstack/fluxstack/internal/files"
 	"github.com/fluxstack/fluxstack/internal/problem"
 	"github.com/fluxstack/fluxstack/internal/remote"
@@ -28,6 +29,8 @@ type appState struct {
 	stacks   []*stackState
 	// failures gathers what goes wrong inside callbacks. It is nil for an App that is not ours.
 	failures *problem.List
+	// advised keeps an App that is not ours from repeating its advice for each stack.
+	advised bool
 }
 
 // stackState is our side of a stack.
@@ -44,6 +47,8 @@ type stackState struct {
 
 	assembled *assembly.Assembly
 	encoded   *tf.Encoded
+	// delivery is what decides which builds of our provider the stack gets.
+	delivery delivery.Stack
 	// splicing is true while our synthesizer runs cdktf's.
 	splicing bool
 }

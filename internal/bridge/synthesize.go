@@ -128,7 +128,7 @@ func (s *stackState) tree(theirs map[string]any) map[string]any {
 // fail keeps an error for our App's Synth to return. A panic would leave Node waiting inside its callback, to
 // print a stack trace when it is stopped.
 func (a *appState) fail(err error) {
-	if a.failures == nil {
+	if !a.isOurs() {
 		must(err)
 		return
 	}
@@ -163,6 +163,12 @@ func (s *stackState) splice(dir string) error {
 		return err
 	}
 	tree := s.tree(theirs)
+	s.delivery.Terraform, _ = tree["terraform"].(map[string]any)
+	if !s.app.isOurs() {
+		if err := s.deliverTo(dir); err != nil {
+			return err
+		}
+	}
 	for name, file := range s.encoded.Files {
 		mode := files.Public
 		if file.Secret {

@@ -29,7 +29,7 @@ var starter embed.FS
 
 const (
 	modulePath = "github.com/fluxstack/fluxstack"
-	gitignore  = "cdktf.out/\n*.tfstate\n*.tfstate.*\n*.tfvars\n.terraform/\n"
+	gitignore  = "cdktf.out/\n*.tfstate\n*.tfstate.*\n*.tfvars\n.terraform/\nterraform.d/\n"
 	cdktfJSON  = "{\n  \"language\": \"go\",\n  \"app\": %q,\n  \"sendCrashReports\": \"false\"\n}\n"
 )
 

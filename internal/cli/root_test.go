@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/fluxstack/fluxstack/internal/cli"
+	"github.com/fluxstack/fluxstack/internal/delivery"
 	"github.com/fluxstack/fluxstack/internal/testkit"
 )
 
@@ -18,6 +19,8 @@ const asProgram = "FLUXSTACK_TEST_AS_PROGRAM"
 // TestMain lets the test binary stand in for the program, so that tests see all that Node prints too.
 func TestMain(m *testing.M) {
 	if os.Getenv(asProgram) != "" {
+		// No test here runs Terraform, so none needs a provider that works.
+		delivery.ActAsProvider(nil)
 		os.Exit(cli.Run(os.Args[1:], os.Stdout, os.Stderr))
 	}
 	os.Exit(m.Run())

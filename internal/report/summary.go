@@ -62,9 +62,12 @@ func Publish(w io.Writer, app *bridge.App) error {
 			stacks = append(stacks, bridge.Assembled{Name: name})
 		}
 	}
-	if err := app.Publish(); err != nil {
+	shipment, err := app.Publish()
+	if err != nil {
 		return err
 	}
+	// A working directory that cannot be written to costs only the use of -chdir.
+	canChdir := shipment.AllowChdirFrom(".") == nil
 	outdir := app.Outdir()
 	if cwd, err := os.Getwd(); err == nil {
 		if relative, err := filepath.Rel(cwd, outdir); err == nil && filepath.IsLocal(relative) {
@@ -87,13 +90,22 @@ func Publish(w io.Writer, app *bridge.App) error {
 	if len(stacks) > mostStacksShown {
 		fmt.Fprintf(&text, "  and %d more\n", len(stacks)-mostStacksShown)
 	}
+	text.WriteString(shipment.Advice())
 	// The cdktf CLI sets this, and is itself the next command.
 	if len(stacks) > 0 && os.Getenv("CDKTF_OUTDIR") == "" {
-		cli := cmp.Or(os.Getenv("TERRAFORM_BINARY_NAME"), "terraform") + " -chdir=" + ShellWord(filepath.Join(outdir, "stacks", stacks[0].Name))
-		fmt.Fprintf(&text, "Next: %s init && %[1]s apply\n  or: cdktf deploy %s\n", cli, stacks[0].Name)
+		commands := initAndApply(filepath.Join(outdir, "stacks", stacks[0].Name), canChdir)
+		fmt.Fprintf(&text, "Next: %s\n  or: cdktf deploy %s\n", commands, stacks[0].Name)
 	}
 	_, err = io.WriteString(w, text.String())
 	return err
+}
+
+func initAndApply(dir string, canChdir bool) string {
+	cli := cmp.Or(os.Getenv("TERRAFORM_BINARY_NAME"), "terraform")
+	if !canChdir {
+		return fmt.Sprintf("cd %s && %s init && %[2]s apply", ShellWord(dir), cli)
+	}
+	return fmt.Sprintf("%s -chdir=%s init && %[1]s -chdir=%[2]s apply", cli, ShellWord(dir))
 }
 
 var plainWord = regexp.MustCompile(`^[\w./-]+$`)
