@@ -11,8 +11,10 @@ import (
 	"testing"
 
 	"github.com/fluxstack/fluxstack/internal/bench/usermodule"
+	"github.com/fluxstack/fluxstack/internal/delivery"
 	"github.com/fluxstack/fluxstack/internal/files"
 	"github.com/fluxstack/fluxstack/internal/lab/proc"
+	"github.com/fluxstack/fluxstack/internal/lab/tfrun"
 	"github.com/fluxstack/fluxstack/internal/lab/tools"
 )
 
@@ -68,6 +70,12 @@ func (p *project) expectStarterStacks(dir string) {
 	if found := must(filepath.Glob(filepath.Join(dir, "cdktf.out/stacks/*/cdk.tf.json"))); len(found) != 2 {
 		p.Fatalf("want two stacks, got %v", found)
 	}
+	stack := filepath.Join(dir, "cdktf.out/stacks/dev")
+	p.expectProviderIn(stack)
+	// To validate, Terraform checks the provider against the lock file and starts it.
+	terraform := must(tfrun.New("terraform", stack, p.home))
+	p.ok(terraform.Init(p.ctx()))
+	p.ok(terraform.Validate(p.ctx()))
 }
 
 func (p *project) expectWorkingProgram(program string) {
@@ -83,7 +91,7 @@ func (p *project) expectWorkingProgram(program string) {
 
 // One test, so that the second way to install reuses what the first has compiled.
 func TestGoInstallAndAReleaseArchiveWorkOutsideTheCheckout(t *testing.T) {
-	p := newFolder(t, "node")
+	p := newFolder(t, "terraform")
 	repository := p.publish()
 	p.fetchOnlyFrom(repository)
 
@@ -98,6 +106,9 @@ func TestGoInstallAndAReleaseArchiveWorkOutsideTheCheckout(t *testing.T) {
 		t.Fatalf("want one archive, got %v", archives)
 	}
 	want := []string{"fluxstack", "LICENSE"}
+	if delivery.Host != "linux_amd64" {
+		want = slices.Insert(want, 1, "fluxstack_linux_amd64")
+	}
 	if _, err := os.Stat(filepath.Join(repository, "README.md")); err == nil {
 		want = append(want, "README.md")
 	}
@@ -114,9 +125,28 @@ func TestGoInstallAndAReleaseArchiveWorkOutsideTheCheckout(t *testing.T) {
 	if got := p.runIn(dir, "go", "list", "-m", usermodule.Fluxstack); got != usermodule.Fluxstack+" "+testVersion+"\n" {
 		t.Errorf("the project requires %q, want %s", got, testVersion)
 	}
-	p.runIn(dir, "go", "run", ".")
-	p.expectStarterStacks(dir)
+	providerCache := filepath.Join(p.home, ".cache", "fluxstack", "provider")
+	p.ok(os.Rename(providerCache, providerCache+".old"))
 	if output := p.runIn(dir, "go", "test", "./..."); !strings.HasPrefix(output, "ok") {
 		t.Errorf("the project's test did not run:\n%s", output)
 	}
+	if _, err := os.Stat(providerCache); err == nil {
+		t.Error("the snapshot test built the provider")
+	}
+	p.runIn(dir, "go", "run", ".")
+	p.expectStarterStacks(dir)
+
+	t.Log("away from its module, the program builds the provider from the version that it was built with")
+	away := p.TempDir()
+	p.runIn(dir, "go", "build", "-o", filepath.Join(away, "program"), ".")
+	p.ok(os.CopyFS(filepath.Join(away, "manifests"), os.DirFS(filepath.Join(dir, "manifests"))))
+	p.runIn(away, filepath.Join(away, "program"))
+	p.expectStarterStacks(away)
+
+	t.Log("a vendor folder holds all that the provider is built from")
+	p.runIn(dir, "go", "mod", "vendor")
+	p.env = append(p.env, "GOPROXY=off", "GOPRIVATE=", "GOMODCACHE="+p.TempDir())
+	p.ok(os.RemoveAll(filepath.Join(dir, "cdktf.out")))
+	p.runIn(dir, filepath.Join(away, "program"))
+	p.expectStarterStacks(dir)
 }

@@ -65,9 +65,9 @@ func TestAnotherModuleMixesOurConstructsWithItsOwnResources(t *testing.T) {
 	}
 }
 
-func TestImportingAConstructCompilesNeitherTheCommandLineNorTheLab(t *testing.T) {
+func TestImportingAConstructCompilesNoCommandLineLabOrProvider(t *testing.T) {
 	t.Parallel()
-	unwanted := regexp.MustCompile(`\S*(fluxstack/internal/(cli|lab|bench)|spf13/cobra)\b\S*`)
+	unwanted := regexp.MustCompile(`\S*(fluxstack/internal/(cli|lab|bench|provider)|spf13/cobra|terraform-plugin)\b\S*`)
 	listing := must(exec.Command("go", "list", "-f", `{{.Name}}: {{join .Deps " "}}`, "../constructs/...", "../stacks", "../synthtest").Output())
 	if !strings.Contains(string(listing), "manifestset: ") {
 		t.Fatalf("go list found no constructs:\n%s", listing)

@@ -27,7 +27,7 @@ func TestEveryProblemOfAProjectIsReportedWithItsLine(t *testing.T) {
         dependsOn: [secrets.a]
     secrets:
       a: {dependsOn: [releases.web], cluster: mian}
-  prod: {}
+  prod: {platforms: [linux/amd64]}
   bad name: {}
 `)
 	testkit.OK(t, err)
@@ -40,6 +40,7 @@ func TestEveryProblemOfAProjectIsReportedWithItsLine(t *testing.T) {
 		"fluxstack.yaml:13: releases.web.version: must be one exact version",
 		"fluxstack.yaml:14: releases.web.dependsOn: dependency cycle",
 		"fluxstack.yaml:16: secrets.a.cluster: there is no cluster mian; did you mean main?",
+		`fluxstack.yaml:17: platforms: "linux/amd64" is not one of`,
 		`fluxstack.yaml:18: "bad name" cannot name a stack`)
 }
 

@@ -49,7 +49,7 @@ func (s *Shipment) add(stack Stack) (err error) {
 		return err
 	}
 	p := parcel{dir: stack.Dir}
-	for _, platform := range stack.platforms() {
+	for _, platform := range stack.platforms(Host) {
 		built, err := builds.get(platform)
 		if err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl"
+	"github.com/hashicorp/hcl/hcl/ast"
 
 	"github.com/fluxstack/fluxstack/internal/native"
 )
@@ -28,7 +29,8 @@ func installationAdvice() string {
 	var advice []string
 	for registry, paths := range cliConfigFiles() {
 		for _, path := range paths {
-			if lines := missingLines(readMethods(path), registry); lines != "" {
+			methods, hasBlock := readMethods(path)
+			if lines := missingLines(methods, registry); hasBlock && lines != "" {
 				advice = append(advice, fmt.Sprintf("For Terraform to find fluxstack's provider, change provider_installation in %s.\n%s", path, lines))
 			}
 		}
@@ -38,14 +40,15 @@ func installationAdvice() string {
 }
 
 // readMethods leaves it to Terraform to report a file that cannot be read.
-func readMethods(path string) (methods []method) {
+func readMethods(path string) (methods []method, hasBlock bool) {
 	text, err := os.ReadFile(path)
 	if err != nil {
-		return nil
+		return nil, false
 	}
+	file, err := hcl.ParseBytes(text)
 	var config cliConfig
-	if hcl.Unmarshal(text, &config) != nil {
-		return nil
+	if err != nil || hcl.DecodeObject(&config, file) != nil {
+		return nil, false
 	}
 	for _, block := range config.Installation {
 		for kind, bodies := range block {
@@ -55,7 +58,9 @@ func readMethods(path string) (methods []method) {
 			}
 		}
 	}
-	return methods
+	// Decoding loses an empty block.
+	blocks, isList := file.Node.(*ast.ObjectList)
+	return methods, isList && len(blocks.Filter("provider_installation").Items) > 0
 }
 
 func texts(value any) (all []string) {
@@ -67,9 +72,6 @@ func texts(value any) (all []string) {
 }
 
 func missingLines(methods []method, registry string) (lines string) {
-	if methods == nil {
-		return ""
-	}
 	serving := slices.DeleteFunc(methods, func(m method) bool { return !m.serves(registry) })
 	if !slices.ContainsFunc(serving, method.readsPlugins) {
 		lines += fmt.Sprintf("Add this block to it:\n  filesystem_mirror {\n    path    = %q\n    include = [%q]\n  }\n", pluginsDir, native.Source)

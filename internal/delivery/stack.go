@@ -59,8 +59,8 @@ func (s Stack) requiresProvider() bool {
 	})
 }
 
-func (s Stack) platforms() []Platform {
-	platforms := append([]Platform{Host}, s.Platforms...)
+func (s Stack) platforms(host Platform) []Platform {
+	platforms := append([]Platform{host}, s.Platforms...)
 	if s.Terraform.Get("cloud") != nil || s.Terraform.Get("backend", "remote") != nil {
 		platforms = append(platforms, hcpTerraform)
 	}
