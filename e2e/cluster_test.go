@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/manifestset"
@@ -157,7 +157,7 @@ func TestTheKubernetesBackendKeepsStateInTheClusterAndLocksIt(t *testing.T) {
 	onBoth(t, func(p *project) {
 		var held atomic.Bool
 		held.Store(true)
-		p.cluster.RunWorkloads(p.Context(), kube.Workloads{Hold: func(*unstructured.Unstructured) bool { return held.Load() }})
+		p.cluster.RunWorkloads(p.Context(), kube.Workloads{Hold: func(*corev1.Pod) bool { return held.Load() }})
 		p.write("web.yaml", workload("Deployment", "", "web:1"))
 		p.synth("backend: {kubernetes: {secret_suffix: dev}}\nmanifests:\n  web: {sources: [web.yaml]}")
 		result := p.applyInBackground()

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fluxstack/fluxstack/internal/lab/kube"
 	"github.com/fluxstack/fluxstack/internal/lab/labtest"
@@ -74,8 +74,8 @@ func (p *project) runPods(i install) {
 	makeSecret := func() {
 		_, _ = p.cluster.Kubectl("create", "secret", "generic", name, "-n", namespace, "--from-literal=auth=x")
 	}
-	p.cluster.RunWorkloads(p.Context(), kube.Workloads{OnJob: func(job *unstructured.Unstructured) {
-		if job.GetName() == i.maker {
+	p.cluster.RunWorkloads(p.Context(), kube.Workloads{OnJob: func(pod *corev1.Pod) {
+		if pod.Labels["job-name"] == i.maker {
 			makeSecret()
 		}
 	}})

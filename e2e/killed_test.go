@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/deploykey"
@@ -99,7 +99,7 @@ func TestAfterAKilledApplyTheDocumentedStepsLeaveOneKey(t *testing.T) {
 func TestAReleaseThatAKilledApplyLeftPendingIsFreedWithNothingLost(t *testing.T) {
 	p := newProject(t, "terraform")
 	var held atomic.Bool
-	p.cluster.RunWorkloads(p.Context(), kube.Workloads{Hold: func(*unstructured.Unstructured) bool { return held.Load() }})
+	p.cluster.RunWorkloads(p.Context(), kube.Workloads{Hold: func(*corev1.Pod) bool { return held.Load() }})
 	p.write("chart/Chart.yaml", "apiVersion: v2\nname: app\nversion: 1.2.3\n")
 	for i, refusal := range []string{"cannot re-use a name that is still in use", "another operation (install/upgrade/rollback) is in progress"} {
 		revision := fmt.Sprint(i + 1)

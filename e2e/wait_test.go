@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fluxstack/fluxstack/internal/lab/kube"
 	"github.com/fluxstack/fluxstack/internal/lab/tfrun"
@@ -40,7 +40,7 @@ func TestAnApplyWaitsForTheNewRolloutAndNotForASettledOne(t *testing.T) {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
 			p := newProject(t, "terraform")
 			var held atomic.Bool
-			p.cluster.RunWorkloads(p.Context(), kube.Workloads{Hold: func(*unstructured.Unstructured) bool { return held.Load() }})
+			p.cluster.RunWorkloads(p.Context(), kube.Workloads{Hold: func(*corev1.Pod) bool { return held.Load() }})
 			object := c.kind + " web"
 			if c.engine != "kubernetes" {
 				p.kubectlApply(workload(c.kind, c.spec, "web:1"))
@@ -106,7 +106,7 @@ func TestASelfDeletingJobRunsOnceForEachVersionOfIt(t *testing.T) {
 			runs.Range(func(any, any) bool { total++; return true })
 			return total
 		}
-		p.cluster.RunWorkloads(p.Context(), kube.Workloads{OnJob: func(job *unstructured.Unstructured) { runs.Store(job.GetUID(), true) }})
+		p.cluster.RunWorkloads(p.Context(), kube.Workloads{OnJob: func(pod *corev1.Pod) { runs.Store(pod.UID, true) }})
 		for _, step := range []struct {
 			command, value string
 			want           int
@@ -126,7 +126,7 @@ func TestDependsOnHoldsAcrossSetsAndByAnnotation(t *testing.T) {
 	onBoth(t, func(p *project) {
 		var held atomic.Bool
 		held.Store(true)
-		p.cluster.RunWorkloads(p.Context(), kube.Workloads{Hold: func(*unstructured.Unstructured) bool { return held.Load() }})
+		p.cluster.RunWorkloads(p.Context(), kube.Workloads{Hold: func(*corev1.Pod) bool { return held.Load() }})
 		p.write("first.yaml", workload("Deployment", "", "web:1"))
 		p.write("second.yaml", configMap("after-set", "1"))
 		p.write("third.yaml", documents(job("migrate", "", "migrate"),
@@ -176,7 +176,7 @@ func TestWithATimeoutEveryApplyFailsUntilAnUpdateHasRolledOut(t *testing.T) {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
 			p := newProject(t, tfrun.CLIs[n%2])
 			var held atomic.Bool
-			p.cluster.RunWorkloads(p.Context(), kube.Workloads{Hold: func(*unstructured.Unstructured) bool { return held.Load() }})
+			p.cluster.RunWorkloads(p.Context(), kube.Workloads{Hold: func(*corev1.Pod) bool { return held.Load() }})
 			deploy := func(image, timeout string) {
 				p.write("web.yaml", workload("Deployment", "", image))
 				p.synth("manifests:\n  web: {sources: [web.yaml], engine: %s, timeout: %s, rules: [{%s}]}", c.engine, timeout, c.rule)
@@ -194,8 +194,10 @@ func TestWithATimeoutEveryApplyFailsUntilAnUpdateHasRolledOut(t *testing.T) {
 			deploy("web:2", "2m")
 			p.converge()
 			if c.engine == "kubectl" {
-				held.Store(true)
+				// Until the edit has rolled out, the pod of web:2 is still there and an apply has nothing to wait for.
 				p.kubectl("set", "image", "deployment/web", "web=web:edited")
+				p.kubectl("rollout", "status", "deployment/web")
+				held.Store(true)
 				result := p.applyInBackground()
 				p.eventually("the edit is undone", func() bool { return strings.Contains(p.field("deployment web", "spec", "template"), "web:2") })
 				p.expectStillApplying(result)

@@ -43,6 +43,7 @@ type Cluster struct {
 	dir      string
 	http     *http.Client
 	metadata metadata.Interface
+	core     *rest.RESTClient
 
 	// alive ends at Stop. Each kubectl holds commands for reading, so that none still writes to dir afterwards.
 	alive    context.Context
@@ -127,10 +128,7 @@ func (c *Cluster) start(ctx context.Context) error {
 	}
 
 	// Nothing needs these controllers at once, so they start while the caller goes on.
-	_, err = c.serve("kube-controller-manager",
-		"--kubeconfig="+c.Kubeconfig, "--secure-port=0", "--leader-elect=false",
-		"--controllers=namespace,garbagecollector,serviceaccount,ttl-after-finished,pvc-protection,pv-protection,clusterrole-aggregation",
-		"--kube-api-qps=2000", "--kube-api-burst=4000")
+	_, err = c.runControllers(c.alive, "kube-controller-manager", baseControllers)
 	return err
 }
 
@@ -146,6 +144,10 @@ func (c *Cluster) connect() (err error) {
 		return err
 	}
 	if c.Client, err = dynamic.NewForConfigAndClient(config, c.http); err != nil {
+		return err
+	}
+	c.core, err = newCoreClient(*config, c.http)
+	if err != nil {
 		return err
 	}
 	c.metadata, err = metadata.NewForConfigAndClient(config, c.http)
@@ -178,21 +180,42 @@ func (c *Cluster) Logs() string {
 
 func (c *Cluster) path(name string) string { return filepath.Join(c.dir, name) }
 
+// onStop calls stop at once if the cluster has stopped, so that nothing outlives it.
 func (c *Cluster) onStop(stop func()) {
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.stops = append(c.stops, stop)
+	stopped := c.alive.Err() != nil
+	if !stopped {
+		c.stops = append(c.stops, stop)
+	}
+	c.mu.Unlock()
+	if stopped {
+		stop()
+	}
+}
+
+// logf reports a problem that has no caller to return to. Logs shows it.
+func (c *Cluster) logf(format string, args ...any) {
+	log, err := os.OpenFile(c.path("lab.log"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
+	if err != nil {
+		return
+	}
+	defer log.Close()
+	fmt.Fprintf(log, format+"\n", args...)
 }
 
 // spawn starts a tool that the caller stops.
 func (c *Cluster) spawn(name string, args ...string) (*proc.Process, error) {
+	return c.spawnWithLog(name, name, args...)
+}
+
+func (c *Cluster) spawnWithLog(log, name string, args ...string) (*proc.Process, error) {
 	path, err := tools.Path(name)
 	if err != nil {
 		return nil, err
 	}
 	// Memory is plentiful and cores are not, so collect garbage less often.
 	env := []string{"HOME=" + c.dir, "TMPDIR=" + c.dir, "KUBECONFIG=" + c.Kubeconfig, "GOGC=300"}
-	return proc.Start(c.path(name+".log"), env, path, args...)
+	return proc.Start(c.path(log+".log"), env, path, args...)
 }
 
 // serve starts a tool that runs until Stop.

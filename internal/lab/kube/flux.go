@@ -71,7 +71,8 @@ func (c *Cluster) supervise(ctx context.Context, controller controller) {
 	for {
 		wanted := ctx.Err() == nil && slices.ContainsFunc(informer.GetStore().List(), func(cached any) bool {
 			deployment := cached.(*unstructured.Unstructured)
-			return deployment.GetDeletionTimestamp() == nil && count(deployment, "spec", "replicas") > 0
+			replicas, _, _ := unstructured.NestedInt64(deployment.Object, "spec", "replicas")
+			return deployment.GetDeletionTimestamp() == nil && replicas > 0
 		})
 		switch {
 		case process != nil && (!wanted || process.Exited()):

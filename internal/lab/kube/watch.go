@@ -3,8 +3,10 @@ package kube
 import (
 	"context"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/watch"
@@ -12,16 +14,12 @@ import (
 )
 
 var (
-	deployments  = schema.GroupVersionResource{Group: "apps", Version: "v1", Resource: "deployments"}
-	replicaSets  = schema.GroupVersionResource{Group: "apps", Version: "v1", Resource: "replicasets"}
-	statefulSets = schema.GroupVersionResource{Group: "apps", Version: "v1", Resource: "statefulsets"}
-	daemonSets   = schema.GroupVersionResource{Group: "apps", Version: "v1", Resource: "daemonsets"}
-	jobs         = schema.GroupVersionResource{Group: "batch", Version: "v1", Resource: "jobs"}
-	services     = schema.GroupVersionResource{Version: "v1", Resource: "services"}
-	claims       = schema.GroupVersionResource{Version: "v1", Resource: "persistentvolumeclaims"}
-	secrets      = schema.GroupVersionResource{Version: "v1", Resource: "secrets"}
-	configMaps   = schema.GroupVersionResource{Version: "v1", Resource: "configmaps"}
-	accounts     = schema.GroupVersionResource{Version: "v1", Resource: "serviceaccounts"}
+	deployments = schema.GroupVersionResource{Group: "apps", Version: "v1", Resource: "deployments"}
+	pods        = schema.GroupVersionResource{Version: "v1", Resource: "pods"}
+	services    = schema.GroupVersionResource{Version: "v1", Resource: "services"}
+	claims      = schema.GroupVersionResource{Version: "v1", Resource: "persistentvolumeclaims"}
+	secrets     = schema.GroupVersionResource{Version: "v1", Resource: "secrets"}
+	configMaps  = schema.GroupVersionResource{Version: "v1", Resource: "configmaps"}
 )
 
 type listWatcher[List runtime.Object] interface {
@@ -35,25 +33,33 @@ type plainWatch struct{ *cache.ListWatch }
 func (plainWatch) IsWatchListSemanticsUnSupported() bool { return true }
 
 // newInformer stands in for client-go's informer factories, which would compile every typed client.
-func newInformer[List runtime.Object](client listWatcher[List], example runtime.Object, fields string) cache.SharedInformer {
+func newInformer[List runtime.Object](client listWatcher[List], example runtime.Object, selector string) cache.SharedInformer {
 	return cache.NewSharedInformer(plainWatch{&cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-			options.FieldSelector = fields
+			options.FieldSelector = selector
 			return client.List(ctx, options)
 		},
 		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			options.FieldSelector = fields
+			options.FieldSelector = selector
 			return client.Watch(ctx, options)
 		},
 	}}, example, 0)
 }
 
 // watchObjects caches the objects that match a field selector.
-func (c *Cluster) watchObjects(resource schema.GroupVersionResource, fields string) cache.SharedInformer {
-	return newInformer(c.Client.Resource(resource), &unstructured.Unstructured{}, fields)
+func (c *Cluster) watchObjects(resource schema.GroupVersionResource, selector string) cache.SharedInformer {
+	return newInformer(c.Client.Resource(resource), &unstructured.Unstructured{}, selector)
 }
 
 // watchNames caches only metadata, since Helm's release Secrets are large.
 func (c *Cluster) watchNames(resource schema.GroupVersionResource) cache.SharedInformer {
 	return newInformer(c.metadata.Resource(resource), &metav1.PartialObjectMetadata{}, "")
+}
+
+// watchCore caches objects of the core group in their Go types.
+func (c *Cluster) watchCore(
+	resource schema.GroupVersionResource, example runtime.Object, selector fields.Selector,
+) cache.SharedInformer {
+	source := cache.NewListWatchFromClient(c.core, resource.Resource, corev1.NamespaceAll, selector)
+	return cache.NewSharedInformer(plainWatch{source}, example, 0)
 }
