@@ -19,12 +19,18 @@ import (
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 
+	"github.com/fluxstack/fluxstack/internal/lab/pki"
 	"github.com/fluxstack/fluxstack/internal/lab/proc"
 	"github.com/fluxstack/fluxstack/internal/lab/tools"
 )
 
 // Tools are the programs that a Cluster needs.
 var Tools = []string{"etcd", "kube-apiserver", "kube-controller-manager", "kubectl"}
+
+// portTaken is what a server logs when it cannot bind its port.
+const portTaken = "address already in use"
+
+var errStopped = errors.New("the cluster has stopped")
 
 // Cluster is etcd, kube-apiserver and kube-controller-manager.
 type Cluster struct {
@@ -41,6 +47,8 @@ type Cluster struct {
 	Client              dynamic.Interface
 
 	dir      string
+	ca       *pki.Pair
+	server   apiServer
 	http     *http.Client
 	metadata metadata.Interface
 	core     *rest.RESTClient
@@ -73,7 +81,7 @@ func Start(ctx context.Context, dir string) (*Cluster, error) {
 		c.Stop()
 		logs := c.Logs()
 		// Another process can take a port between our choosing it and the server binding it.
-		if attempt == 3 || !strings.Contains(logs, "address already in use") {
+		if attempt == 3 || !strings.Contains(logs, portTaken) {
 			return nil, fmt.Errorf("start cluster: %w\n%s", err, logs)
 		}
 	}
@@ -103,28 +111,11 @@ func (c *Cluster) start(ctx context.Context) error {
 		return err
 	}
 
-	server, err := c.serve("kube-apiserver",
-		"--etcd-servers="+etcdURL,
-		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+ports[2],
-		"--endpoint-reconciler-type=none",
-		// Without this the server dials Service addresses for webhooks, and those are not on this machine.
-		"--enable-aggregator-routing",
-		// It needs progress reports that this etcd is too old to give, and watches would then fail at random.
-		"--feature-gates=WatchList=false",
-		"--tls-cert-file="+c.path("server.crt"), "--tls-private-key-file="+c.path("server.key"),
-		"--client-ca-file="+c.path("ca.crt"), "--token-auth-file="+c.path("tokens.csv"),
-		"--authorization-mode=RBAC", "--allow-privileged",
-		"--service-account-issuer="+c.Host,
-		"--service-account-key-file="+c.path("server.key"), "--service-account-signing-key-file="+c.path("server.key"),
-		"--service-cluster-ip-range=10.96.0.0/16",
-		"--enable-priority-and-fairness=false", "--profiling=false")
+	c.server.args = c.apiServerArgs(etcdURL, ports[2])
+	c.onStop(c.stopAPIServer)
+	err = c.replaceAPIServer(ctx)
 	if err != nil {
 		return err
-	}
-	for _, path := range []string{"/readyz", "/api/v1/namespaces/default"} {
-		if err := c.await(ctx, server, c.Host+path); err != nil {
-			return err
-		}
 	}
 
 	// Nothing needs these controllers at once, so they start while the caller goes on.
