@@ -30,6 +30,8 @@ func (c *Cluster) runControllers(ctx context.Context, log string, args []string)
 	args = slices.Concat(args, []string{
 		"--kubeconfig=" + c.Kubeconfig, "--secure-port=0", "--leader-elect=false",
 		"--kube-api-qps=2000", "--kube-api-burst=4000",
+		// The API server refuses streaming lists, and the refusals would fill the log.
+		"--feature-gates=WatchListClient=false",
 	})
 	process, err := c.spawnWithLog(log, tool, args...)
 	if err != nil {
