@@ -67,7 +67,7 @@ func run(ctx context.Context) error {
 		return err
 	}
 	defer lab.Host.Stop()
-	fmt.Println("No pods run here. Flux's real controllers run beside the cluster, and GitLab's API is a fake.")
+	fmt.Println("No containers run here. Flux's real controllers run beside the cluster, and GitLab's API is a fake.")
 	lab.Cluster.RunWorkloads(ctx, kube.Workloads{})
 	if _, err := lab.Cluster.RunFlux(ctx); err != nil {
 		return err

@@ -132,7 +132,7 @@ func (s *standIn) reconcile(ctx context.Context, item ref) error {
 
 // cached returns nil for an absent object.
 func (s *standIn) cached(item ref) any {
-	object, _, _ := s.informers[item.resource].GetStore().GetByKey(item.ObjectName.String())
+	object, _, _ := s.informers[item.resource].GetStore().GetByKey(item.String())
 	return object
 }
 
