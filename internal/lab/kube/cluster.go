@@ -19,12 +19,18 @@ import (
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 
+	"github.com/fluxstack/fluxstack/internal/lab/pki"
 	"github.com/fluxstack/fluxstack/internal/lab/proc"
 	"github.com/fluxstack/fluxstack/internal/lab/tools"
 )
 
 // Tools are the programs that a Cluster needs.
 var Tools = []string{"etcd", "kube-apiserver", "kube-controller-manager", "kubectl"}
+
+// portTaken is what a server logs when it cannot bind its port.
+const portTaken = "address already in use"
+
+var errStopped = errors.New("the cluster has stopped")
 
 // Cluster is etcd, kube-apiserver and kube-controller-manager.
 type Cluster struct {
@@ -41,8 +47,11 @@ type Cluster struct {
 	Client              dynamic.Interface
 
 	dir      string
+	ca       *pki.Pair
+	server   apiServer
 	http     *http.Client
 	metadata metadata.Interface
+	core     *rest.RESTClient
 
 	// alive ends at Stop. Each kubectl holds commands for reading, so that none still writes to dir afterwards.
 	alive    context.Context
@@ -72,7 +81,7 @@ func Start(ctx context.Context, dir string) (*Cluster, error) {
 		c.Stop()
 		logs := c.Logs()
 		// Another process can take a port between our choosing it and the server binding it.
-		if attempt == 3 || !strings.Contains(logs, "address already in use") {
+		if attempt == 3 || !strings.Contains(logs, portTaken) {
 			return nil, fmt.Errorf("start cluster: %w\n%s", err, logs)
 		}
 	}
@@ -102,35 +111,15 @@ func (c *Cluster) start(ctx context.Context) error {
 		return err
 	}
 
-	server, err := c.serve("kube-apiserver",
-		"--etcd-servers="+etcdURL,
-		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port="+ports[2],
-		"--endpoint-reconciler-type=none",
-		// Without this the server dials Service addresses for webhooks, and those are not on this machine.
-		"--enable-aggregator-routing",
-		// It needs progress reports that this etcd is too old to give, and watches would then fail at random.
-		"--feature-gates=WatchList=false",
-		"--tls-cert-file="+c.path("server.crt"), "--tls-private-key-file="+c.path("server.key"),
-		"--client-ca-file="+c.path("ca.crt"), "--token-auth-file="+c.path("tokens.csv"),
-		"--authorization-mode=RBAC", "--allow-privileged",
-		"--service-account-issuer="+c.Host,
-		"--service-account-key-file="+c.path("server.key"), "--service-account-signing-key-file="+c.path("server.key"),
-		"--service-cluster-ip-range=10.96.0.0/16",
-		"--enable-priority-and-fairness=false", "--profiling=false")
+	c.server.args = c.apiServerArgs(etcdURL, ports[2])
+	c.onStop(c.stopAPIServer)
+	err = c.replaceAPIServer(ctx)
 	if err != nil {
 		return err
 	}
-	for _, path := range []string{"/readyz", "/api/v1/namespaces/default"} {
-		if err := c.await(ctx, server, c.Host+path); err != nil {
-			return err
-		}
-	}
 
 	// Nothing needs these controllers at once, so they start while the caller goes on.
-	_, err = c.serve("kube-controller-manager",
-		"--kubeconfig="+c.Kubeconfig, "--secure-port=0", "--leader-elect=false",
-		"--controllers=namespace,garbagecollector,serviceaccount,ttl-after-finished,pvc-protection,pv-protection,clusterrole-aggregation",
-		"--kube-api-qps=2000", "--kube-api-burst=4000")
+	_, err = c.runControllers(c.alive, "kube-controller-manager", baseControllers)
 	return err
 }
 
@@ -146,6 +135,10 @@ func (c *Cluster) connect() (err error) {
 		return err
 	}
 	if c.Client, err = dynamic.NewForConfigAndClient(config, c.http); err != nil {
+		return err
+	}
+	c.core, err = newCoreClient(*config, c.http)
+	if err != nil {
 		return err
 	}
 	c.metadata, err = metadata.NewForConfigAndClient(config, c.http)
@@ -178,21 +171,42 @@ func (c *Cluster) Logs() string {
 
 func (c *Cluster) path(name string) string { return filepath.Join(c.dir, name) }
 
+// onStop calls stop at once if the cluster has stopped, so that nothing outlives it.
 func (c *Cluster) onStop(stop func()) {
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.stops = append(c.stops, stop)
+	stopped := c.alive.Err() != nil
+	if !stopped {
+		c.stops = append(c.stops, stop)
+	}
+	c.mu.Unlock()
+	if stopped {
+		stop()
+	}
+}
+
+// logf reports a problem that has no caller to return to. Logs shows it.
+func (c *Cluster) logf(format string, args ...any) {
+	log, err := os.OpenFile(c.path("lab.log"), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
+	if err != nil {
+		return
+	}
+	defer log.Close()
+	fmt.Fprintf(log, format+"\n", args...)
 }
 
 // spawn starts a tool that the caller stops.
 func (c *Cluster) spawn(name string, args ...string) (*proc.Process, error) {
+	return c.spawnWithLog(name, name, args...)
+}
+
+func (c *Cluster) spawnWithLog(log, name string, args ...string) (*proc.Process, error) {
 	path, err := tools.Path(name)
 	if err != nil {
 		return nil, err
 	}
 	// Memory is plentiful and cores are not, so collect garbage less often.
 	env := []string{"HOME=" + c.dir, "TMPDIR=" + c.dir, "KUBECONFIG=" + c.Kubeconfig, "GOGC=300"}
-	return proc.Start(c.path(name+".log"), env, path, args...)
+	return proc.Start(c.path(log+".log"), env, path, args...)
 }
 
 // serve starts a tool that runs until Stop.
