@@ -89,8 +89,10 @@ func byStatus(object *api.Object) Verdict {
 		return lacks("%v", err)
 	case result.Status == status.CurrentStatus:
 		return Verdict{}
+	case result.Status == status.FailedStatus:
+		return failed("it has stalled (%s)", result.Message)
 	}
-	return Verdict{Lacks: result.Message, Failed: result.Status == status.FailedStatus}
+	return lacks("it is still in progress (%s)", result.Message)
 }
 
 func byField(body kube.Map, field native.Field) Verdict {

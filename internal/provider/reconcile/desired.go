@@ -125,11 +125,11 @@ func (d desired) shown() (kube.Map, error) {
 	return spec.Body.Without("metadata", "annotations", d.Prompt), err
 }
 
-// view reports false while a value in it is unknown. A CRD's schemas are shown once they have differed.
+// view reports false while a value in it is unknown. It has in full those of a CRD's schemas that prior has.
 func (d desired) view(prior string) (text string, known bool, err error) {
 	body, err := d.shown()
-	if d.ID().GroupKind == kube.Definition && !view.ShowsSchemas(prior) {
-		body = view.Abridged(body)
+	if d.ID().GroupKind == kube.Definition {
+		body = view.Abridged(body, view.ShownSchemas(prior))
 	}
 	text = view.Text(body)
 	return text, !strings.Contains(text, strings.Trim(quote(unknownText), `"`)), err

@@ -171,8 +171,12 @@ func (s *Session) compare(ctx context.Context, client *api.Client, d desired, wa
 	if was.record.exists() {
 		before["apiVersion"] = was.record.APIVersion
 	}
-	if d.ID().GroupKind == kube.Definition && !view.ShowsSchemas(was.view) && sameSchemas(now, then) {
-		before = view.Abridged(before)
+	if d.ID().GroupKind == kube.Definition {
+		inFull := view.ShownSchemas(was.view)
+		if was.record.Drifted {
+			inFull = view.ChangedSchemas(now, then)
+		}
+		before = view.Abridged(before, inFull)
 	}
 	was.view = view.Text(before)
 	planned, _, err := d.view(was.view)
@@ -234,12 +238,6 @@ func (d desired) before(shown, live, merged kube.Map) kube.Map {
 		live, merged = live.Without("data"), merged.Without("data")
 	}
 	return view.Before(shown, live, merged, d.sensitiveTexts())
-}
-
-func sameSchemas(live, merged kube.Map) bool {
-	return slices.EqualFunc(live.Maps("spec", "versions"), merged.Maps("spec", "versions"), func(a, b kube.Map) bool {
-		return reflect.DeepEqual(a["schema"], b["schema"])
-	})
 }
 
 // refreshDeparted keeps an object in the plan until it is gone, and says so there if it is not to be deleted.

@@ -6,8 +6,6 @@ package view
 
 import (
 	"encoding/json"
-	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/fluxstack/fluxstack/internal/kube"
@@ -39,28 +37,4 @@ func Comparable(live kube.Map) kube.Map {
 		Without("metadata", "resourceVersion").
 		Without("metadata", "generation").
 		Without("metadata", "annotations", "deprecated.daemonset.template.generation")
-}
-
-// Abridged returns a CRD with each schema cut to one line.
-func Abridged(definition kube.Map) kube.Map {
-	versions, _ := definition.Get("spec", "versions").([]any)
-	versions = slices.Clone(versions)
-	for i, version := range definition.Maps("spec", "versions") {
-		if schema := version.Map("schema"); schema != nil {
-			versions[i] = map[string]any(version.With(fmt.Sprintf("(%d fields)", countFields(map[string]any(schema))), "schema"))
-		}
-	}
-	return definition.With(versions, "spec", "versions")
-}
-
-// ShowsSchemas reports whether the text of a CRD has its schemas in full.
-func ShowsSchemas(text string) bool { return strings.Contains(text, `"schema":{`) }
-
-func countFields(schema any) int {
-	fields, _ := schema.(map[string]any)
-	count := len(kube.Map(fields).Map("properties"))
-	for _, nested := range fields {
-		count += countFields(nested)
-	}
-	return count
 }
