@@ -2,15 +2,16 @@ package api
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
-	"io"
 	"math/rand/v2"
-	"net"
+	"net/http"
+	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	utilnet "k8s.io/apimachinery/pkg/util/net"
 )
 
 // IsAnswer reports whether an error comes from the server, and not from the way to it.
@@ -21,13 +22,25 @@ func IsAnswer(err error) bool {
 
 // IsInterruption reports whether the server is out of reach, restarting or throttling.
 func IsInterruption(err error) bool {
-	var operation *net.OpError
-	if errors.As(err, &operation) {
-		// A refused certificate is an alert from the other end, and stays refused.
-		return operation.Op != "remote error"
+	if err == nil {
+		return false
 	}
-	return apierrors.IsTooManyRequests(err) || apierrors.IsServerTimeout(err) || apierrors.IsTimeout(err) ||
-		errors.Is(err, io.ErrUnexpectedEOF) || utilnet.IsProbableEOF(err) || utilnet.IsHTTP2ConnectionLost(err) || utilnet.IsTimeout(err)
+	if IsAnswer(err) {
+		return apierrors.IsTooManyRequests(err) || apierrors.IsServerTimeout(err) || apierrors.IsTimeout(err) || isFromGateway(err)
+	}
+	// A certificate or a login that is refused stays refused.
+	if errors.As(err, new(*tls.CertificateVerificationError)) || lasting.MatchString(err.Error()) {
+		return false
+	}
+	return errors.As(err, new(*url.Error)) || strings.Contains(err.Error(), "when reading response body")
+}
+
+var lasting = regexp.MustCompile(`remote error: tls:|getting credentials:|HTTP response to HTTPS client`)
+
+// isFromGateway recognizes a load balancer that has no server to pass the request to.
+func isFromGateway(err error) bool {
+	var status apierrors.APIStatus
+	return errors.As(err, &status) && status.Status().Code == http.StatusBadGateway
 }
 
 // IsPassing reports whether the same request may succeed later. All else is a rejection.

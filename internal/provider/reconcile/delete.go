@@ -76,7 +76,7 @@ func (s *Session) targets(ctx context.Context, client *api.Client, records Recor
 			return
 		}
 		live, err := api.Retry(ctx, readPatience, api.IsPassing, func() (*api.Metadata, error) { return survey.Metadata(ctx, refs[i]) })
-		isOurs := live != nil && live.UID == record.UID
+		isOurs := record.isLive(live)
 		if err == nil && !isOurs && !hasMarker(ctx, client, refs[i], record) || s.reasonToStay(keys[i], record, live) != "" {
 			return
 		}

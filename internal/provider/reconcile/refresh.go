@@ -72,7 +72,7 @@ func (s *Session) Refresh(ctx context.Context, group string, prior State) (State
 		case err != nil:
 		case i < len(declared):
 			entries[i], err = s.refreshDeclared(ctx, client, declared[i], was, live)
-		default:
+		case was.record.isLive(live) || hasMarker(ctx, client, refs[i], was.record):
 			entries[i] = s.refreshDeparted(keys[i], was, live)
 		}
 		if api.IsPassing(err) && !api.IsInterruption(err) {
@@ -126,6 +126,8 @@ func (s *Session) refreshDeclared(ctx context.Context, client *api.Client, o *na
 		return entry{}, nil
 	case record.UID != live.UID:
 		*record = Record{APIVersion: o.APIVersion, Values: record.Values, SecretKeys: record.SecretKeys}
+	case ownersOf(live).Stack != record.Owners.Stack:
+		// Another stack declares it too, as with a Namespace, and the last write is that one's.
 	case record.Written != lastWrite(live) && record.Unfinished == "":
 		record.Unfinished = "was written by an apply that did not finish"
 	}
@@ -244,9 +246,6 @@ func (d desired) before(shown, live, merged kube.Map) kube.Map {
 func (s *Session) refreshDeparted(key string, was entry, live *api.Metadata) entry {
 	record := was.record
 	record.Unfinished = ""
-	if record.MarkerUID == "" && (live == nil || live.UID != record.UID) {
-		return entry{}
-	}
 	if reason := s.reasonToStay(key, record, live); reason != "" {
 		if was.view == "" {
 			return entry{}

@@ -64,6 +64,9 @@ func (r Record) ref(key string) api.Ref {
 // exists is false for the record of an object that was never applied, which only says why.
 func (r Record) exists() bool { return r.UID != "" || r.MarkerUID != "" }
 
+// isLive reports whether an object in the cluster is the very one that was applied.
+func (r Record) isLive(live *api.Metadata) bool { return live != nil && live.UID == r.UID }
+
 // Ready is the status of a group that needs nothing.
 const Ready = "ready"
 

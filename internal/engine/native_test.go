@@ -1,0 +1,45 @@
+package engine
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/native"
+	"github.com/fluxstack/fluxstack/internal/problem"
+	"github.com/fluxstack/fluxstack/internal/testkit"
+)
+
+func describeBody(body kube.Map) Described {
+	return Describe(&Object{Object: kube.NewObject(body.With("one", "metadata", "name"), problem.Position{}), Options: &Options{}, Engine: Native})
+}
+
+func TestNoTextAroundASlotOrInItChangesAnythingElse(t *testing.T) {
+	random := testkit.Random()
+	lookalikes := []string{"", "@input0@", `"@input1@"`, "@input_0@", "@", "input0@", `"`, `\`}
+	text := func() string { return testkit.Awkward(random) + lookalikes[random.IntN(len(lookalikes))] }
+	for range 500 {
+		before, after, value := text(), text(), text()
+		d := describeBody(kube.Map{"apiVersion": "v1", "kind": "ConfigMap", "data": map[string]any{
+			"a": expr.Literal(before) + expr.Ref("var.text") + expr.Literal(after),
+			"b": expr.Value("var.number"),
+			"c": expr.Literal(after),
+		}})
+		encoded, err := json.Marshal(value)
+		testkit.OK(t, err)
+		var spec native.Spec
+		testkit.OK(t, json.Unmarshal(d.Fill([]string{string(encoded), "3"}), &spec))
+		testkit.Equal(t, spec.Body.Map("data"), kube.Map{"a": before + value + after, "b": 3.0, "c": after})
+	}
+}
+
+func TestTheProvidersFileHoldsNoValueOfASecret(t *testing.T) {
+	d := describeBody(kube.Map{"apiVersion": "v1", "kind": "Secret", "stringData": map[string]any{"a": "plain"}, "data": map[string]any{"b": "YmFzZTY0"}})
+	encoded, err := json.Marshal(d.Object)
+	testkit.OK(t, err)
+	if text := string(encoded); !d.HoldsValues || strings.Contains(text, "plain") || strings.Contains(text, "YmFzZTY0") {
+		t.Errorf("the Secret is described as %s", text)
+	}
+}
