@@ -189,3 +189,22 @@ releases:
 		p.expectGone("configmap stays")
 	})
 }
+
+func TestADestroyGetsPastANamespaceThatHasGoneAndAChangeThatIsRejected(t *testing.T) {
+	onBoth(t, func(p *project) {
+		p.kubectl("create", "namespace", "gone")
+		orphan := strings.Replace(configMapYAML("orphan", "1"), "name: orphan", "name: orphan, namespace: gone", 1)
+		p.declare("", orphan, configMapYAML("other", "1"))
+		p.apply()
+		p.kubectl("delete", "namespace", "gone")
+		p.destroy()
+		p.expectGone("configmap other")
+
+		p.declare("wait: false,", jobYAML("migrate", "1", ""))
+		p.apply()
+		p.declare("wait: false,", jobYAML("migrate", "2", ""))
+		_, err := p.terraform.Destroy(p.ctx(), "-refresh=false")
+		p.ok(err)
+		p.expectGone("job migrate")
+	})
+}

@@ -155,7 +155,7 @@ func (r *objectsResource) Create(ctx context.Context, request resource.CreateReq
 	}
 	state, failures := r.Apply(ctx, name, reconcile.State{Records: r.Carried(name)}, inputs)
 	report(failures, diagnostics)
-	if len(state.Records) > 0 || failures == nil {
+	if len(state.Records) > 0 {
 		writeState(ctx, &response.State, response.Private, name, state, diagnostics)
 	}
 }

@@ -47,6 +47,9 @@ func (s *Session) Apply(ctx context.Context, group string, prior State, inputs I
 	})
 	for i, err := range outcomes {
 		d := outline.desired[i]
+		if err != nil && !entries[i].record.exists() {
+			entries[i].record = Record{APIVersion: d.APIVersion, Digest: d.digest()}
+		}
 		switch {
 		case err == nil, errors.Is(err, errHeldBack):
 			continue

@@ -139,10 +139,8 @@ func (c check) mayPass(d desired, err error, record Record) bool {
 	_, lacksNamespace := err.(missingNamespaceError) //nolint:errorlint // it is never wrapped
 	prepared := c.unsettled || c.anyChanging(d.After, map[string]bool{})
 	switch {
-	case lacksNamespace:
-		return prepared || c.installing
-	case api.IsUnknownKind(err):
-		// A destroy plans first, and must get past objects whose CRD has gone.
+	case lacksNamespace || api.IsUnknownKind(err):
+		// A destroy plans first, and must get past an unchanged object whose namespace or CRD has gone.
 		return prepared || c.installing || record.Digest == d.digest()
 	case !api.IsAnswer(err):
 		return false

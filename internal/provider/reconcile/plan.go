@@ -25,7 +25,7 @@ type Outline struct {
 // isDue reports whether an object is to be applied, a change to a Secret's values aside.
 func (d desired) isDue(was entry) bool {
 	record := was.record
-	return was.view == "" || !d.isKnown() || record.Drifted || record.Unfinished != "" ||
+	return was.view == "" || !record.exists() && !d.IfMissing || !d.isKnown() || record.Drifted || record.Unfinished != "" ||
 		record.Digest != d.digest() || record.Keep != d.Keep || !slices.Equal(record.SecretKeys, d.secretKeys())
 }
 

@@ -103,6 +103,11 @@ func unchecked(prior State) State {
 	return State{Views: prior.Views, Records: records}
 }
 
+// absent keeps only which declaration was last tried.
+func (e entry) absent() entry {
+	return entry{record: Record{APIVersion: e.record.APIVersion, Digest: e.record.Digest}}
+}
+
 func (e entry) drifted(format string, args ...any) entry {
 	e.record.Drifted = true
 	if e.record.APIVersion != "" {
@@ -123,7 +128,7 @@ func (s *Session) refreshDeclared(ctx context.Context, client *api.Client, o *na
 	case o.IfMissing && live != nil:
 		return was, nil
 	case live == nil || live.DeletionTimestamp != nil:
-		return entry{}, nil
+		return was.absent(), nil
 	case record.UID != live.UID:
 		*record = Record{APIVersion: o.APIVersion, Values: record.Values, SecretKeys: record.SecretKeys}
 	case ownersOf(live).Stack != record.Owners.Stack:
@@ -142,11 +147,16 @@ func (s *Session) refreshDeclared(ctx context.Context, client *api.Client, o *na
 	if record.Drifted || record.Version != live.ResourceVersion || record.Digest != d.digest() {
 		was, err = s.compare(ctx, client, d, was)
 	}
+	if was.record.exists() && was.record.Keep != o.Keep {
+		was.record.Note = keepNotes[o.Keep]
+	}
 	if err == nil && was.record.exists() && !maps.Equal(followed, was.record.Followed) {
 		was = was.drifted("is reconciled again, as its credentials have changed")
 	}
 	return was, err
 }
+
+var keepNotes = map[bool]string{true: "stays in the cluster from now on, if it is removed", false: "is deleted from now on, if it is removed"}
 
 // compare asks the server what an apply would change.
 func (s *Session) compare(ctx context.Context, client *api.Client, d desired, was entry) (entry, error) {
@@ -161,7 +171,7 @@ func (s *Session) compare(ctx context.Context, client *api.Client, d desired, wa
 	case err != nil:
 		return was, err
 	case live == nil:
-		return entry{}, nil
+		return was.absent(), nil
 	}
 	shown, err := d.shown()
 	if err != nil {

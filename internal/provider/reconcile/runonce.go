@@ -35,7 +35,7 @@ func markerSays(marker *api.Object, key string) string {
 func refreshRun(ctx context.Context, client *api.Client, d desired, was entry) (entry, error) {
 	marker, err := patiently(ctx, func() (*api.Object, error) { return client.Get(ctx, markerOf(d.ID())) })
 	if err != nil || marker == nil {
-		return entry{}, err
+		return was.absent(), err
 	}
 	if len(d.values) != d.Slots {
 		return was, nil

@@ -61,7 +61,7 @@ func (r Record) ref(key string) api.Ref {
 	return api.Ref{ID: native.ParseKey(key, r.APIVersion), APIVersion: r.APIVersion}
 }
 
-// exists is false for the record of an object that was never applied, which only says why.
+// exists is false for an object that is absent, or that we have yet to adopt.
 func (r Record) exists() bool { return r.UID != "" || r.MarkerUID != "" }
 
 // isLive reports whether an object in the cluster is the very one that was applied.
