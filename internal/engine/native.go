@@ -29,9 +29,6 @@ func Describe(o *Object) Described {
 	if mayHaveOwnRelease(o.GroupKind) || o.Keep {
 		d.FormerRelease = ownReleaseName(o)
 	}
-	if d.RunsOnce && !expr.Deferred(runReleaseName(o)) {
-		d.FormerRun = runReleaseName(o)
-	}
 	text := expr.StrictJSON(map[string]any{"body": map[string]any(nativeBody(o)), "wait": waitData(nativeWait(o))})
 	if expr.Deferred(text) {
 		d.SlotMark = native.SlotMark(text)

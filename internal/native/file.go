@@ -60,8 +60,6 @@ type Object struct {
 	RunsOnce bool `json:"runsOnce,omitempty"`
 	// FormerRelease starts the name of the Helm release through which a registry engine applies this object alone.
 	FormerRelease string `json:"formerRelease,omitempty"`
-	// FormerRun is that release's whole name for this version of a Job, if synthesis knows it.
-	FormerRun string `json:"formerRun,omitempty"`
 }
 
 // Timeout bounds each wait for an object, in seconds.

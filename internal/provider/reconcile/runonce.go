@@ -54,14 +54,12 @@ func (a *application) runOnce(ctx context.Context, spec native.Spec) error {
 	if err != nil {
 		return err
 	}
-	var former []api.Object
-	if marker == nil {
-		former, err = persistently(ctx, a.Timeout, func() ([]api.Object, error) { return formerReleases(ctx, a.client, a.desired, a.ID().Namespace) })
-	}
+	// A marker does not rule these out: a registry engine may have had the Job since.
+	former, err := persistently(ctx, a.Timeout, func() ([]api.Object, error) { return formerReleases(ctx, a.client, a.desired, a.ID().Namespace) })
 	if err != nil && !apierrors.IsForbidden(err) {
 		return err
 	}
-	ranBefore := slices.ContainsFunc(former, a.isFormerRun)
+	ranBefore := slices.ContainsFunc(former, func(stored api.Object) bool { return isRunOf(stored, spec.Body) })
 	if !ranBefore && markerSays(marker, "completed") != version {
 		if err := a.runVersion(ctx, spec, version, markerSays(marker, "started")); err != nil {
 			return err
@@ -76,9 +74,14 @@ func (a *application) runOnce(ctx context.Context, spec native.Spec) error {
 	return forgetReleases(ctx, a.client, former)
 }
 
-func (a *application) isFormerRun(stored api.Object) bool {
-	labels := stored.GetLabels()
-	return labels["status"] == "deployed" && (a.FormerRun == "" || labels["name"] == a.FormerRun)
+// isRunOf reports whether a stored Helm release ran this version of a Job. Its name cannot tell, since a Terraform
+// variable may be part of the version.
+func isRunOf(stored api.Object, job kube.Map) bool {
+	if stored.GetLabels()["status"] != "deployed" {
+		return false
+	}
+	released, err := releasedObjects(stored)
+	return err == nil && slices.ContainsFunc(released, func(ran kube.Map) bool { return versionOf(ran.Map("spec")) == versionOf(job.Map("spec")) })
 }
 
 func (a *application) runVersion(ctx context.Context, spec native.Spec, version, started string) error {
