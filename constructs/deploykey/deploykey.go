@@ -105,6 +105,10 @@ func (k *DeployKey) generate(b *bridge.Builder, config Config, id kube.ID, repos
 	title := cmp.Or(config.Title, "fluxstack "+b.Stack.Name+"/"+b.Cluster.Name) + " " + expr.Ref("substr(%s, 0, 8)", expr.Quote(uid))
 	// Even with unregister this declares the provider, which Terraform needs in order to remove the key.
 	if block := registration(b, config, repository, title, expr.Ref("%s", k.publicKey)); block != nil && !config.Unregister {
+		if isLeavingNative(b) {
+			// The new reader's key is unknown in the plan. A new Secret still replaces the registration, by its title.
+			block.Common().Lifecycle = &tf.Lifecycle{IgnoreChanges: []string{"key"}}
+		}
 		b.Add(label, block, reader)
 	}
 }

@@ -29,3 +29,8 @@ func addReader(b *bridge.Builder, id kube.ID, uid string, secret *tf.Resource) (
 	}, secret)
 	return reader, reader.Address() + ".metadata.notes"
 }
+
+// isLeavingNative reports whether state may hold the reader of engine native, which Helm's is about to succeed.
+func isLeavingNative(b *bridge.Builder) bool {
+	return b.Cluster.Engine != engine.Native && b.Cluster.Keep[tf.Native]
+}
