@@ -41,7 +41,7 @@ func New(scope constructs.Construct, id string, config Config) (*Cluster, error)
 		}
 		b.Problems.Add("recordNamespace", kube.CheckNamespace(config.RecordNamespace))
 		b.Cluster = &assembly.Cluster{
-			Name: id, Unit: b.Unit, Given: givenProviders(b, config), Keep: map[string]bool{},
+			Name: id, Unit: b.Unit, Given: givenProviders(b, config), Keep: map[string]bool{}, Lent: map[string]bool{},
 			RecordNamespace: cmp.Or(config.RecordNamespace, kube.DefaultNamespace),
 		}
 		for _, name := range config.KeepProviders {
@@ -109,5 +109,6 @@ func (c *Cluster) Provider(name string) string {
 	bridge.Misused(c, problems)
 	bridge.Changed(c)
 	described.Keep[name] = true
+	described.Lent[name] = true
 	return cmp.Or(described.Given[name], name+"."+described.Name)
 }

@@ -43,7 +43,9 @@ func (a *assembler) override() {
 
 func overrideHint(key string, names []string) string {
 	isForRegistry := slices.Contains([]string{tf.Kubectl, tf.Kubernetes}, tf.ProviderOf(key))
-	if isForRegistry && slices.Contains(names, (&tf.Objects{}).Type()) {
+	release := (&tf.HelmRelease{}).Type()
+	isForHelperRelease := tf.ProviderOf(key) == tf.Helm && !slices.Contains(names, release)
+	if (isForRegistry || isForHelperRelease) && slices.Contains(names, (&tf.Objects{}).Type()) {
 		return "; engine native has no such resource, so remove it or set cluster.engine: kubectl"
 	}
 	return problem.Suggest(key, names)

@@ -43,7 +43,7 @@ func (a *assembler) declareProviders(clusters []*Cluster, groups []*group) {
 	}
 	for _, cluster := range clusters {
 		a.forgetFormerAddresses(cluster, used[cluster])
-		a.checkProviderOverrides(cluster, used[cluster])
+		a.checkRegistrySettings(cluster)
 	}
 	// Hand-written resources were mostly made by a provider with no alias, which Terraform needs to let them go.
 	for _, u := range a.stack.Units {
@@ -65,10 +65,11 @@ func (a *assembler) declareProviders(clusters []*Cluster, groups []*group) {
 // another stack, now does. It leaves out those of a provider that is not declared: Terraform refuses a plan while
 // state has one, and the blocks would slow down every other plan.
 func (a *assembler) forgetFormerAddresses(cluster *Cluster, used map[string]string) {
-	var addresses []string
-	if used[tf.Kubectl]+used[tf.Kubernetes]+used[tf.Helm] == "" {
+	isDeclared := func(name string) bool { return used[name] != "" || cluster.Given[name] != "" }
+	if !isDeclared(tf.Kubectl) && !isDeclared(tf.Kubernetes) && !isDeclared(tf.Helm) {
 		return
 	}
+	var addresses []string
 	for _, m := range a.members[cluster] {
 		if m.Engine == engine.Native {
 			addresses = append(addresses, engine.FormerAddresses(cluster.Name, m.Object)...)
@@ -78,21 +79,8 @@ func (a *assembler) forgetFormerAddresses(cluster *Cluster, used map[string]stri
 		addresses = append(addresses, engine.Addresses(cluster.Name, id)...)
 	}
 	for _, address := range addresses {
-		if used[tf.ProviderOf(address)] != "" {
+		if isDeclared(tf.ProviderOf(address)) {
 			a.document.Forgets = append(a.document.Forgets, address)
-		}
-	}
-}
-
-// checkProviderOverrides refuses settings that were meant for the objects, and would now reach none.
-func (a *assembler) checkProviderOverrides(cluster *Cluster, used map[string]string) {
-	if cluster.Engine != engine.Native || cluster.Providers[tf.Native].Override != nil {
-		return
-	}
-	for _, name := range []string{tf.Kubectl, tf.Kubernetes} {
-		if len(cluster.Providers[name].Override) > 0 && (used[name] == "" || name == tf.Kubectl && cluster.Keep[name]) {
-			a.problems = append(a.problems, cluster.Unit.problem("overrides."+name,
-				"does not reach engine native, the default; move it to overrides.fluxstack, or set engine: kubectl"))
 		}
 	}
 }

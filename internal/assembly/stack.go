@@ -47,7 +47,9 @@ type Cluster struct {
 	// Given holds the references of providers that the user declared.
 	Given map[string]string
 	// Keep lists the providers to declare even if nothing uses them.
-	Keep            map[string]bool
+	Keep map[string]bool
+	// Lent lists those of Keep that the user's own resources use.
+	Lent            map[string]bool
 	RecordNamespace string
 	// MadeInStack says that the cluster may not exist when Terraform plans.
 	MadeInStack bool
