@@ -18,7 +18,7 @@ func Require(t testing.TB, names ...string) {
 	t.Helper()
 	for _, name := range names {
 		if _, err := tools.Path(name); err != nil {
-			skip(t, err.Error())
+			skipOutsideCI(t, err.Error())
 		}
 	}
 }
@@ -53,12 +53,17 @@ func GitHost(t testing.TB) *githost.Host {
 }
 
 // Shared returns a path below the folder "shared" beside the checkout, which
-// holds test data that is not ours to commit. Absence is treated as in Require.
+// holds test data that is not ours to commit. Without that folder the test is
+// skipped even in CI, which checks out the repository alone. A gap in the folder is treated as in Require.
 func Shared(t testing.TB, rel string) string {
 	t.Helper()
-	path := filepath.Join(filepath.Dir(checkout), "shared", rel)
+	folder := filepath.Join(filepath.Dir(checkout), "shared")
+	path, reason := filepath.Join(folder, rel), "test data is missing; put it at ../shared/"+rel
+	if _, err := os.Stat(folder); err != nil {
+		skip(t, reason)
+	}
 	if _, err := os.Stat(path); err != nil {
-		skip(t, fmt.Sprintf("test data is missing; put it at ../shared/%s", rel))
+		skipOutsideCI(t, reason)
 	}
 	return path
 }
@@ -76,12 +81,17 @@ func locate() (dir, root string) {
 	return dir, root
 }
 
-// skip also records the test, for tools/test to list at the end of the run.
-func skip(t testing.TB, reason string) {
+func skipOutsideCI(t testing.TB, reason string) {
 	t.Helper()
 	if os.Getenv("CI") != "" {
 		t.Fatalf("%s (CI is set, so this test may not be skipped)", reason)
 	}
+	skip(t, reason)
+}
+
+// skip also records the test, for tools/test to list at the end of the run.
+func skip(t testing.TB, reason string) {
+	t.Helper()
 	if log, err := os.OpenFile(os.Getenv("FLUXSTACK_SKIP_LOG"), os.O_APPEND|os.O_WRONLY, 0); err == nil {
 		pkg, _ := filepath.Rel(checkout, packageDir)
 		test, _, _ := strings.Cut(t.Name(), "/")
