@@ -33,7 +33,7 @@ func (t *trial) setUpOurs(cli string, in input, w way) (*kube.Cluster, stacks) {
 	}
 	var described []string
 	for i, source := range sources {
-		stack := fmt.Sprintf("cluster: {kubeconfig: %q, context: %s}, manifests: {apps: {sources: [manifests/%s], engine: %s, wait: %t}}",
+		stack := fmt.Sprintf("cluster: {kubeconfig: %q, context: %s, engine: kubectl}, manifests: {apps: {sources: [manifests/%s], engine: %s, wait: %t}}",
 			cluster.Kubeconfig, cluster.Context, source, cmp.Or(w.engine, "kubectl"), !w.noWait)
 		if w.backend {
 			stack += ", backend: {kubernetes: {secret_suffix: bench}}"

@@ -10,7 +10,9 @@ import (
 
 const (
 	anyCluster = "cluster: {context: bench}"
-	allObjects = "manifests: {apps: {sources: [manifests/]}}"
+	// The baseline makes a kubectl_manifest of each object, and so does this.
+	kubectlCluster = "cluster: {context: bench, engine: kubectl}"
+	allObjects     = "manifests: {apps: {sources: [manifests/]}}"
 	// The baseline has the same repository.
 	fluxFormat = "flux: {url: 'git@gitlab.com:acme/fleet.git', path: clusters/%s}"
 )
@@ -56,7 +58,7 @@ func (t *trial) expectSynthesized(marks int, withFlux bool) {
 
 func synthOurs(in input, withFlux bool) func(*trial) {
 	return func(t *trial) {
-		marks, stack := in(t), anyCluster+", "+allObjects
+		marks, stack := in(t), kubectlCluster+", "+allObjects
 		if withFlux {
 			stack += ", " + fmt.Sprintf(fluxFormat, "bench")
 		}
