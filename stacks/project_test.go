@@ -9,7 +9,9 @@ import (
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
+	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/manifestset"
+	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/testkit"
 	"github.com/fluxstack/fluxstack/stacks"
 	"github.com/fluxstack/fluxstack/synthtest"
@@ -36,6 +38,29 @@ func TestAVersionOneProjectStillSynthesizes(t *testing.T) {
 	built := synthtest.App(t, build("testdata/v1/fluxstack.yaml"))
 	testkit.Equal(t, len(built), 2)
 	for _, stack := range built {
+		stack.Snapshot()
+	}
+}
+
+func TestOnEngineKubectlAVersionOneProjectNeedsOnlyRegistryProviders(t *testing.T) {
+	built := synthtest.App(t, func(app cdktf.App) error {
+		project, err := stacks.Load("testdata/v1/fluxstack.yaml")
+		if err != nil {
+			return err
+		}
+		for _, stack := range project.Stacks {
+			stack.Cluster.Engine = cluster.Kubectl
+			for name, config := range stack.Clusters {
+				config.Engine = cluster.Kubectl
+				stack.Clusters[name] = config
+			}
+		}
+		_, err = project.Build(app)
+		return err
+	})
+	testkit.Equal(t, len(built), 2)
+	for _, stack := range built {
+		stack.AssertAbsent(native.Source)
 		stack.Snapshot()
 	}
 }

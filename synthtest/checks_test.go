@@ -4,14 +4,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fluxstack/fluxstack/constructs/manifestset"
 	"github.com/fluxstack/fluxstack/internal/testkit"
 	"github.com/fluxstack/fluxstack/synthtest"
 )
 
 func TestAssertAbsentFindsAValueHoweverItIsEncoded(t *testing.T) {
 	const password = "p\"a${s}s\\wörd\n<1>"
-	for _, name := range []manifestset.Engine{manifestset.Kubectl, manifestset.Helm, manifestset.Kubernetes} {
+	for _, name := range engines {
 		for _, kind := range []string{"ConfigMap", "Secret"} {
 			got := failures(t, func(t testing.TB) {
 				synthtest.Synth(t, holding(kind, "x"+password+"y", name)).AssertAbsent("absent", password)

@@ -14,7 +14,7 @@ import (
 
 func TestAnObjectReadsTheSameUnderEveryEngine(t *testing.T) {
 	const text = "${a} %{b} $${c} é\r\n\r${d}"
-	for _, name := range []manifestset.Engine{manifestset.Kubectl, manifestset.Helm, manifestset.Kubernetes} {
+	for _, name := range engines {
 		var got corev1.ConfigMap
 		synthtest.Synth(t, holding("ConfigMap", text, name)).Object("ConfigMap", "default", "settings").Decode(&got)
 		testkit.Equal(t, got.Data["key"], text)
@@ -25,12 +25,12 @@ func TestAFailedLookUpSaysWhatIsThere(t *testing.T) {
 	testkit.Contains(t, failures(t, func(t testing.TB) {
 		synthtest.Synth(t, holding("ConfigMap", "", "")).Object("ConfigMap", "default", "setings")
 	}), "did you mean ConfigMap default/settings?")
-	testkit.Contains(t, failures(t, func(t testing.TB) { synthtest.Synth(t, holding("ConfigMap", "", "")).Resource("kubectl_manifest.x") }), "kubectl_manifest.main_configmap_settings_")
+	testkit.Contains(t, failures(t, func(t testing.TB) { synthtest.Synth(t, holding("ConfigMap", "", "")).Resource("fluxstack_objects.x") }), "[fluxstack_objects.main]")
 }
 
 func TestAWaitIsNotASecondObject(t *testing.T) {
 	stack := synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
-		target, err := cluster.New(stack, "main", cluster.Config{Context: "test"})
+		target, err := cluster.New(stack, "main", cluster.Config{Context: "test", Engine: cluster.Kubectl})
 		if err != nil {
 			return err
 		}

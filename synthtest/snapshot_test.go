@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
+	"github.com/fluxstack/fluxstack/constructs/manifestset"
 	"github.com/fluxstack/fluxstack/internal/testkit"
 	"github.com/fluxstack/fluxstack/synthtest"
 )
@@ -23,13 +24,13 @@ func TestASnapshotFailsWithADiffUntilItIsUpdated(t *testing.T) {
 	defer flag.Set("synthtest.update", strconv.FormatBool(synthtest.Updating())) //nolint:errcheck // it takes any boolean
 	testkit.Contains(t, snapshot("old", false), "there is no snapshot", "-update")
 	testkit.Equal(t, snapshot("old", true)+snapshot("old", false), "")
-	testkit.Contains(t, snapshot("new", false), "-          key: old\n+          key: new\n", "kind: ConfigMap")
+	testkit.Contains(t, snapshot("new", false), "-              key: old\n+              key: new\n", "kind: ConfigMap")
 	testkit.Equal(t, snapshot("new", true)+snapshot("new", false), "")
 }
 
 func TestALargeObjectReadsAsASmallOneDoes(t *testing.T) {
 	text := strings.Repeat("x", 20<<10) + "${y}"
-	built := synthtest.Synth(t, holding("ConfigMap", text, ""))
+	built := synthtest.Synth(t, holding("ConfigMap", text, manifestset.Kubectl))
 	testkit.Contains(t, built.JSON(), `${file(\"fluxstack/objects/`)
 	testkit.Contains(t, built.YAML(), "key: "+text)
 	testkit.Equal(t, built.Objects()[0].GetKind(), "ConfigMap")

@@ -40,6 +40,8 @@ func failures(t *testing.T, test func(testing.TB)) string {
 	return strings.Join(r.failures, "\n")
 }
 
+var engines = []manifestset.Engine{manifestset.Native, manifestset.Kubectl, manifestset.Helm, manifestset.Kubernetes}
+
 func holding(kind, text string, name manifestset.Engine) func(cdktf.TerraformStack) error {
 	field := map[string]string{"ConfigMap": "data", "Secret": "stringData"}[kind]
 	object := map[string]any{"apiVersion": "v1", "kind": kind, "metadata": map[string]any{"name": "settings"}, field: map[string]any{"key": text}}
@@ -50,7 +52,7 @@ func TestParallelTestsKeepTheirStacksApart(t *testing.T) {
 	for i := range 8 {
 		t.Run(strconv.Itoa(i), func(t *testing.T) {
 			t.Parallel()
-			testkit.Contains(t, synthtest.Synth(t, holding("ConfigMap", t.Name(), "")).JSON(), t.Name())
+			testkit.Contains(t, synthtest.Synth(t, holding("ConfigMap", t.Name(), "")).YAML(), t.Name())
 		})
 	}
 }

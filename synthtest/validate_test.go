@@ -19,17 +19,19 @@ func TestValidateFailsOnlyOnWhatTheProviderRefuses(t *testing.T) {
 		name, value, _ := strings.Cut(variable, "=")
 		t.Setenv(name, value)
 	}
-	validate := func(argument string) string {
+	validate := func(engine manifestset.Engine, resourceType string, override map[string]any) string {
 		return failures(t, func(t testing.TB) {
 			synthtest.Synth(t, constructtest.Of(manifestset.New).Fill(manifestset.Config{
+				Engine:    engine,
 				Sources:   []manifestset.Source{{Inline: "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}"}},
-				Overrides: map[string]map[string]any{"kubectl_manifest": {argument: true}},
+				Overrides: map[string]map[string]any{resourceType: override},
 			})).Validate()
 		})
 	}
 	for _, cli := range tfrun.CLIs {
 		t.Setenv("TERRAFORM_BINARY_NAME", cli)
-		testkit.Equal(t, validate("force_new"), "")
-		testkit.Contains(t, validate("no_such_argument"), "fails validate", "no_such_argument")
+		testkit.Equal(t, validate(manifestset.Kubectl, "kubectl_manifest", map[string]any{"force_new": true}), "")
+		testkit.Equal(t, validate(manifestset.Native, "fluxstack_objects", map[string]any{"name": "other"}), "")
+		testkit.Contains(t, validate(manifestset.Native, "fluxstack_objects", map[string]any{"no_such_argument": true}), "fails validate", "no_such_argument")
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/deploykey"
 	"github.com/fluxstack/fluxstack/constructs/value"
 	"github.com/fluxstack/fluxstack/internal/constructtest"
@@ -31,8 +32,12 @@ func TestEverythingOverriddenMatchesItsSnapshot(t *testing.T) {
 	construct.Synth(t, deploykey.Config{
 		URL: selfHosted, Namespace: "git", SecretName: "identity", Algorithm: deploykey.ECDSA, Rotation: "2", Register: deploykey.GitHub,
 		APIURL: "https://api.example.com/api/v3/", Token: value.Variable("token"), Push: true, Title: "Robot", KnownHosts: knownHosts,
-		Overrides: map[string]map[string]any{"helm_release": {"timeout": 30}},
+		Overrides: map[string]map[string]any{"github_repository_deploy_key": {"lifecycle": map[string]any{"prevent_destroy": true}}},
 	}).Snapshot()
+}
+
+func TestEngineKubectlMatchesItsSnapshot(t *testing.T) {
+	construct.SynthOn(t, cluster.Kubectl, deploykey.Config{URL: hosted}).Snapshot()
 }
 
 func TestAKeyOfYourOwnIsNeitherCopiedNorRegistered(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/crypto/ssh"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/deploykey"
 	"github.com/fluxstack/fluxstack/constructs/flux"
 	"github.com/fluxstack/fluxstack/constructs/helmrelease"
@@ -47,10 +48,16 @@ func TestEverythingOverriddenMatchesItsSnapshot(t *testing.T) {
 	construct.Synth(t, overridden).Snapshot()
 }
 
+func TestEngineKubectlMatchesItsSnapshot(t *testing.T) {
+	construct.SynthOn(t, cluster.Kubectl, flux.Config{URL: repository}).Snapshot()
+}
+
 func TestUninstallingLeavesOnlyTheProviders(t *testing.T) {
-	built := construct.Synth(t, flux.Config{URL: repository, Uninstall: true})
-	built.AssertAbsent(`"resource"`)
-	testkit.Contains(t, built.JSON(), `"gitlab"`, `"kubectl"`, `"helm"`, `"kubernetes"`)
+	for engine, provider := range map[cluster.Engine]string{cluster.Native: `"fluxstack"`, cluster.Kubectl: `"kubectl"`} {
+		built := construct.SynthOn(t, engine, flux.Config{URL: repository, Uninstall: true})
+		built.AssertAbsent(`"resource"`)
+		testkit.Contains(t, built.JSON(), `"gitlab"`, provider, `"helm"`, `"kubernetes"`)
+	}
 }
 
 func TestBadConfigsAreRefused(t *testing.T) {
@@ -105,7 +112,10 @@ func TestANewKeyOfYourOwnAsksForASyncAndRestartsV1(t *testing.T) {
 		testkit.OK(t, err)
 		key := deploykey.Config{PrivateKey: value.Text(string(pem.EncodeToMemory(block)))}
 		old = append(old, v1.Synth(t, flux.V1Config{URL: repository, DeployKey: key}).JSON())
-		current = append(current, construct.Synth(t, flux.Config{URL: repository, DeployKey: key}).JSON())
+		config := flux.Config{URL: repository, DeployKey: key}
+		current = append(current, construct.SynthOn(t, cluster.Kubectl, config).JSON())
+		// On engine native it is the provider that sees the Secret change.
+		testkit.Contains(t, construct.Synth(t, config).YAML(), "follows:\n            - Secret flux-system/flux-system\n")
 	}
 	// The key itself is in another file.
 	testkit.Equal(t, []bool{old[0] == old[1], current[0] == current[1]}, []bool{false, false})

@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/manifestset"
 	"github.com/fluxstack/fluxstack/internal/constructtest"
 	"github.com/fluxstack/fluxstack/internal/testkit"
@@ -28,7 +29,7 @@ const (
 )
 
 var (
-	engines = []manifestset.Engine{manifestset.Kubectl, manifestset.Helm, manifestset.Kubernetes}
+	engines = []manifestset.Engine{manifestset.Native, manifestset.Kubectl, manifestset.Helm, manifestset.Kubernetes}
 	app     = manifestset.Paths("testdata/app.yaml")
 )
 
@@ -36,12 +37,15 @@ func inline(text string) []manifestset.Source { return []manifestset.Source{{Inl
 
 func TestTheDefaultsOfEachEngineMatchTheirSnapshot(t *testing.T) {
 	for _, name := range engines {
-		t.Run(string(name), func(t *testing.T) { construct.Synth(t, manifestset.Config{Sources: app, Engine: name}).Snapshot() })
+		// The set's own engine comes before the cluster's.
+		t.Run(string(name), func(t *testing.T) {
+			construct.SynthOn(t, cluster.Kubectl, manifestset.Config{Sources: app, Engine: name}).Snapshot()
+		})
 	}
 }
 
-func TestEverythingOverriddenMatchesItsSnapshot(t *testing.T) {
-	construct.Synth(t, manifestset.Config{
+func overridden(overrides map[string]map[string]any) manifestset.Config {
+	return manifestset.Config{
 		Sources: []manifestset.Source{
 			{FS: os.DirFS("testdata")}, {Inline: "apiVersion: example.com/v1\nkind: Kettle\nmetadata: {name: blue}\nspec:\n  litres: ${litres}"},
 			{Objects: []any{&corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: "robot"}}}},
@@ -53,28 +57,42 @@ func TestEverythingOverriddenMatchesItsSnapshot(t *testing.T) {
 			{Match: manifestset.Selector{Kind: "Kettle"}, Conditions: []string{"Ready"}, Fields: map[string]string{"status.phase": "Hot"}, Keep: true},
 			{Match: manifestset.Selector{Kind: "Deployment.apps", Name: "w*"}, LeaveFields: []string{"spec.replicas"}},
 		},
-		Overrides: map[string]map[string]any{"kubectl_manifest": {"force_conflicts": false}},
+		Overrides: overrides,
 		Edit: func(o *unstructured.Unstructured) error {
 			o.SetAnnotations(map[string]string{"note": o.GetAnnotations()["note"] + ", edited"})
 			return nil
 		},
-	}).Snapshot()
+	}
 }
 
-func TestReorderingRegroupingAndRenamingChangeNoByte(t *testing.T) {
+func TestEverythingOverriddenMatchesItsSnapshot(t *testing.T) {
+	for engine, overrides := range map[cluster.Engine]map[string]map[string]any{
+		cluster.Native:  {"fluxstack_objects": {"lifecycle": map[string]any{"prevent_destroy": true}}},
+		cluster.Kubectl: {"kubectl_manifest": {"force_conflicts": false}},
+	} {
+		t.Run(string(engine), func(t *testing.T) { construct.SynthOn(t, engine, overridden(overrides)).Snapshot() })
+	}
+}
+
+func TestReorderingRegroupingAndRenamingChangeOnlyPositions(t *testing.T) {
 	documents := strings.Split(testkit.Read(t, "testdata/app.yaml")+"---\n"+testkit.Read(t, cases+"accepted/resource-before-its-definition.yaml"), "---\n")
 	random := testkit.Random()
-	for _, config := range []manifestset.Config{{}, {Engine: manifestset.Helm, Bundle: "app"}} {
+	for _, config := range []manifestset.Config{{}, {Engine: manifestset.Kubectl}, {Engine: manifestset.Helm, Bundle: "app"}} {
 		arrange := func(sets int) string {
 			random.Shuffle(len(documents), func(i, j int) { documents[i], documents[j] = documents[j], documents[i] })
-			return synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
+			built := synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
 				config.Cluster = constructtest.Cluster(stack)
 				for part := range slices.Chunk(documents, len(documents)/sets) {
 					config.Sources = inline(strings.Join(part, "---\n"))
 					constructtest.Must(manifestset.New(stack, fmt.Sprint("set", random.Int()), config))
 				}
 				return nil
-			}).JSON()
+			})
+			if config.Engine == "" {
+				// The provider's file has each object's file and line, for errors. This view has neither them nor its digest.
+				return built.YAML()
+			}
+			return built.JSON()
 		}
 		want := arrange(1)
 		for _, sets := range []int{1, 2, 3, len(documents)} {
@@ -116,8 +134,9 @@ func TestWhatOnlyTheWholeStackShowsIsRefusedAtSynthesis(t *testing.T) {
 	for want, config := range map[string]manifestset.Config{
 		"dependency cycle":                             {Sources: inline(fmt.Sprintf(waiting+waiting, "a", "b", "b", "a"))},
 		"is already defined at":                        {Sources: inline(configMap + "---\n" + strings.Replace(configMap, "{", "{namespace: default, ", 1))},
-		"add scopes: {Kettle.example.com: Namespaced}": {Namespace: "a", Sources: inline("{apiVersion: example.com/v1, kind: Kettle, metadata: {name: a}}")},
+		"add scopes: {Kettle.example.com: Namespaced}": {Engine: manifestset.Kubectl, Namespace: "a", Sources: inline("{apiVersion: example.com/v1, kind: Kettle, metadata: {name: a}}")},
 		"use engine: kubectl":                          {Engine: manifestset.Kubernetes, Sources: manifestset.Paths(cases + "accepted/resource-before-its-definition.yaml")},
+		"remove it or set cluster.engine: kubectl":     {Sources: app, Overrides: map[string]map[string]any{"kubectl_manifest": {}}},
 		"neither a type nor an address":                {Sources: app, Overrides: map[string]map[string]any{"kubectl_manifests": {}}},
 	} {
 		testkit.Refused(t, synthtest.Error(construct.Fill(config)), want)
@@ -128,6 +147,11 @@ func TestWhatOnlyTheWholeStackShowsIsRefusedAtSynthesis(t *testing.T) {
 		constructtest.Must(manifestset.New(stack, "two", config))
 		return nil
 	}), `testdata/app.yaml:1: Namespace web: is in manifestset "two", and also in manifestset "one"`)
+}
+
+func TestEngineNativeLeavesTheScopeOfAnUnknownKindToTheServer(t *testing.T) {
+	built := construct.Synth(t, manifestset.Config{Namespace: "a", Sources: inline("{apiVersion: example.com/v1, kind: Kettle, metadata: {name: blue}}")})
+	testkit.Equal(t, built.Objects()[0].GetNamespace(), "a")
 }
 
 func TestMisuseIsAnError(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/secret"
 	"github.com/fluxstack/fluxstack/constructs/value"
 	"github.com/fluxstack/fluxstack/internal/constructtest"
@@ -35,6 +36,10 @@ func TestEachFormMatchesItsSnapshot(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { construct.Synth(t, config).Snapshot() })
 	}
+}
+
+func TestEngineKubectlMatchesItsSnapshot(t *testing.T) {
+	construct.SynthOn(t, cluster.Kubectl, secret.Config{Data: data}).Snapshot()
 }
 
 func TestAFileIsNotCopiedAndTextStaysOutOfTheConfiguration(t *testing.T) {

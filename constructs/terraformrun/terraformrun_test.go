@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
+	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/helmrelease"
 	"github.com/fluxstack/fluxstack/constructs/terraformrun"
 	"github.com/fluxstack/fluxstack/internal/constructtest"
@@ -40,6 +41,12 @@ func TestEachFormMatchesItsSnapshot(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) { construct.Synth(t, config).Snapshot() })
 	}
+}
+
+func TestEngineKubectlMatchesItsSnapshot(t *testing.T) {
+	config := minimal
+	config.Wait = new(true)
+	construct.SynthOn(t, cluster.Kubectl, config).Snapshot()
 }
 
 func TestARunWaitsForTheOperator(t *testing.T) {

@@ -32,7 +32,7 @@ func TestDependenciesFlowBothWays(t *testing.T) {
 		addOwn(stack, "after", addSet(stack, constructtest.Cluster(stack), "ours", "", addOwn(stack, "before")))
 		return nil
 	})
-	ours := built.Resource("kubectl_manifest")
+	ours := built.Resource("fluxstack_objects")
 	testkit.Equal(t, ours.DependsOn, []string{"terraform_data.before"})
 	testkit.Contains(t, strings.Join(built.Resource("terraform_data.after").DependsOn, " "), "local.fluxstack_ours_")
 	testkit.Contains(t, built.JSON(), "${"+ours.Address+".")

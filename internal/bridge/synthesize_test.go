@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
+	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/helmrelease"
 	"github.com/fluxstack/fluxstack/constructs/manifestset"
 	"github.com/fluxstack/fluxstack/internal/constructtest"
@@ -29,15 +30,21 @@ func TestTokensCrossStacksBothWays(t *testing.T) {
 }
 
 func TestCdktfsOwnTestingShowsOurResources(t *testing.T) {
-	var text string
-	synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
-		addSet(stack, constructtest.Cluster(stack), "ours", "${literal}")
-		text = *cdktf.Testing_Synth(stack, nil)
-		return nil
-	})
-	testkit.Contains(t, text, `"kubectl_manifest"`, "main_configmap_ours_", "$${literal}")
+	for engine, want := range map[cluster.Engine][]string{
+		cluster.Native:  {`"fluxstack_objects"`, `"fluxstack_cleanup"`},
+		cluster.Kubectl: {`"kubectl_manifest"`, "main_configmap_ours_", "$${literal}"},
+	} {
+		var text string
+		synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
+			addSet(stack, constructtest.ClusterOn(stack, engine), "ours", "${literal}")
+			text = *cdktf.Testing_Synth(stack, nil)
+			return nil
+		})
+		testkit.Contains(t, text, want...)
+	}
 }
 
+// Only engine kubectl has so many resources that they are written another way.
 func TestALargeStackHoldsWhatASmallOneDoes(t *testing.T) {
 	first := func(count int) map[string]any {
 		return synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
@@ -46,7 +53,7 @@ func TestALargeStackHoldsWhatASmallOneDoes(t *testing.T) {
 			for i := range count {
 				fmt.Fprintf(&text, "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: c%d}, data: {a: '${literal} %s'}}\n", i, token)
 			}
-			_, err := manifestset.New(stack, "set", manifestset.Config{Cluster: constructtest.Cluster(stack), Sources: []manifestset.Source{{Inline: text.String()}}})
+			_, err := manifestset.New(stack, "set", manifestset.Config{Cluster: constructtest.ClusterOn(stack, cluster.Kubectl), Sources: []manifestset.Source{{Inline: text.String()}}})
 			return err
 		}).Object("ConfigMap", "default", "c0").Resource.Arguments
 	}
@@ -55,7 +62,7 @@ func TestALargeStackHoldsWhatASmallOneDoes(t *testing.T) {
 
 func TestALoneBlockFromAnOverrideStaysBesideOurs(t *testing.T) {
 	built := synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
-		addSet(stack, constructtest.Cluster(stack), "ours", "")
+		addSet(stack, constructtest.ClusterOn(stack, cluster.Kubectl), "ours", "")
 		stack.AddOverride(new("provider.kubectl.config_context"), "own")
 		stack.AddOverride(new("removed"), map[string]any{"from": "terraform_data.old", "lifecycle": map[string]any{"destroy": false}})
 		return nil

@@ -11,7 +11,6 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/report"
 	"github.com/fluxstack/fluxstack/internal/testkit"
 )
@@ -77,7 +76,7 @@ func TestListAndGraphShowTheOrder(t *testing.T) {
 	dir := project(t, "web.yaml")
 	var rows []report.Row
 	testkit.OK(t, json.Unmarshal([]byte(succeeds(t, dir, "list --json dev")), &rows))
-	testkit.Equal(t, rows[0], report.Row{Stack: "dev", Kind: "Namespace", Name: "web", File: "web.yaml", Line: 5, Address: "kubectl_manifest." + kube.Namespace.Named("", "web").Label("main")})
+	testkit.Equal(t, rows[0], report.Row{Stack: "dev", Kind: "Namespace", Name: "web", File: "web.yaml", Line: 5, Address: "fluxstack_objects.main"})
 	testkit.Contains(t, succeeds(t, dir, "list"), "ConfigMap web/settings  web.yaml:1  "+rows[1].Address)
 	testkit.Contains(t, succeeds(t, dir, "graph"), "flowchart LR\n", `n0["Namespace web"]`, "n0 --> n1")
 	fails(t, dir, "graph deb", "did you mean dev?")

@@ -21,8 +21,11 @@ type New[Config, Made any] func(constructs.Construct, string, Config) (Made, err
 func Of[Config, Made any](add New[Config, Made]) New[Config, Made] { return add }
 
 // Cluster adds the cluster main. It panics on failure, which synthtest reports.
-func Cluster(stack cdktf.TerraformStack) *cluster.Cluster {
-	return Must(cluster.New(stack, "main", cluster.Config{Context: "test"}))
+func Cluster(stack cdktf.TerraformStack) *cluster.Cluster { return ClusterOn(stack, "") }
+
+// ClusterOn is Cluster with an engine.
+func ClusterOn(stack cdktf.TerraformStack, engine cluster.Engine) *cluster.Cluster {
+	return Must(cluster.New(stack, "main", cluster.Config{Context: "test", Engine: engine}))
 }
 
 // Must panics on an error. It is for the functions passed to synthtest, which reports the panic.
@@ -56,6 +59,16 @@ func (add New[Config, Made]) Fill(config Config) func(cdktf.TerraformStack) erro
 func (add New[Config, Made]) Synth(t *testing.T, config Config) *synthtest.Stack {
 	t.Helper()
 	return synthtest.Synth(t, add.Fill(config))
+}
+
+// SynthOn is Synth in a cluster with an engine.
+func (add New[Config, Made]) SynthOn(t *testing.T, engine cluster.Engine, config Config) *synthtest.Stack {
+	t.Helper()
+	return synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
+		clusterField(&config).Set(reflect.ValueOf(ClusterOn(stack, engine)))
+		_, err := add(stack, "demo", config)
+		return err
+	})
 }
 
 // Refuses checks that each config is refused with its key in the message, and leaves no trace in the stack.
