@@ -104,7 +104,7 @@ func (s *Stack) Objects() []Object {
 		}
 	}
 	for _, r := range s.Resources("kubernetes_manifest") {
-		add(r, readData(r.Arguments["manifest"]))
+		add(r, readData(withoutTemplateMark(section(r.Arguments, "manifest"))))
 	}
 	for _, r := range s.Resources("kubernetes_secret_v1") {
 		if kube.Map(r.Arguments).String("metadata", "name") != "" {
@@ -117,6 +117,19 @@ func (s *Stack) Objects() []Object {
 		}
 	}
 	return objects
+}
+
+// withoutTemplateMark drops the annotation that engine kubernetes declares and never sends.
+func withoutTemplateMark(manifest kube.Map) map[string]any {
+	for name := range manifest.Map("metadata", "annotations") {
+		if strings.HasPrefix(name, engine.TemplateMark) {
+			manifest = manifest.Without("metadata", "annotations", name)
+		}
+	}
+	if len(manifest.Map("metadata", "annotations")) == 0 {
+		return manifest.Without("metadata", "annotations")
+	}
+	return manifest
 }
 
 const bodiesDir = tf.FilesDir + "/objects/"

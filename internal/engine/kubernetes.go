@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/tf"
 	"github.com/fluxstack/fluxstack/internal/yamldoc"
@@ -24,7 +25,7 @@ func (p *placement) kubernetesManifest(o *Object) *tf.KubernetesManifest {
 	}
 	block := &tf.KubernetesManifest{
 		// The provider fails when the server's answer differs from what it sent.
-		Manifest:     kube.Canonical(&o.Object),
+		Manifest:     withTemplateMark(o, kube.Canonical(&o.Object)),
 		FieldManager: tf.FieldManager{Name: fieldManager, ForceConflicts: true},
 		Wait:         p.manifestWait(o),
 	}
@@ -45,6 +46,19 @@ func (p *placement) kubernetesManifest(o *Object) *tf.KubernetesManifest {
 		p.document.Imports = append(p.document.Imports, tf.Import{To: block.Type() + "." + o.Label(p.Cluster), ID: id})
 	}
 	return block
+}
+
+// TemplateMark starts the name of an annotation whose value is null, and which the provider therefore never sends.
+const TemplateMark = "fluxstack/template-"
+
+// withTemplateMark makes the declared annotations change with the pod template. Only then does the provider let the
+// live ones change, as the cluster's count of revisions does in each rollout.
+func withTemplateMark(o *Object, manifest kube.Map) kube.Map {
+	if o.GroupKind != kube.Deployment && o.GroupKind != kube.DaemonSet {
+		return manifest
+	}
+	digest := expr.Digest(expr.JSON(manifest.Get("spec", "template")), 8)
+	return manifest.With(nil, "metadata", "annotations", TemplateMark+digest)
 }
 
 func (p *placement) manifestWait(o *Object) *tf.ManifestWait {
