@@ -24,7 +24,7 @@ func TestOurConstructsShareTheProvidersOfTypedBindings(t *testing.T) {
 
 		var document struct{ Provider map[string][]any }
 		p.ok(json.Unmarshal(must(os.ReadFile(filepath.Join(p.stackDir("dev"), "cdk.tf.json"))), &document))
-		for _, name := range []string{"kubernetes", "helm", "kubectl"} {
+		for _, name := range []string{"kubernetes", "helm", "fluxstack"} {
 			if blocks := document.Provider[name]; len(blocks) != 1 {
 				p.Errorf("want one %s provider, got %v", name, blocks)
 			}

@@ -98,7 +98,7 @@ func TestABundleLeavesAnotherProjectsReleaseOfTheSameNameAlone(t *testing.T) {
 // The cluster writes an aggregated role when one of its parts goes, and so makes it again if it has just gone too.
 func TestDestroyLeavesNoAggregatedRole(t *testing.T) {
 	t.Parallel()
-	for _, engine := range []string{"kubectl", "helm"} {
+	for _, engine := range []string{"native", "kubectl", "helm"} {
 		t.Run(engine, func(t *testing.T) {
 			p := newProject(t, "tofu")
 			var objects []string

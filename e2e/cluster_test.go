@@ -3,6 +3,10 @@ package e2e
 import (
 	"encoding/base64"
 	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,15 +19,29 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/manifestset"
 	"github.com/fluxstack/fluxstack/constructs/value"
+	"github.com/fluxstack/fluxstack/internal/files"
 	"github.com/fluxstack/fluxstack/internal/lab/kube"
 	"github.com/fluxstack/fluxstack/internal/lab/labtest"
 	"github.com/fluxstack/fluxstack/synthtest"
 )
 
-// allProviders goes through kubectl, kubernetes and helm.
-var allProviders = documents(configMap("a", "1"), secretYAML("hunter2"), job("once", "ttlSecondsAfterFinished: 600", "run"))
+var (
+	// On engine kubectl, registryProviders goes through kubectl, kubernetes and helm.
+	registryProviders = documents(configMap("a", "1"), secretYAML("hunter2"), job("once", "ttlSecondsAfterFinished: 600", "run"))
+	nativeProvider    = configMap("native", "1")
 
-var allProvidersObjects = []string{"configmap a", "secret login", "job once"}
+	allProvidersObjects = []string{"configmap a", "secret login", "job once", "configmap native"}
+)
+
+// allProviders reads the files of writeAllProviders.
+const allProviders = `manifests:
+  registry: {sources: [registry.yaml], engine: kubectl}
+  native: {sources: [native.yaml]}`
+
+func (p *project) writeAllProviders() {
+	p.write("registry.yaml", registryProviders)
+	p.write("native.yaml", nativeProvider)
+}
 
 // beside is the same project, looking at another cluster.
 func (p *project) beside(other *kube.Cluster) *project {
@@ -47,7 +65,7 @@ func (p *project) writePlugin(name, token string) {
 func TestTwoClustersTakeTheSameYAMLByTokenCertificateAndPlugin(t *testing.T) {
 	onBoth(t, func(p *project) {
 		second := p.beside(labtest.Cluster(p))
-		p.write("set.yaml", allProviders)
+		p.writeAllProviders()
 		p.write("second-ca.pem", second.cluster.CA)
 		p.write("client.key", second.cluster.ClientKey)
 		p.writePlugin("bin/login", second.cluster.Token)
@@ -56,9 +74,9 @@ func TestTwoClustersTakeTheSameYAMLByTokenCertificateAndPlugin(t *testing.T) {
 			p.synth(`cluster: {host: %q, ca: %q, token: {variable: token}}
 clusters:
   second: {host: %q, ca: {file: second-ca.pem}, %s}
-manifests:
-  here: {sources: [set.yaml]}
-  there: {sources: [set.yaml], cluster: second}`, p.cluster.Host, base64.StdEncoding.EncodeToString([]byte(p.cluster.CA)), second.cluster.Host, secondLogin)
+%s
+  registry-there: {sources: [registry.yaml], engine: kubectl, cluster: second}
+  native-there: {sources: [native.yaml], cluster: second}`, p.cluster.Host, base64.StdEncoding.EncodeToString([]byte(p.cluster.CA)), second.cluster.Host, secondLogin, allProviders)
 		}
 		stack(fmt.Sprintf("certificates: {certificate: %q, key: {file: client.key}}", second.cluster.ClientCertificate))
 		p.converge()
@@ -80,10 +98,13 @@ func TestAGivenHostNeverFallsBackToTheDevelopersKubeconfig(t *testing.T) {
 	onBoth(t, func(p *project) {
 		developers := p.beside(labtest.Cluster(p))
 		p.temptWith(developers.cluster)
-		p.write("set.yaml", allProviders)
+		p.writeAllProviders()
 		p.setenv("TF_VAR_token", "wrong")
-		p.synth("cluster: {host: %q, ca: %q, token: {variable: token}}\nmanifests:\n  set: {sources: [set.yaml]}", p.cluster.Host, p.cluster.CA)
-		p.applyFails("Unauthorized")
+		// A refusal by our provider ends the plan, before the others have tried.
+		for _, sets := range []string{"manifests: {registry: {sources: [registry.yaml], engine: kubectl}}", "manifests: {native: {sources: [native.yaml]}}", allProviders} {
+			p.synth("cluster: {host: %q, ca: %q, token: {variable: token}}\n%s", p.cluster.Host, p.cluster.CA, sets)
+			p.applyFails("Unauthorized")
+		}
 		p.setenv("TF_VAR_token", p.cluster.Token)
 		p.converge()
 		p.watch(allProvidersObjects...)
@@ -92,7 +113,7 @@ func TestAGivenHostNeverFallsBackToTheDevelopersKubeconfig(t *testing.T) {
 		// Nor does a named context give way to the providers' own variables.
 		p.setenv("KUBE_HOST", developers.cluster.Host)
 		p.setenv("KUBE_TOKEN", developers.cluster.Token)
-		p.synth("manifests:\n  set: {sources: [set.yaml]}")
+		p.synth(allProviders)
 		p.expectNoChanges()
 	})
 }
@@ -115,17 +136,22 @@ func TestAClusterMadeByTheSameApplyNeedsNoServerToPlan(t *testing.T) {
 			if err != nil {
 				return err
 			}
-			if _, err = manifestset.New(stack, "direct", manifestset.Config{Cluster: target, Sources: []manifestset.Source{{Inline: documents(allProviders, kettleDefinition, kettle("v1", 1))}}}); err != nil {
-				return err
+			for engine, text := range map[manifestset.Engine]string{
+				manifestset.Native:  documents(nativeProvider, kettleDefinition, kettle("v1", 1)),
+				manifestset.Kubectl: documents(registryProviders, strings.Replace(kettle("v1", 1), "blue", "red", 1)),
+				manifestset.Helm:    configMap("b", "1"),
+			} {
+				if _, err := manifestset.New(stack, string(engine), manifestset.Config{Cluster: target, Engine: engine, Sources: []manifestset.Source{{Inline: text}}}); err != nil {
+					return err
+				}
 			}
-			_, err = manifestset.New(stack, "bundled", manifestset.Config{Cluster: target, Engine: manifestset.Helm, Sources: []manifestset.Source{{Inline: configMap("b", "1")}}})
-			return err
+			return nil
 		})
 		stack.Write(p.stackDir("dev"))
 		p.use("dev")
 		p.apply(p.plan().File)
 		p.expectNoChanges()
-		p.watch(append(allProvidersObjects, "configmap b", "kettle blue")...)
+		p.watch(append(allProvidersObjects, "configmap b", "kettle blue", "kettle red")...)
 		developers.expectGone(allProvidersObjects...)
 		p.destroy()
 	})
@@ -133,7 +159,7 @@ func TestAClusterMadeByTheSameApplyNeedsNoServerToPlan(t *testing.T) {
 
 func TestEachCloudPresetLogsInThroughItsPlugin(t *testing.T) {
 	p := newProject(t, "terraform")
-	p.write("set.yaml", allProviders)
+	p.writeAllProviders()
 	for _, variable := range p.command("true").Env {
 		if path, isPath := strings.CutPrefix(variable, "PATH="); isPath {
 			p.setenv("PATH", filepath.Join(p.dir, "bin")+string(os.PathListSeparator)+path)
@@ -145,12 +171,95 @@ func TestEachCloudPresetLogsInThroughItsPlugin(t *testing.T) {
 		{"aks: {}", "kubelogin", "get-token --login azurecli --server-id 6dae42f8-4368-4678-94ff-3960e28e3630"},
 	} {
 		p.writePlugin("bin/"+preset.plugin, p.cluster.Token)
-		p.synth("cluster: {host: %q, ca: %q, %s}\nmanifests:\n  set: {sources: [set.yaml]}", p.cluster.Host, p.cluster.CA, preset.config)
+		p.synth("cluster: {host: %q, ca: %q, %s}\n%s", p.cluster.Host, p.cluster.CA, preset.config, allProviders)
 		p.converge()
 		if args := strings.TrimSpace(string(must(os.ReadFile(filepath.Join(p.dir, "bin", preset.plugin+".args"))))); args != preset.args {
 			t.Errorf("%s got %q, want %q", preset.plugin, args, preset.args)
 		}
 	}
+}
+
+// expectReached applies a new value through our provider alone.
+func (p *project) expectReached(value string) {
+	p.Helper()
+	p.converge()
+	p.expectField("configmap native", value, "data", "value")
+}
+
+// reachBy synthesizes a stack that has a new value for expectReached.
+func (p *project) reachBy(value, format string, args ...any) {
+	p.Helper()
+	p.write("native.yaml", configMap("native", value))
+	p.synth("cluster: {%s}\nmanifests: {native: {sources: [native.yaml]}}", fmt.Sprintf(format, args...))
+}
+
+func TestTheCurrentContextOfTheDefaultKubeconfigIsTakenOnRequest(t *testing.T) {
+	p := newProject(t, "tofu")
+	p.ok(files.Write(filepath.Join(p.home, ".kube", "config"), must(os.ReadFile(p.cluster.Kubeconfig)), files.Private))
+	p.reachBy("current", "currentContext: true")
+	p.expectReached("current")
+	p.reachBy("mistyped", "context: lba")
+	p.applyFails("lba")
+}
+
+func TestAPluginGetsItsEnvironmentAndItsAPIVersion(t *testing.T) {
+	p := newProject(t, "tofu")
+	p.write("bin/login", `#!/bin/sh
+printf '{"apiVersion":"client.authentication.k8s.io/v1","kind":"ExecCredential","status":{"token":"%s"}}' "$LOGIN"`)
+	p.reachBy("plugin", "host: %q, ca: %q, exec: {command: bin/login, env: {LOGIN: %q}, apiVersion: client.authentication.k8s.io/v1}", p.cluster.Host, p.cluster.CA, p.cluster.Token)
+	p.expectReached("plugin")
+}
+
+// startTunnel starts an HTTP proxy that leads to the project's cluster, whichever host is asked for.
+func (p *project) startTunnel() (url string) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		upstream, err := net.Dial("tcp", strings.TrimPrefix(p.cluster.Host, "https://"))
+		if err != nil {
+			w.WriteHeader(http.StatusBadGateway)
+			return
+		}
+		defer upstream.Close()
+		client, _, err := http.NewResponseController(w).Hijack()
+		if err != nil {
+			return
+		}
+		defer client.Close()
+		_, _ = io.WriteString(client, "HTTP/1.1 200 OK\r\n\r\n")
+		go func() { _, _ = io.Copy(client, upstream) }()
+		_, _ = io.Copy(upstream, client)
+	}))
+	p.Cleanup(server.Close)
+	return server.URL
+}
+
+func TestAHostIsReachedThroughAProxyAndUnderAnotherName(t *testing.T) {
+	p := newProject(t, "terraform")
+	p.setenv("TF_VAR_token", p.cluster.Token)
+	// Without the proxy, this host is no cluster.
+	decoy := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(decoy.Close)
+	const way = "host: %q, ca: %q, token: {variable: token}, proxyURL: %q, serverName: %s"
+	host, proxy := decoy.Listener.Addr().String(), p.startTunnel()
+	p.reachBy("proxied", way, host, p.cluster.CA, proxy, "impostor")
+	p.applyFails("impostor")
+	p.reachBy("proxied", way, host, p.cluster.CA, proxy, "127.0.0.1")
+	p.expectReached("proxied")
+}
+
+// No pod runs here, so the generated kubeconfig is pointed at this cluster and at a stand-in for the pod's files.
+func TestInClusterLogsInWithThePodsFiles(t *testing.T) {
+	p := newProject(t, "terraform")
+	p.write("serviceaccount/ca.crt", p.cluster.CA)
+	p.write("serviceaccount/token", p.cluster.Token)
+	p.reachBy("inside", "inCluster: true")
+	const kubeconfig = "cdktf.out/stacks/dev/fluxstack/in-cluster.kubeconfig"
+	generated := string(must(os.ReadFile(filepath.Join(p.dir, kubeconfig))))
+	local := strings.NewReplacer("https://kubernetes.default.svc", p.cluster.Host, "/var/run/secrets/kubernetes.io", p.dir).Replace(generated)
+	if !strings.Contains(local, p.cluster.Host) || strings.Count(local, p.dir) != 2 {
+		t.Fatalf("want a pod's server, CA and token in:\n%s", generated)
+	}
+	p.write(kubeconfig, local)
+	p.expectReached("inside")
 }
 
 func TestTheKubernetesBackendKeepsStateInTheClusterAndLocksIt(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 	"github.com/fluxstack/fluxstack/internal/lab/tools"
 )
 
-var engines = []string{"kubectl", "helm", "kubernetes"}
+var engines = []string{"native", "kubectl", "helm", "kubernetes"}
 
 // expectMatchesKubectl requires that kubectl would change nothing, but for Jobs that have deleted themselves.
 // kubectl needs --force-conflicts for fields that the server fills in, whoever else applied them.
@@ -88,11 +88,25 @@ func (p *project) runPods(i install) {
 	}
 }
 
+type corpusWay struct{ engine, cli string }
+
+// corpusWays gives engine native both CLIs. To save time, the others take turns from one install to the next.
+func corpusWays(turn int) (ways []corpusWay) {
+	for m, engine := range engines {
+		for n, cli := range tfrun.CLIs {
+			if engine == "native" || (turn+m)%len(tfrun.CLIs) != n {
+				ways = append(ways, corpusWay{engine, cli})
+			}
+		}
+	}
+	return ways
+}
+
 func TestEachPublishedInstallAppliesMatchesKubectlAndDestroys(t *testing.T) {
 	t.Parallel()
 	for n, i := range corpus {
-		for m, engine := range engines {
-			cli := tfrun.CLIs[(n+m)%len(tfrun.CLIs)]
+		for _, way := range corpusWays(n) {
+			engine, cli := way.engine, way.cli
 			t.Run(fmt.Sprintf("%s on %s with %s", filepath.Base(i.path), engine, cli), func(t *testing.T) {
 				source := labtest.Shared(t, "corpus/"+i.path)
 				p := newProject(t, cli)
@@ -123,12 +137,17 @@ func TestEachPublishedInstallAppliesMatchesKubectlAndDestroys(t *testing.T) {
 
 func TestResourcesBehindAWebhookComeLastAndStayInThePlanWhileItIsDown(t *testing.T) {
 	t.Parallel()
-	for _, engine := range []string{"kubectl", "helm"} {
+	for _, engine := range []string{"native", "kubectl", "helm"} {
 		t.Run(engine, func(t *testing.T) {
 			source := labtest.Shared(t, "corpus/metallb")
 			p := newProject(t, "terraform")
 			p.runPods(corpus[slices.IndexFunc(corpus, func(i install) bool { return strings.HasPrefix(i.path, "metallb") })])
-			p.synth("manifests:\n  metallb: {sources: [%q], engine: %s}", source, engine)
+			rule := ""
+			if engine == "native" {
+				// It would give the webhook two minutes to start.
+				rule = "{match: {kind: IPAddressPool}, timeout: 2s}, {match: {kind: L2Advertisement}, timeout: 2s}"
+			}
+			p.synth("manifests:\n  metallb: {sources: [%q], engine: %s, rules: [%s]}", source, engine, rule)
 			p.applyFails("failed calling webhook")
 			p.expectField("deployment metallb-system/controller", "1", "status", "availableReplicas")
 

@@ -90,7 +90,12 @@ secrets:
 }
 
 func TestAChangedPasswordIsTriedBeforeTheApplyEnds(t *testing.T) {
-	f := withFlux(newProject(t, "tofu"))
+	t.Parallel()
+	t.Run("native", func(t *testing.T) { changePassword(withFlux(newProject(t, "tofu"))) })
+	t.Run("kubectl", func(t *testing.T) { changePassword(withFlux(newKubectlProject(t, "tofu"))) })
+}
+
+func changePassword(f *fluxProject) {
 	f.commit(fleet, "main", map[string]string{"hello.yaml": configMap("hello", "from Git")})
 	f.write("git-ca.pem", f.host.CA)
 	_, ageKey := sopsSecret("unused", "unused")
@@ -106,7 +111,7 @@ func TestAChangedPasswordIsTriedBeforeTheApplyEnds(t *testing.T) {
 
 	f.setenv("TF_VAR_token", "mistyped")
 	synth("2s")
-	f.applyFails(waitRanOut)
+	f.applyFails(waitRanOut(f.engine))
 
 	f.setenv("TF_VAR_age", ageKey+"\n# changed")
 	f.setenv("TF_VAR_token", f.host.Token)

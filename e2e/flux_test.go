@@ -69,8 +69,6 @@ func telling(private string) []string { return []string{private, strings.Split(p
 
 const mainSecret = "flux-system/flux-system"
 
-const waitRanOut = "deadline exceeded"
-
 func TestOneApplyTakesTheExampleFromEmptyToSyncedAndItsKeyHeals(t *testing.T) {
 	onBoth(t, func(p *project) {
 		f := withFlux(p)
@@ -207,7 +205,7 @@ func TestAKeyThatIsOnlyOutputWorksOnceItIsRegisteredByHand(t *testing.T) {
 }
 
 func TestEveryApplyFailsUntilFluxHasSyncedAChange(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onBothAndOnKubectl(t, "terraform", func(p *project) {
 		f := withFlux(p)
 		f.commit(fleet, "main", map[string]string{"hello.yaml": configMap("hello", "main")})
 		follow := func(branch, timeout string) {
@@ -224,8 +222,8 @@ func TestEveryApplyFailsUntilFluxHasSyncedAChange(t *testing.T) {
 		f.expectNoChanges()
 
 		follow("next", "3s")
-		f.applyFails(waitRanOut)
-		f.applyFails(waitRanOut)
+		f.applyFails(waitRanOut(f.engine))
+		f.applyFails(waitRanOut(f.engine))
 
 		askByHand()
 		f.commit(fleet, "next", map[string]string{"hello.yaml": configMap("hello", "next")})

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/fluxstack/fluxstack/constructs/cluster"
 )
 
 const (
@@ -41,7 +43,7 @@ func numbered(count int) (objects, names []string) {
 }
 
 func TestRearrangingFilesAndSetsGivesAnEmptyPlan(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onBothAndOnKubectl(t, "terraform", func(p *project) {
 		a, b, c := configMap("a", "1"), configMap("b", "2"), "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\n"
 		p.write("one.yaml", documents(a, b, secretYAML("hunter2"), kettleDefinition))
 		p.write("two.yaml", documents(c, kettle("v1", 1)))
@@ -56,7 +58,7 @@ func TestRearrangingFilesAndSetsGivesAnEmptyPlan(t *testing.T) {
 }
 
 func TestANewAPIVersionUpdatesTheObjectInPlace(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onBothAndOnKubectl(t, "tofu", func(p *project) {
 		p.write("kettle.yaml", documents(kettleDefinition, kettle("v1beta1", 1)))
 		p.synth("manifests:\n  set: {sources: [kettle.yaml]}")
 		p.apply()
@@ -70,7 +72,7 @@ func TestANewAPIVersionUpdatesTheObjectInPlace(t *testing.T) {
 }
 
 func TestAClusterScopedResourceSurvivesItsDefinitionComingAndGoing(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onBothAndOnKubectl(t, "terraform", func(p *project) {
 		definition := strings.Replace(kettleDefinition, "Namespaced", "Cluster", 1)
 		object := strings.Replace(kettle("v1", 1), "name: blue", "name: blue, namespace: kitchen", 1)
 		p.kubectlApply(definition)
@@ -89,6 +91,7 @@ func TestAClusterScopedResourceSurvivesItsDefinitionComingAndGoing(t *testing.T)
 
 func TestEveryChangeOfEngineKeepsTheObjectsOrIsRefused(t *testing.T) {
 	onBoth(t, func(p *project) {
+		p.engine = cluster.Kubectl
 		objects, names := numbered(20)
 		p.write("set.yaml", documents(append(objects, kitchen, secretYAML("hunter2"))...))
 		set := func(options string) { p.synth("manifests:\n  set: {sources: [set.yaml], %s}", options) }
@@ -128,7 +131,7 @@ func TestEveryChangeOfEngineKeepsTheObjectsOrIsRefused(t *testing.T) {
 func TestWithRemoteStateTheLastBundleCannotVanishUnchecked(t *testing.T) {
 	onBoth(t, func(p *project) {
 		p.write("set.yaml", configMap("a", "1"))
-		stack := "cluster: {kubeconfig: %q, context: lab, keepProviders: [%s]}\nbackend: {kubernetes: {secret_suffix: dev}}\nmanifests:\n  set: {sources: [set.yaml], engine: %s}"
+		stack := "cluster: {kubeconfig: %q, context: lab, engine: kubectl, keepProviders: [%s]}\nbackend: {kubernetes: {secret_suffix: dev}}\nmanifests:\n  set: {sources: [set.yaml], engine: %s}"
 		p.synth(stack, p.cluster.Kubeconfig, "", "helm")
 		p.apply()
 		expectSame := p.watch("configmap a")
@@ -177,10 +180,11 @@ func TestARejectedUpdateStaysInThePlan(t *testing.T) {
 				p.write("set.yaml", configMap("a", "new"))
 				p.resynth()
 				p.applyFails("frozen")
+				// While the policy is in force, engine native fails the plan itself.
+				allow()
 				if len(p.plan().Changes()) == 0 {
 					p.Fatal("the plan forgot the update")
 				}
-				allow()
 				p.converge()
 				p.expectField("configmap a", "new", "data", "value")
 			})
@@ -215,11 +219,11 @@ func TestRemovingDeletesAllButWhatHoldsOthersUntilATeardown(t *testing.T) {
 }
 
 func TestExistingObjectsAreAdoptedAndEditsShowInThePlan(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onBothAndOnKubectl(t, "tofu", func(p *project) {
 		p.kubectlApply(documents(configMap("a", "by hand"), secretYAML("by-hand")))
 		expectSame := p.watch("configmap a", "secret login")
 		p.write("set.yaml", documents(configMap("a", "ours"), secretYAML("hunter2")))
-		p.synth("manifests:\n  set: {sources: [set.yaml], rules: [{match: {kind: Secret}, adopt: true}]}")
+		p.synth("manifests:\n  set: {sources: [set.yaml], rules: [%s]}", p.adoptSecrets())
 		p.converge()
 		expectSame()
 		p.expectField("configmap a", "ours", "data", "value")
@@ -228,12 +232,18 @@ func TestExistingObjectsAreAdoptedAndEditsShowInThePlan(t *testing.T) {
 		}
 		p.expectUnseen("hunter2", "742918365")
 
+		edited, deleted := "update fluxstack_objects.main", "update fluxstack_objects.main"
+		if p.engine == cluster.Kubectl {
+			edited, deleted = "update kubectl_manifest.main_configmap_a_", "create kubectl_manifest.main_configmap_a_"
+		}
 		p.kubectl("patch", "configmap", "a", "-p", `{"data":{"value":"edited"}}`)
-		p.expectChanges("update kubectl_manifest.main_configmap_a_")
+		p.expectChanges(edited)
 		p.converge()
 		p.expectField("configmap a", "ours", "data", "value")
 		p.kubectl("delete", "configmap", "a")
-		p.expectChanges("create kubectl_manifest.main_configmap_a_")
+		p.expectChanges(deleted)
+		p.apply()
+		p.expectField("configmap a", "ours", "data", "value")
 	})
 }
 
@@ -256,8 +266,8 @@ func TestSecretsInYAMLStayOutOfStateAndPlans(t *testing.T) {
 	}
 }
 
-func TestDriftInsideASchemaIsSeenOnlyOnRequest(t *testing.T) {
-	p := newProject(t, "terraform")
+func TestEngineKubectlSeesDriftInsideASchemaOnlyOnRequest(t *testing.T) {
+	p := newKubectlProject(t, "terraform")
 	p.write("set.yaml", strings.ReplaceAll(kettleDefinition, "{type: object,", "{type: object, description: ours,"))
 	edit := func(path, value string) {
 		p.kubectl("patch", "crd", "kettles.example.com", "--type=json", fmt.Sprintf(`-p=[{"op":"replace","path":"/spec/versions/0/%s","value":%s}]`, path, value))
@@ -275,13 +285,13 @@ func TestDriftInsideASchemaIsSeenOnlyOnRequest(t *testing.T) {
 }
 
 func TestObjectsMoveBetweenTheStacksOfASplitSet(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onBothAndOnKubectl(t, "terraform", func(p *project) {
 		p.write("fluxstack.yaml", fmt.Sprintf(`defaults:
-  cluster: {kubeconfig: %q, context: lab}
+  cluster: {kubeconfig: %q, context: lab, engine: %q}
 stacks:
   first: {manifests: {set: {sources: [first.yaml]}}}
   second: {manifests: {set: {sources: [second.yaml]}}, dependsOn: [first]}
-`, p.cluster.Kubeconfig))
+`, p.cluster.Kubeconfig, p.engine))
 		deploy := func(first, second string) {
 			p.write("first.yaml", first)
 			p.write("second.yaml", second)

@@ -59,6 +59,12 @@ func onBoth(t *testing.T, test func(*project)) {
 	}
 }
 
+// onBothAndOnKubectl is onBoth, and one more run in a cluster of engine kubectl.
+func onBothAndOnKubectl(t *testing.T, kubectlCLI string, test func(*project)) {
+	onBoth(t, test)
+	t.Run("engine kubectl", func(t *testing.T) { test(newKubectlProject(t, kubectlCLI)) })
+}
+
 // project is a user's folder, and a cluster of its own.
 type project struct {
 	*testing.T
@@ -66,6 +72,8 @@ type project struct {
 	cluster        *kube.Cluster
 	terraform      *tfrun.Runner
 	env            []string
+	// engine is the cluster's, where describe and synthGo write it. Empty is the default.
+	engine cluster.Engine
 	// printed is all that Terraform has shown the user.
 	printed strings.Builder
 }
@@ -81,6 +89,13 @@ func newFolder(t *testing.T, cli string) *project {
 func newProject(t *testing.T, cli string) *project {
 	p := newFolder(t, cli)
 	p.cluster = labtest.Cluster(t)
+	return p
+}
+
+// newKubectlProject is a project whose cluster has engine kubectl.
+func newKubectlProject(t *testing.T, cli string) *project {
+	p := newProject(t, cli)
+	p.engine = cluster.Kubectl
 	return p
 }
 
@@ -133,7 +148,7 @@ func indent(text, prefix string) string {
 func (p *project) describe(format string, args ...any) {
 	stack := fmt.Sprintf(format, args...)
 	if !strings.Contains("\n"+stack, "\ncluster:") {
-		stack = fmt.Sprintf("cluster: {kubeconfig: %q, context: %s}\n", p.cluster.Kubeconfig, p.cluster.Context) + stack
+		stack = fmt.Sprintf("cluster: {kubeconfig: %q, context: %s, engine: %q}\n", p.cluster.Kubeconfig, p.cluster.Context, p.engine) + stack
 	}
 	p.write("fluxstack.yaml", "stacks:\n  dev:\n"+indent(stack, "    "))
 }
@@ -166,7 +181,7 @@ func (p *project) use(stack string) {
 func (p *project) synthGo(fill func(cdktf.TerraformStack, *cluster.Cluster) error) *synthtest.Stack {
 	p.Helper()
 	stack := synthtest.Synth(p, func(stack cdktf.TerraformStack) error {
-		target, err := cluster.New(stack, "main", cluster.Config{Kubeconfig: p.cluster.Kubeconfig, Context: p.cluster.Context})
+		target, err := cluster.New(stack, "main", cluster.Config{Kubeconfig: p.cluster.Kubeconfig, Context: p.cluster.Context, Engine: p.engine})
 		if err != nil {
 			return err
 		}
@@ -213,6 +228,22 @@ func (p *project) expectError(err error, cause string) {
 	}
 }
 
+// waitRanOut is how an engine says so. The empty engine is the default.
+func waitRanOut[Engine ~string](engine Engine) string {
+	if engine == "" || engine == "native" {
+		return "not ready after"
+	}
+	return "deadline exceeded"
+}
+
+// adoptSecrets is the rule that engine kubectl needs for a Secret that exists. Engine native takes none.
+func (p *project) adoptSecrets() string {
+	if p.engine == cluster.Kubectl {
+		return "{match: {kind: Secret}, adopt: true}"
+	}
+	return ""
+}
+
 func (p *project) plan() *tfrun.Plan {
 	p.Helper()
 	plan, err := p.terraform.Plan(p.ctx())
@@ -228,7 +259,7 @@ func (p *project) expectNoChanges() {
 	}
 }
 
-// expectChanges takes the start of each change, such as "update kubectl_manifest.main_configmap".
+// expectChanges takes the start of each change, such as "update fluxstack_objects.main".
 func (p *project) expectChanges(want ...string) {
 	p.Helper()
 	got := p.plan().Changes()

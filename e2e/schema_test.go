@@ -14,7 +14,9 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 
 	"github.com/fluxstack/fluxstack/internal/configfile"
+	"github.com/fluxstack/fluxstack/internal/delivery"
 	"github.com/fluxstack/fluxstack/internal/lab/tfrun"
+	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
@@ -37,13 +39,14 @@ func TestEveryExampleValidates(t *testing.T) {
 
 var (
 	resourceBlocks = []tf.Block{
+		&tf.Objects{}, &tf.Cleanup{}, &tf.PublicKey{},
 		&tf.KubectlManifest{}, &tf.KubernetesManifest{}, &tf.Secret{}, &tf.SecretData{}, &tf.HelmRelease{}, &tf.Trigger{},
 		&tf.GitLabKey{}, &tf.GitHubKey{}, &tf.RancherSecret{}, &tf.RancherSecretV2{},
 	}
 	ephemeralBlocks = []tf.Block{&tf.PrivateKey{}, &tf.GoogleLogin{}, &tf.EKSLogin{}}
 	dataBlocks      = []tf.Block{&tf.GKECluster{}, &tf.EKSCluster{}}
 	providerBlocks  = []tf.ProviderConfig{
-		tf.KubernetesProvider{}, tf.HelmProvider{}, tf.KubectlProvider{}, tf.BuiltinProvider{},
+		tf.NativeProvider{}, tf.KubernetesProvider{}, tf.HelmProvider{}, tf.KubectlProvider{}, tf.BuiltinProvider{},
 		tf.GitLabProvider{}, tf.GitHubProvider{}, tf.RancherProvider{}, tf.AWSProvider{},
 	}
 )
@@ -54,6 +57,8 @@ func TestEveryFieldOfEveryBlockIsInTheProvidersSchema(t *testing.T) {
 	p.write("cdktf.out/stacks/all/main.tf.json", string(must(json.Marshal(map[string]any{
 		"terraform": map[string]any{"required_providers": tf.Requirements}, "resource": map[string]any{"terraform_data": map[string]any{"builtin": struct{}{}}},
 	}))))
+	ours := map[string]any{tf.Native: map[string]any{"source": native.Source}}
+	p.ok(must(delivery.Prepare(delivery.Stack{Dir: p.stackDir("all"), Terraform: map[string]any{"required_providers": ours}})).Commit())
 	p.use("all")
 	providers := map[string]*tfjson.ProviderSchema{}
 	for source, schema := range must(p.terraform.Schemas(p.ctx())).Schemas {
@@ -84,6 +89,9 @@ func TestEveryFieldOfEveryBlockIsInTheProvidersSchema(t *testing.T) {
 	}
 	if declared := countBlockTypes(); checked != declared {
 		t.Errorf("checked %d blocks, but package tf declares %d", checked, declared)
+	}
+	if !providers[tf.Native].ResourceSchemas["fluxstack_objects"].Block.Attributes["inputs"].WriteOnly {
+		t.Error("inputs is not write-only")
 	}
 	for _, attribute := range []string{"data_wo", "binary_data_wo"} {
 		if !providers[tf.Kubernetes].ResourceSchemas["kubernetes_secret_v1"].Block.Attributes[attribute].WriteOnly {

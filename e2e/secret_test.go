@@ -19,7 +19,7 @@ func (p *project) expectValues(secret string, want map[string]string) {
 }
 
 func TestASecretTakesEverySourceAndFollowsEachChange(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onBothAndOnKubectl(t, "terraform", func(p *project) {
 		p.runWorkloads()
 		p.write("blob.bin", binaryValue)
 		p.write("folder/from-folder", "folder-value\n")
@@ -78,7 +78,7 @@ secrets:
 }
 
 func TestARejectedChangeOfASecretIsWrittenByTheNextApply(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onBothAndOnKubectl(t, "tofu", func(p *project) {
 		p.setenv("TF_VAR_password", "old")
 		p.synth("secrets:\n  login: {data: {password: {variable: password}}}\n  frozen: {immutable: true, data: {password: {variable: password}}}")
 		p.apply()
@@ -94,7 +94,7 @@ func TestARejectedChangeOfASecretIsWrittenByTheNextApply(t *testing.T) {
 
 // A revision taken from the clock would repeat when two applies start within a second.
 func TestEachOfSeveralQuickChangesOfASecretIsWritten(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onBothAndOnKubectl(t, "terraform", func(p *project) {
 		p.synth("secrets:\n  login: {data: {password: {variable: password}}}")
 		for _, password := range []string{"one", "two", "three", "two", "four", "five", "one"} {
 			p.setenv("TF_VAR_password", password)
@@ -186,7 +186,7 @@ secrets:
 }
 
 func TestAVariableThatASecretUsesIsHiddenInOtherObjectsPlansToo(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onBothAndOnKubectl(t, "tofu", func(p *project) {
 		p.write("set.yaml", documents(configMap("a", "${password}"),
 			`{"apiVersion": "v1", "kind": "Secret", "stringData": {"a": "exported"}, "metadata": {"name": "b", "annotations": {"kapp.k14s.io/original": "exported"}}}`+"\n"))
 		p.setenv("TF_VAR_password", "shared-password")

@@ -11,7 +11,7 @@ import (
 )
 
 func TestHandWrittenHCLIsTakenOverWithItsObjectsIntact(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onBothAndOnKubectl(t, "terraform", func(p *project) {
 		objects, names := numbered(12)
 		p.write("set.yaml", documents(append(objects, secretYAML("hunter2"))...))
 		p.writeChart("first")
@@ -39,8 +39,8 @@ resource "helm_release" "app" {
 		p.apply()
 		expectSame := p.watch(append(names, "secret login", "configmap app")...)
 
-		const stack = "manifests:\n  set: {sources: [set.yaml], rules: [{match: {kind: Secret}, adopt: true}], %s}\nreleases:\n  app: {chart: ./chart, %s}"
-		p.synth(stack, "takeOver: [kubectl_manifest.docs]", "takeOver: helm_release.app")
+		const stack = "manifests:\n  set: {sources: [set.yaml], rules: [%s], %s}\nreleases:\n  app: {chart: ./chart, %s}"
+		p.synth(stack, p.adoptSecrets(), "takeOver: [kubectl_manifest.docs]", "takeOver: helm_release.app")
 		if changes := p.plan().Changes(); slices.ContainsFunc(changes, func(change string) bool {
 			return strings.HasPrefix(change, "delete") || strings.HasPrefix(change, "replace")
 		}) {
@@ -50,7 +50,7 @@ resource "helm_release" "app" {
 		expectSame()
 		p.expectAbsent("state", p.state(), "hunter2", `"docs"`)
 
-		p.synth(stack, "", "")
+		p.synth(stack, p.adoptSecrets(), "", "")
 		p.expectNoChanges()
 		p.destroy()
 		p.expectGone(append(names, "secret login", "configmap app")...)

@@ -21,6 +21,8 @@ import (
 	"github.com/fluxstack/fluxstack/internal/lab/labtest"
 	"github.com/fluxstack/fluxstack/internal/lab/tfrun"
 	"github.com/fluxstack/fluxstack/internal/lab/tools"
+	"github.com/fluxstack/fluxstack/internal/native"
+	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 // The operator needs pods, so these tests do what its tasks do, from what is in the cluster alone.
@@ -208,11 +210,20 @@ terraformRuns:
 		p.expectEcho(p.operate("default", "echo"), "hunter2")
 
 		// The server would prune a field that the CRD lacks, and say nothing.
-		for _, r := range p.plan().JSON.PlannedValues.RootModule.Resources {
-			if r.AttributeValues["kind"] == "Terraform" {
-				_, err := p.cluster.KubectlInput(r.AttributeValues["yaml_body"].(string), "apply", "--server-side", "--dry-run=server", "--validate=strict", "-f", "-")
-				p.ok(err)
+		var file native.File
+		p.ok(json.Unmarshal(must(os.ReadFile(filepath.Join(p.stackDir("dev"), tf.FilesDir, "main"+tf.ObjectsSuffix))), &file))
+		var accepted string
+		for _, group := range file.Groups {
+			for _, o := range group {
+				var spec struct{ Body json.RawMessage }
+				p.ok(json.Unmarshal(o.Template, &spec))
+				if o.ID().Kind == "Terraform" {
+					accepted += must(p.cluster.KubectlInput(string(spec.Body), "apply", "--server-side", "--dry-run=server", "--validate=strict", "-f", "-"))
+				}
 			}
+		}
+		if !strings.Contains(accepted, "/echo") || !strings.Contains(accepted, "/remote") {
+			p.Errorf("want both runs checked, got %q", accepted)
 		}
 	})
 }
@@ -256,7 +267,7 @@ func TestARunWrittenAsAChartInstallsWithHelm(t *testing.T) {
 }
 
 func TestEveryApplyFailsUntilAChangedRunHasCompleted(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onBothAndOnKubectl(t, "tofu", func(p *project) {
 		p.kubectl("apply", "--server-side", "-f", operatorDefinition(p))
 		run := func(size string, timeout time.Duration) {
 			p.synthGo(func(stack cdktf.TerraformStack, target *cluster.Cluster) error {
@@ -272,9 +283,9 @@ func TestEveryApplyFailsUntilAChangedRunHasCompleted(t *testing.T) {
 		}
 		for generation, size := range []string{"small", "large"} {
 			run(size, 3*time.Second)
-			p.applyFails(waitRanOut)
+			p.applyFails(waitRanOut(p.engine))
 			expectSame := p.watch("terraform queue")
-			p.applyFails(waitRanOut)
+			p.applyFails(waitRanOut(p.engine))
 			p.setRunStatus("default", "queue", "completed", int64(generation+1), "", "complete")
 			run(size, time.Minute)
 			p.converge()

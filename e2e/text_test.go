@@ -40,7 +40,7 @@ func TestArbitraryTextPassesThroughTerraformUnchanged(t *testing.T) {
 					written[key], want[key], free["x"+text] = text, text, text
 					if i%10 == 0 {
 						p.setenv("TF_VAR_"+key, text)
-						vars += fmt.Sprintf("%s: {variable: %[1]s}, ", key)
+						vars += fmt.Sprintf("%s: {variable: %[1]s, allowEmpty: true}, ", key)
 						written[key], want[key] = "%${"+key+"}{", "%"+text+"{"
 					}
 				}

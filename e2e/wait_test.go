@@ -33,9 +33,10 @@ func job(name, spec, command string) string {
 func TestAnApplyWaitsForTheNewRolloutAndNotForASettledOne(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ engine, kind, spec string }{
+		{"native", "Deployment", "replicas: 3"}, {"native", "DaemonSet", ""}, {"native", "StatefulSet", "replicas: 2"},
 		{"kubectl", "Deployment", "replicas: 3"}, {"kubectl", "Deployment", ""}, {"kubectl", "DaemonSet", ""},
 		{"kubectl", "StatefulSet", "replicas: 2"}, {"kubectl", "StatefulSet", ""},
-		{"helm", "Deployment", "replicas: 3"}, {"kubernetes", "Deployment", "replicas: 3"},
+		{"helm", "Deployment", "replicas: 3"}, {"kubernetes", "Deployment", "replicas: 3"}, {"kubernetes", "DaemonSet", ""},
 	} {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
 			p := newProject(t, "terraform")
@@ -64,11 +65,16 @@ func TestAnApplyWaitsForTheNewRolloutAndNotForASettledOne(t *testing.T) {
 }
 
 func TestRulesWaitForConditionsAndFieldsUpToTheirTimeout(t *testing.T) {
-	p := newProject(t, "terraform")
+	t.Parallel()
+	t.Run("native", func(t *testing.T) { awaitKettle(newProject(t, "terraform")) })
+	t.Run("kubectl", func(t *testing.T) { awaitKettle(newKubectlProject(t, "terraform")) })
+}
+
+func awaitKettle(p *project) {
 	p.write("set.yaml", documents(kettleDefinition, kettle("v1", 1)))
 	const stack = "manifests:\n  set:\n    sources: [set.yaml]\n    rules: [{match: {kind: Kettle}, conditions: [Boiling], fields: {status.degrees: 100}, timeout: %s}]"
 	p.synth(stack, "1s")
-	p.applyFails("deadline exceeded")
+	p.applyFails(waitRanOut(p.engine))
 
 	expectSame := p.watch("kettle blue")
 	p.synth(stack, "2m")
@@ -82,7 +88,7 @@ func TestRulesWaitForConditionsAndFieldsUpToTheirTimeout(t *testing.T) {
 }
 
 func TestReplicasLeftToAnAutoscalerSurviveAnUpdate(t *testing.T) {
-	for _, engine := range []string{"kubectl", "helm"} {
+	for _, engine := range []string{"native", "kubectl", "helm"} {
 		t.Run(engine, func(t *testing.T) {
 			p := newProject(t, "terraform")
 			p.runWorkloads()
@@ -100,7 +106,7 @@ func TestReplicasLeftToAnAutoscalerSurviveAnUpdate(t *testing.T) {
 }
 
 func TestASelfDeletingJobRunsOnceForEachVersionOfIt(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onBothAndOnKubectl(t, "terraform", func(p *project) {
 		var runs sync.Map
 		count := func() (total int) {
 			runs.Range(func(any, any) bool { total++; return true })
@@ -123,7 +129,7 @@ func TestASelfDeletingJobRunsOnceForEachVersionOfIt(t *testing.T) {
 }
 
 func TestDependsOnHoldsAcrossSetsAndByAnnotation(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onBothAndOnKubectl(t, "tofu", func(p *project) {
 		var held atomic.Bool
 		held.Store(true)
 		p.cluster.RunWorkloads(p.Context(), kube.Workloads{Hold: func(*corev1.Pod) bool { return held.Load() }})
@@ -148,6 +154,7 @@ func TestDependsOnHoldsAcrossSetsAndByAnnotation(t *testing.T) {
 func TestAFailedFirstWaitDoesNotCostAnAdoptedWorkload(t *testing.T) {
 	t.Parallel()
 	for n, c := range []struct{ engine, kind string }{
+		{"native", "DaemonSet"}, {"native", "Deployment"},
 		{"kubectl", "DaemonSet"}, {"kubectl", "StatefulSet"}, {"kubectl", "Deployment"}, {"helm", "DaemonSet"}, {"helm", "Deployment"},
 	} {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
@@ -157,7 +164,7 @@ func TestAFailedFirstWaitDoesNotCostAnAdoptedWorkload(t *testing.T) {
 			p.write("web.yaml", workload(c.kind, "", "web:1"))
 			const stack = "manifests:\n  web: {sources: [web.yaml], engine: %s, rules: [{timeout: %s}]}"
 			p.synth(stack, c.engine, "1s")
-			p.applyFails("deadline exceeded")
+			p.applyFails(waitRanOut(c.engine))
 
 			p.synth(stack, c.engine, "2m")
 			result := p.applyInBackground()
@@ -172,7 +179,7 @@ func TestAFailedFirstWaitDoesNotCostAnAdoptedWorkload(t *testing.T) {
 
 func TestWithATimeoutEveryApplyFailsUntilAnUpdateHasRolledOut(t *testing.T) {
 	t.Parallel()
-	for n, c := range []struct{ engine, rule string }{{"kubectl", "keep: false"}, {"kubectl", "keep: true"}, {"helm", "keep: false"}} {
+	for n, c := range []struct{ engine, rule string }{{"kubectl", "keep: false"}, {"kubectl", "keep: true"}, {"helm", "keep: false"}, {"native", "keep: false"}} {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
 			p := newProject(t, tfrun.CLIs[n%2])
 			var held atomic.Bool
@@ -187,13 +194,13 @@ func TestWithATimeoutEveryApplyFailsUntilAnUpdateHasRolledOut(t *testing.T) {
 
 			held.Store(true)
 			deploy("web:2", "2s")
-			p.applyFails(waitRanOut)
-			p.applyFails(waitRanOut)
+			p.applyFails(waitRanOut(c.engine))
+			p.applyFails(waitRanOut(c.engine))
 
 			held.Store(false)
 			deploy("web:2", "2m")
 			p.converge()
-			if c.engine == "kubectl" {
+			if c.engine != "helm" {
 				// Until the edit has rolled out, the pod of web:2 is still there and an apply has nothing to wait for.
 				p.kubectl("set", "image", "deployment/web", "web=web:edited")
 				p.kubectl("rollout", "status", "deployment/web")

@@ -34,7 +34,7 @@ func main() {
 	app := cdktf.NewApp(nil)
 	stack := cdktf.NewTerraformStack(app, new("dev"))
 	target := must(cluster.New(stack, "main", cluster.Config{
-		// The connection is for kubectl, the one provider that the stack does not bring.
+		// The connection is for fluxstack's provider, the one that the stack does not bring.
 		Kubeconfig: *kubeconfig,
 		Context:    *context,
 		Providers: []cdktf.TerraformProvider{
