@@ -177,9 +177,12 @@ func TestAFailedFirstWaitDoesNotCostAnAdoptedWorkload(t *testing.T) {
 	}
 }
 
-func TestWithATimeoutEveryApplyFailsUntilAnUpdateHasRolledOut(t *testing.T) {
+func TestEveryApplyFailsUntilAnUpdateHasRolledOut(t *testing.T) {
 	t.Parallel()
-	for n, c := range []struct{ engine, rule string }{{"kubectl", "keep: false"}, {"kubectl", "keep: true"}, {"helm", "keep: false"}, {"native", "keep: false"}} {
+	for n, c := range []struct{ engine, rule, lastTimeout string }{
+		// On engine kubectl, only a kept object needs a timeout for this.
+		{"kubectl", "keep: false", "0s"}, {"kubectl", "keep: true", "2m"}, {"helm", "keep: false", "0s"}, {"native", "keep: false", "0s"},
+	} {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
 			p := newProject(t, tfrun.CLIs[n%2])
 			var held atomic.Bool
@@ -198,7 +201,7 @@ func TestWithATimeoutEveryApplyFailsUntilAnUpdateHasRolledOut(t *testing.T) {
 			p.applyFails(waitRanOut(c.engine))
 
 			held.Store(false)
-			deploy("web:2", "2m")
+			deploy("web:2", c.lastTimeout)
 			p.converge()
 			if c.engine != "helm" {
 				// Until the edit has rolled out, the pod of web:2 is still there and an apply has nothing to wait for.

@@ -62,7 +62,7 @@ type Config struct {
 	Engine Engine `json:"engine"`
 	// Wait ends the apply only once each workload has rolled out, and each Job has completed. The default is true.
 	Wait *bool `json:"wait"`
-	// Timeout bounds each wait. The default is 10m, or 20m for an update on engine kubectl.
+	// Timeout bounds each wait. The default is 10m.
 	Timeout time.Duration `json:"timeout"`
 	// Rules change how some objects are applied. Each must match an object.
 	Rules []Rule `json:"rules"`

@@ -7,19 +7,16 @@ import (
 	"github.com/fluxstack/fluxstack/internal/lab/tools"
 )
 
-// Both configurations take the kubeconfig and a backend block. Two maps, one after the other, are the least
-// that lets them succeed in one run.
-const (
-	// The retries are for custom resources whose CRD is not yet established.
-	fileDocumentsHCL = `
+// fileDocumentsHCL takes the kubeconfig. Two maps, one after the other, are the least that lets it succeed in one run.
+// The retries are for custom resources whose CRD is not yet established.
+const fileDocumentsHCL = `
 terraform {
   required_providers {
     kubectl = { source = "alekc/kubectl" }
   }
-  %[2]s
 }
 provider "kubectl" {
-  config_path       = %[1]q
+  config_path       = %q
   apply_retry_count = 5
 }
 data "kubectl_file_documents" "first" { content = file("first.yaml") }
@@ -38,51 +35,21 @@ resource "kubectl_manifest" "rest" {
   depends_on        = [kubectl_manifest.first]
 }
 `
-	manifestsHCL = `
-terraform {
-  required_providers {
-    kubernetes = { source = "hashicorp/kubernetes" }
-  }
-  %[2]s
-}
-provider "kubernetes" { config_path = %[1]q }
-locals {
-  first = [for text in split("\n---\n", file("first.yaml")) : yamldecode(text)]
-  rest  = [for text in split("\n---\n", file("rest.yaml")) : yamldecode(text)]
-}
-resource "kubernetes_manifest" "first" {
-  for_each = { for object in local.first : object.metadata.name => object }
-  manifest = each.value
-}
-resource "kubernetes_manifest" "rest" {
-  for_each   = { for object in local.rest : "${object.kind}/${object.metadata.name}" => object }
-  manifest   = each.value
-  depends_on = [kubernetes_manifest.first]
-}
-`
-	backendHCL = `backend "kubernetes" {
-    secret_suffix = "bench"
-    config_path   = %q
-  }`
-)
 
-func (t *trial) setUpHCL(cli, format string, in input, w way) (*kube.Cluster, stacks) {
+func (t *trial) setUpFileDocuments(cli string, in input) (*kube.Cluster, stacks) {
 	in(t)
 	t.writePhases()
-	cluster, backend := t.startCluster(), ""
-	if w.backend {
-		backend = fmt.Sprintf(backendHCL, cluster.Kubeconfig)
-	}
-	t.write("main.tf", fmt.Sprintf(format, cluster.Kubeconfig, backend))
+	cluster := t.startCluster()
+	t.write("main.tf", fmt.Sprintf(fileDocumentsHCL, cluster.Kubeconfig))
 	return cluster, t.initialize(cli, t.dir)
 }
 
-func applyFileDocuments(cli string, in input, w way) func(*trial) {
-	return func(t *trial) { t.measureApply(t.setUpHCL(cli, fileDocumentsHCL, in, w)) }
+func applyFileDocuments(cli string, in input) func(*trial) {
+	return func(t *trial) { t.measureApply(t.setUpFileDocuments(cli, in)) }
 }
 
-func planManifests(cli string, in input) func(*trial) {
-	return func(t *trial) { t.measurePlans(t.setUpHCL(cli, manifestsHCL, in, way{})) }
+func planFileDocuments(cli string, in input) func(*trial) {
+	return func(t *trial) { t.measurePlans(t.setUpFileDocuments(cli, in)) }
 }
 
 func applyKubectl(in input) func(*trial) {

@@ -16,34 +16,13 @@ import (
 type way struct {
 	engine string
 	noWait bool
-	// backend keeps state in the cluster.
-	backend bool
-	// split makes a stack of each file, and so of each namespace, and links them.
-	split bool
 }
 
 func (t *trial) setUpOurs(cli string, in input, w way) (*kube.Cluster, stacks) {
 	in(t)
-	cluster, sources := t.startCluster(), []string{""}
-	if w.split {
-		sources = nil
-		for _, entry := range must(os.ReadDir(t.path("manifests"))) {
-			sources = append(sources, entry.Name())
-		}
-	}
-	var described []string
-	for i, source := range sources {
-		stack := fmt.Sprintf("cluster: {kubeconfig: %q, context: %s, engine: kubectl}, manifests: {apps: {sources: [manifests/%s], engine: %s, wait: %t}}",
-			cluster.Kubeconfig, cluster.Context, source, cmp.Or(w.engine, "kubectl"), !w.noWait)
-		if w.backend {
-			stack += ", backend: {kubernetes: {secret_suffix: bench}}"
-		}
-		if i > 0 {
-			stack += fmt.Sprintf(", dependsOn: [s%d]", i-1)
-		}
-		described = append(described, stack)
-	}
-	t.describe(described...)
+	cluster := t.startCluster()
+	t.describe(fmt.Sprintf("cluster: {kubeconfig: %q, context: %s}, manifests: {apps: {sources: [manifests/], engine: %s, wait: %t}}",
+		cluster.Kubeconfig, cluster.Context, cmp.Or(w.engine, "native"), !w.noWait))
 	t.prepare(t.fluxstack("synth"))
 	return cluster, t.initialize(cli, t.stackDirs()...)
 }
@@ -74,7 +53,7 @@ func planOurs(cli string, in input) func(*trial) {
 
 func lifeCycle(cli string, in input) func(*trial) {
 	return func(t *trial) {
-		cluster, all := t.setUpOurs(cli, in, way{engine: "helm"})
+		cluster, all := t.setUpOurs(cli, in, way{noWait: true})
 		t.measureTerraform("apply", all, "apply", "-auto-approve")
 		t.expectApplied(cluster)
 

@@ -39,6 +39,9 @@ func folder(dir string) input {
 // readTree returns the content of every file below dir.
 func readTree(dir string) (contents [][]byte) {
 	check(filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Name() == "terraform.d" {
+			return fs.SkipDir
+		}
 		if err == nil && !entry.IsDir() {
 			contents = append(contents, must(os.ReadFile(path)))
 		}

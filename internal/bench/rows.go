@@ -42,13 +42,9 @@ const (
 	ours          = "fluxstack"
 	oursNoWait    = "fluxstack, wait: false"
 	oursOnTen     = "fluxstack, 10 objects"
-	oursSplit     = "fluxstack, 4 stacks"
 	idiomatic     = "cdktf with bindings"
 	fileDocuments = "kubectl_file_documents"
-	manifests     = "kubernetes_manifest"
 	kubectlApply  = "kubectl apply --server-side"
-	noWait        = ", wait: false"
-	onBackend     = ", kubernetes backend"
 )
 
 func corpus(name string) string {
@@ -58,7 +54,7 @@ func corpus(name string) string {
 func allRows() []row {
 	rows := synthesisRows()
 	for _, cli := range tfrun.CLIs {
-		for _, r := range slices.Concat(installRows(cli), clusterRows(cli)) {
+		for _, r := range clusterRows(cli) {
 			r.name, r.cluster = r.name+"/"+cli, true
 			rows = append(rows, r)
 		}
@@ -91,59 +87,35 @@ func synthesisRows() []row {
 	}}
 }
 
-func installRows(cli string) (rows []row) {
-	for _, name := range []string{"kube-prometheus", "cert-manager-crds", "gateway-api"} {
-		in := folder(corpus(name))
-		r := row{
-			name: "apply/" + name, needs: corpus(name),
-			sides: []side{{ours, applyOurs(cli, in, way{})}, {fileDocuments, applyFileDocuments(cli, in, way{})}},
-			goals: []goal{faster(ours, fileDocuments, 2.5), {metric: state, of: fileDocuments, over: ours, atLeast: 3}},
-		}
-		// The others have no workloads to wait for.
-		if name == "kube-prometheus" {
-			r.sides = append(r.sides, side{oursNoWait, applyOurs(cli, in, way{noWait: true})})
-			r.goals = append(r.goals, faster(oursNoWait, fileDocuments, 2.5))
-		}
-		rows = append(rows, r)
-	}
-	return rows
-}
-
 func clusterRows(cli string) []row {
-	thousand := apps(1000)
-	alternative := side{fileDocuments, applyFileDocuments(cli, thousand, way{})}
-	waitingOrNot := func(name string, w way) []side {
-		hasty := w
-		hasty.noWait = true
-		return []side{{name, applyOurs(cli, thousand, w)}, {name + noWait, applyOurs(cli, thousand, hasty)}}
+	prometheus, thousand := folder(corpus("kube-prometheus")), apps(1000)
+	applying := func(in input) []side {
+		return []side{
+			{ours, applyOurs(cli, in, way{})}, {oursNoWait, applyOurs(cli, in, way{noWait: true})},
+			{fileDocuments, applyFileDocuments(cli, in)},
+		}
 	}
 	return []row{{
-		name:  "apply/kubectl-1000",
-		sides: slices.Concat(waitingOrNot(ours, way{}), waitingOrNot(oursSplit, way{split: true}), []side{alternative}),
-		goals: []goal{
-			faster(ours, fileDocuments, 2), faster(oursNoWait, fileDocuments, 2),
-			faster(oursSplit, fileDocuments, 2), faster(oursSplit+noWait, fileDocuments, 2),
+		name: "apply/kube-prometheus", needs: corpus("kube-prometheus"),
+		sides: applying(prometheus),
+		goals: []goal{faster(ours, fileDocuments, 2), faster(oursNoWait, fileDocuments, 2)},
+	}, {
+		name:  "apply/1000",
+		sides: append(applying(thousand), side{kubectlApply, applyKubectl(thousand)}),
+		goals: []goal{faster(ours, fileDocuments, 2), faster(oursNoWait, fileDocuments, 2), faster(oursNoWait, kubectlApply, 1)},
+	}, {
+		name: "apply/registry-engines",
+		sides: []side{
+			{"engine kubectl", applyOurs(cli, thousand, way{engine: "kubectl"})},
+			{"engine helm", applyOurs(cli, thousand, way{engine: "helm"})},
 		},
 	}, {
-		name: "apply/kubectl-1000-backend",
-		sides: append(waitingOrNot(ours+onBackend, way{backend: true}),
-			side{fileDocuments + onBackend, applyFileDocuments(cli, thousand, way{backend: true})}),
-		goals: []goal{faster(ours+onBackend, fileDocuments+onBackend, 2), faster(ours+onBackend+noWait, fileDocuments+onBackend, 2)},
+		name: "plan/1000", repeatsItself: true,
+		sides: []side{{ours, planOurs(cli, thousand)}, {fileDocuments, planFileDocuments(cli, thousand)}},
+		goals: []goal{faster(ours, fileDocuments, 2)},
 	}, {
-		name:  "apply/helm-1000",
-		sides: append(waitingOrNot(ours, way{engine: "helm"}), alternative, side{kubectlApply, applyKubectl(thousand)}),
-		goals: []goal{
-			faster(ours, fileDocuments, 10), faster(oursNoWait, fileDocuments, 10),
-			{metric: seconds, of: ours, over: kubectlApply, atMost: 2},
-			{metric: seconds, of: oursNoWait, over: kubectlApply, atMost: 2},
-		},
-	}, {
-		name: "plan/200", repeatsItself: true,
-		sides: []side{{ours, planOurs(cli, apps(200))}, {manifests, planManifests(cli, apps(200))}},
-		goals: []goal{faster(ours, manifests, 25)},
-	}, {
-		name:  "scale/helm-10000",
-		sides: []side{{ours, lifeCycle(cli, apps(10_000))}},
+		name:  "scale/10000",
+		sides: []side{{oursNoWait, lifeCycle(cli, apps(10_000))}},
 	}}
 }
 

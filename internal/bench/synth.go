@@ -10,9 +10,7 @@ import (
 
 const (
 	anyCluster = "cluster: {context: bench}"
-	// The baseline makes a kubectl_manifest of each object, and so does this.
-	kubectlCluster = "cluster: {context: bench, engine: kubectl}"
-	allObjects     = "manifests: {apps: {sources: [manifests/]}}"
+	allObjects = "manifests: {apps: {sources: [manifests/]}}"
 	// The baseline has the same repository.
 	fluxFormat = "flux: {url: 'git@gitlab.com:acme/fleet.git', path: clusters/%s}"
 )
@@ -48,6 +46,7 @@ func (t *trial) expectSynthesized(marks int, withFlux bool) {
 	}
 	check(json.Unmarshal(must(os.ReadFile(t.path("cdktf.out/stacks/s0/cdk.tf.json"))), &document))
 	got, want := len(document.Resource["kubectl_manifest"])+len(document.Resource["kubernetes_secret_v1"]), len(t.objects())
+	got += t.nativeObjects()
 	if withFlux {
 		// The key's Secret, the GitRepository and the Kustomization.
 		want += 3
@@ -56,9 +55,21 @@ func (t *trial) expectSynthesized(marks int, withFlux bool) {
 	expect(got >= want, "the output holds %d of the %d objects", got, want)
 }
 
+// nativeObjects counts the objects in the file for our provider, which the baseline lacks.
+func (t *trial) nativeObjects() (count int) {
+	for _, path := range must(filepath.Glob(t.path("cdktf.out/stacks/s0/fluxstack/*.objects.json"))) {
+		var file struct{ Groups map[string][]struct{} }
+		check(json.Unmarshal(must(os.ReadFile(path)), &file))
+		for _, group := range file.Groups {
+			count += len(group)
+		}
+	}
+	return count
+}
+
 func synthOurs(in input, withFlux bool) func(*trial) {
 	return func(t *trial) {
-		marks, stack := in(t), kubectlCluster+", "+allObjects
+		marks, stack := in(t), anyCluster+", "+allObjects
 		if withFlux {
 			stack += ", " + fmt.Sprintf(fluxFormat, "bench")
 		}

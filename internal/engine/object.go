@@ -53,10 +53,9 @@ type Object struct {
 	// NativeWait takes the place of WaitFor on engine native, which needs no patterns to compare two fields.
 	NativeWait *native.Wait
 	// Prompt is the annotation with which engine native asks the object's controller to act.
-	Prompt string
-	// Timeout also has the waiter replaced at each change, so that a failed wait stays in the plan.
+	Prompt  string
 	Timeout time.Duration
-	// WaitAnnotations are set by the waiter, to prompt a controller. They may differ in each plan, and need a Timeout.
+	// WaitAnnotations are set by the waiter, to prompt a controller. They may differ in each plan.
 	WaitAnnotations map[string]any
 	// Keep leaves the object in the cluster when it leaves the stack.
 	Keep  bool

@@ -33,7 +33,6 @@ func waiter(o *Object, revision string) *tf.Resource {
 		metadata["annotations"] = o.WaitAnnotations
 	}
 	block := &tf.KubectlManifest{
-		Meta:            tf.Meta{Lifecycle: applied.Lifecycle},
 		Body:            expr.JSON(map[string]any{"apiVersion": o.Body["apiVersion"], "kind": o.Kind, "metadata": metadata}),
 		ServerSideApply: true, ForceConflicts: true, FieldManager: WaiterManager, ApplyOnly: true,
 		// State would hold two hashes of each.
@@ -45,12 +44,10 @@ func waiter(o *Object, revision string) *tf.Resource {
 		matching("metadata.annotations", RevisionPrefix+revision), {Key: "metadata.uid", Value: o.Resource.Ref("uid")},
 	}, block.WaitFor.Fields...)
 	applied.WaitFor, applied.Timeouts = nil, nil
-	if o.Timeout > 0 {
-		// The provider applies a timeout to creation alone, and only a failed creation stays in the plan.
-		block.Lifecycle = &tf.Lifecycle{ReplaceTriggeredBy: []string{o.Resource.Address()}}
-		if o.WaitAnnotations != nil {
-			block.Lifecycle.IgnoreChanges = []string{"yaml_body", "wait_for"}
-		}
+	// Only a failed creation stays in the plan, and the provider applies a timeout to creation alone.
+	block.Lifecycle = &tf.Lifecycle{ReplaceTriggeredBy: []string{o.Resource.Address()}}
+	if o.WaitAnnotations != nil {
+		block.Lifecycle.IgnoreChanges = []string{"yaml_body", "wait_for"}
 	}
 	return &tf.Resource{Name: o.Resource.Name + waiterSuffix, Block: block, After: []*tf.Resource{o.Resource}}
 }

@@ -126,6 +126,8 @@ func TestTheShellSnippetsRunFromACheckout(t *testing.T) {
 	bin := t.TempDir()
 	t.Setenv("GOBIN", bin)
 	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
+	// A kubectl command in the docs must not find the developer's cluster.
+	testkit.OK(t, os.WriteFile(filepath.Join(bin, "kubectl"), []byte("#!/bin/sh\necho 'sh blocks are run; indent this one instead' >&2\nexit 1\n"), 0o700))
 	for _, s := range snippets(t, "sh") {
 		// The first line installs, and the rest should not write to the checkout.
 		install, rest, _ := strings.Cut(s.code, "\n")
