@@ -100,7 +100,11 @@ func (c *Client) Ping(ctx context.Context) error {
 }
 
 func (c *Client) read(ctx context.Context, path string, into any) error {
-	content, err := request(ctx, c, func(ctx context.Context) ([]byte, error) { return c.raw.Get().AbsPath(path).Do(ctx).Raw() })
+	content, err := request(ctx, c, func(ctx context.Context) ([]byte, error) {
+		result := c.raw.Get().AbsPath(path).Do(ctx)
+		content, _ := result.Raw() // its error lacks the server's own message
+		return content, result.Error()
+	})
 	if err != nil {
 		return err
 	}
