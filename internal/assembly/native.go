@@ -71,15 +71,16 @@ func (a *assembler) nativeFile(cluster *Cluster, groups []*group) *native.File {
 		if m.Engine == engine.Native {
 			continue
 		}
-		file.Elsewhere = append(file.Elsewhere, native.FullKey(m.ID))
+		file.OtherEngines = append(file.OtherEngines, native.FullKey(m.ID))
 		if m.Unadoptable() {
 			file.Unadoptable = append(file.Unadoptable, native.FullKey(m.ID))
 		}
 	}
 	for _, id := range a.foreign[cluster].all {
-		file.Elsewhere = append(file.Elsewhere, native.FullKey(id))
+		file.OtherStacks = append(file.OtherStacks, native.FullKey(id))
 	}
-	slices.Sort(file.Elsewhere)
+	slices.Sort(file.OtherEngines)
+	slices.Sort(file.OtherStacks)
 	slices.Sort(file.Unadoptable)
 	return file
 }

@@ -16,9 +16,11 @@ type File struct {
 	Stack string `json:"stack"`
 	// Groups holds the objects of each fluxstack_objects resource, by its name.
 	Groups map[string][]*Object `json:"groups"`
-	// Elsewhere lists what other engines, and other stacks of the project, declare in this cluster.
-	Elsewhere []string `json:"elsewhere,omitempty"`
-	// Unadoptable lists those of Elsewhere whose new resource fails on an object that exists.
+	// OtherEngines lists what the stack declares in this cluster on the registry engines.
+	OtherEngines []string `json:"otherEngines,omitempty"`
+	// OtherStacks lists what the project's other stacks declare in this cluster.
+	OtherStacks []string `json:"otherStacks,omitempty"`
+	// Unadoptable lists those of OtherEngines whose new resource fails on an object that exists.
 	Unadoptable []string `json:"unadoptable,omitempty"`
 	// Bundles is a pattern for the names that engine helm gives this stack's releases.
 	Bundles string `json:"bundles"`

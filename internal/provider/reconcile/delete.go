@@ -26,21 +26,21 @@ func (s *Session) reasonToStay(key string, record Record, live *api.Metadata) st
 		live.Namespace, live.Name = id.Namespace, id.Name
 	}
 	s.mutex.Lock()
-	here := s.claims.here
+	here, otherEngines := s.claims.here, s.claims.otherEngines
 	if s.destroying {
-		here = newIDSet()
+		here, otherEngines = newIDSet(), newIDSet()
 	}
 	s.mutex.Unlock()
 	switch taker := record.Owners.takenBy(live); {
 	case here.has(id.GroupKind, live):
 		return "stays in the cluster, under another resource of this stack"
-	case s.claims.elsewhere.has(id.GroupKind, live):
+	case s.claims.otherEngines.has(id.GroupKind, live), s.claims.otherStacks.has(id.GroupKind, live):
 		return "stays in the cluster, under another engine or stack"
 	case record.Keep:
 		return "stays in the cluster, as it is kept"
 	case taker != "":
 		return "stays in the cluster, as " + taker + " has taken it"
-	case here.needs(id, record) || s.claims.elsewhere.needs(id, record):
+	case here.needs(id, record) || otherEngines.needs(id, record) || s.claims.otherStacks.needs(id, record):
 		return "stays in the cluster, as it holds objects that are still declared"
 	}
 	return ""

@@ -89,17 +89,20 @@ func (s idSet) has(kind kube.GroupKind, live metav1.Object) bool {
 }
 
 // claims is what is declared in the cluster.
-type claims struct{ here, elsewhere, unadoptable idSet }
+type claims struct{ here, otherEngines, otherStacks, unadoptable idSet }
 
 func claimsOf(file *native.File) claims {
-	c := claims{newIDSet(), newIDSet(), newIDSet()}
+	c := claims{newIDSet(), newIDSet(), newIDSet(), newIDSet()}
 	for _, group := range file.Groups {
 		for _, o := range group {
 			c.here.add(o.ID())
 		}
 	}
-	for _, key := range file.Elsewhere {
-		c.elsewhere.add(native.ParseKey(key, ""))
+	for _, key := range file.OtherEngines {
+		c.otherEngines.add(native.ParseKey(key, ""))
+	}
+	for _, key := range file.OtherStacks {
+		c.otherStacks.add(native.ParseKey(key, ""))
 	}
 	for _, key := range file.Unadoptable {
 		c.unadoptable.add(native.ParseKey(key, ""))
