@@ -43,7 +43,7 @@ func TestEveryFailureIsReportedAndHoldsBackOnlyWhatWaitsForIt(t *testing.T) {
 		p.converge()
 		p.get("configmap waiting")
 		p.expectGone("configmap dropped")
-		p.apply("-replace=fluxstack_objects.main", "-replace=fluxstack_cleanup.main")
+		p.apply("-replace=fluxstack_objects.main", "-replace=fluxstack_cleanup.main", "-replace=fluxstack_inventory.main")
 		p.expectNoChanges()
 		same()
 	})

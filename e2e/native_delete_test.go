@@ -208,3 +208,64 @@ func TestADestroyGetsPastANamespaceThatHasGoneAndAChangeThatIsRejected(t *testin
 		p.expectGone("job migrate")
 	})
 }
+
+func TestADestroyLeavesNothingHoweverTheAppliesBeforeItFailed(t *testing.T) {
+	onBoth(t, func(p *project) {
+		p.runWorkloads()
+		p.write("chart/Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0")
+		p.write("chart/templates/shop.yaml", `{{ fail "broken chart" }}`)
+		behindRelease := func() {
+			p.synth("releases:\n  shop: {chart: chart}\nmanifests:\n  app: {sources: [app.yaml], dependsOn: [releases.shop]}")
+		}
+		// The old group goes, and the new one is never made.
+		p.declare("", configMapYAML("one", "1"))
+		p.apply()
+		behindRelease()
+		p.applyFails("broken chart")
+		p.get("configmap one")
+		p.destroy()
+		p.expectGone("configmap one")
+
+		// There has never been a cleanup.
+		p.declare("", configMapYAML("two", "1"), jobYAML("broken", "crash", ""))
+		p.applyFails("the Job has failed")
+		behindRelease()
+		p.destroy()
+		p.expectGone("configmap two", "job broken")
+	})
+}
+
+func TestAnObjectThatMovedThereAndBackIsStillOursToDelete(t *testing.T) {
+	p := newProject(t, "tofu")
+	moving := configMapYAML("moving", "1")
+	for _, places := range [][2]string{{moving, ""}, {"", moving}, {moving, ""}, {"", ""}} {
+		p.declareAroundRelease("", "", places[0], places[1])
+		p.apply("-refresh=false")
+	}
+	p.expectGone("configmap moving")
+	p.expectNoChanges()
+}
+
+func TestANewGroupDoesNotHastenTheDeletionOfWhatHasAFinalizer(t *testing.T) {
+	p := newProject(t, "terraform")
+	p.runWorkloads()
+	p.write("chart/Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0")
+	p.declare("", configMapYAML("old", "1"))
+	p.apply()
+	p.kubectl("patch", "configmap", "old", "--type=merge", "-p", `{"metadata":{"finalizers":["lab.test/cleanup"]}}`)
+	p.write("app.yaml", jobYAML("new", "crash", ""))
+	p.synth("releases:\n  shop: {chart: chart}\nmanifests:\n  app: {sources: [app.yaml], dependsOn: [releases.shop]}")
+	p.applyFails("the Job has failed")
+	p.get("configmap old")
+}
+
+func TestATeardownSparesTheNamespaceOfARelease(t *testing.T) {
+	p := newProject(t, "terraform")
+	p.write("chart/Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0")
+	for _, namespace := range []string{"apiVersion: v1\nkind: Namespace\nmetadata: {name: shop}", ""} {
+		p.write("app.yaml", inOneFile(configMapYAML("stays", "1"), namespace))
+		p.synth("releases:\n  shop: {chart: chart, namespace: shop}\nmanifests:\n  app: {sources: [app.yaml], teardown: true}")
+		p.converge()
+		p.get("namespace shop")
+	}
+}

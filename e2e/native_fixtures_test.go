@@ -81,3 +81,18 @@ func (p *project) throughProxy() (proxy *kube.Proxy, clusterLine string) {
 	proxy = must(p.cluster.Proxy())
 	return proxy, fmt.Sprintf("cluster: {kubeconfig: %q, context: %s}\n", proxy.Kubeconfig, p.cluster.Context)
 }
+
+// declareAroundRelease makes two groups: one that stands by itself, with these settings, and one that waits for a
+// release of the template.
+func (p *project) declareAroundRelease(template, settings, early, late string) {
+	p.Helper()
+	p.write("chart/Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0")
+	p.write("chart/templates/shop.yaml", template)
+	p.write("early.yaml", inOneFile(configMapYAML("early", "1"), early))
+	p.write("late.yaml", inOneFile(configMapYAML("late", "1"), late))
+	p.synth(`releases:
+  shop: {chart: chart}
+manifests:
+  early: {%s sources: [early.yaml]}
+  late: {sources: [late.yaml], dependsOn: [releases.shop]}`, settings)
+}

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -124,4 +125,42 @@ func TestASavedPlanIsRefusedOnceItsObjectsHaveBeenSynthesizedAgain(t *testing.T)
 		p.expectError(err, "has changed since this plan was made")
 		p.expectGone("configmap one")
 	})
+}
+
+func TestAnEditOrADefaultThatClashesWithTheDeclarationIsUndone(t *testing.T) {
+	onBoth(t, func(p *project) {
+		service := "apiVersion: v1\nkind: Service\nmetadata: {name: web}\nspec: {ports: [{name: http, port: 80}]}"
+		const probe = "livenessProbe: {httpGet: {port: 80}},"
+		p.declare("wait: false,", service, workloadYAML("Deployment", "web", "1", "", probe))
+		p.apply()
+		same := p.watch("service web", "deployment web")
+		p.kubectl("patch", "service", "web", "--type=json", "-p", `[{"op":"replace","path":"/spec/ports/0/port","value":81}]`)
+		p.kubectl("patch", "deployment", "web", "--type=json", "-p",
+			`[{"op":"replace","path":"/spec/template/spec/containers/0/livenessProbe","value":{"tcpSocket":{"port":80}}}]`)
+		p.planShows("port = 81 -> 80", "- tcpSocket")
+		p.converge()
+		p.expectMatchesKubectl("-f", "app.yaml")
+		p.declare("wait: false,", service, workloadYAML("Deployment", "web", "1", "strategy: {type: Recreate},", ""))
+		p.converge()
+		p.expectField("deployment web", "map[type:Recreate]", "spec", "strategy")
+		same()
+	})
+}
+
+func TestWhatAnotherChangeOfTheSameApplyMakesValidIsApplied(t *testing.T) {
+	p := newProject(t, "terraform")
+	definitions := string(must(os.ReadFile("testdata/drift/crds.yaml")))
+	for round := range 4 {
+		field := fmt.Sprint("field", round)
+		service := func(name string, holdsPort bool) string {
+			port := map[bool]int{true: 30080, false: 30081 + round}[holdsPort]
+			return fmt.Sprintf("apiVersion: v1\nkind: Service\nmetadata: {name: %s}\nspec: {type: NodePort, ports: [{port: 80, nodePort: %d}]}", name, port)
+		}
+		definitions = strings.ReplaceAll(definitions, "size: {", field+": {type: integer}\n              size: {")
+		database := fmt.Sprintf("apiVersion: lab.test/v1\nkind: Database\nmetadata: {name: orders}\nspec: {%s: 1}", field)
+		p.declare("", definitions, database, service("even", round%2 == 0), service("odd", round%2 == 1))
+		p.apply()
+		p.expectField("database orders", "1", "spec", field)
+	}
+	p.expectNoChanges()
 }

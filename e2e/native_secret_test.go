@@ -88,6 +88,9 @@ func TestOnlyOurOwnSecretIsReplacedWhenItCannotChange(t *testing.T) {
 	p.planFails("Secret default/theirs: type cannot be changed", "It was not made by this stack")
 	for _, value := range []string{"first-value", "second-value"} {
 		p.synth("secrets:\n  ours: {immutable: true, data: {key: %s}}", value)
+		if value == "second-value" {
+			p.planShows("Secret default/ours: is deleted and made again, as data cannot be changed")
+		}
 		p.converge()
 		p.expectValues("ours", map[string]string{"key": value})
 	}
@@ -117,4 +120,14 @@ func TestASensitiveValueOutsideASecretIsInNoPlanOrError(t *testing.T) {
 		_, err := p.terraform.Plan(p.ctx())
 		p.expectError(err, `Invalid value: "(sensitive value)"`)
 	})
+}
+
+func TestASensitiveValueStaysHiddenWhenItsObjectMovesAndDropsIt(t *testing.T) {
+	p := newProject(t, "terraform")
+	p.setenv("TF_VAR_token", "sensitive-token")
+	p.declareAroundRelease("", "vars: {token: {variable: token, sensitive: true}},", configMapYAML("moved", "${token}"), "")
+	p.apply()
+	p.declareAroundRelease("", "", "", configMapYAML("moved", "plain"))
+	p.converge()
+	p.expectAbsent("Terraform's output", p.printed.String(), "sensitive-token")
 }

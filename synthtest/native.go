@@ -38,7 +38,7 @@ func (s *Stack) described(block kube.Map) (objects []kube.Map) {
 }
 
 // unreviewed is what a snapshot leaves out of each object, as it repeats the body or changes when a file is moved.
-var unreviewed = []string{"key", "apiVersion", "position", "template", "slotMark", "slots", "formerRelease"}
+var unreviewed = []string{"key", "apiVersion", "position", "template", "slotMark", "slots", "formerRelease", "defines"}
 
 // spellOutGroups shows each group's objects in its resource.
 func (s *Stack) spellOutGroups(view kube.Map) {

@@ -20,6 +20,8 @@ type group struct {
 	steps    []*Step
 	// earlier lists the resources of the stack that come before it, at any distance.
 	earlier []*tf.Resource
+	// servers lists the addresses of the releases among them, and of the user's own resources that come before it.
+	servers []string
 }
 
 // markers numbers names, so that a set of them is the bits of a number.
@@ -134,8 +136,12 @@ func (a *assembler) group(ordered []*Step) (groups []*group) {
 			name := groupName(step.cluster.Name, before, names.list(&own.after), names.list(&own.feeds))
 			g := &group{cluster: step.cluster, resource: &tf.Resource{Name: name, Block: &tf.Objects{Name: name}}}
 			for _, address := range before {
-				if r := resources[address]; r != nil && r.Mode == tf.Managed {
+				r := resources[address]
+				if r != nil && r.Mode == tf.Managed {
 					g.earlier = append(g.earlier, r)
+				}
+				if r != nil && isRelease(r) || r == nil && !strings.HasPrefix(address, "local.") {
+					g.servers = append(g.servers, address)
 				}
 			}
 			found[id], groups = g, append(groups, g)

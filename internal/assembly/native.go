@@ -33,9 +33,25 @@ func (a *assembler) declareNative(cluster *Cluster, all []*group) string {
 	}
 	reference := a.document.Declare(provider)
 	if len(groups) > 0 {
+		a.addInventory(cluster, reference)
 		a.addCleanup(cluster, groups, reference)
 	}
 	return reference
+}
+
+func inventoryOf(cluster *Cluster) *tf.Resource {
+	return &tf.Resource{Name: cluster.Name, Block: &tf.Inventory{}}
+}
+
+// addInventory waits for nothing but the cluster, so that it is in state before any object is applied.
+func (a *assembler) addInventory(cluster *Cluster, provider string) {
+	inventory := inventoryOf(cluster)
+	meta := inventory.Block.Common()
+	meta.Provider, meta.DependsOn = provider, slices.Clone(cluster.Unit.External)
+	for _, first := range cluster.Unit.WaitsFor {
+		meta.DependsOn = append(meta.DependsOn, "local."+first.Name)
+	}
+	a.document.Resources = append(a.document.Resources, inventory)
 }
 
 // addCleanup puts deletions after everything that could replace what they delete.
@@ -61,10 +77,20 @@ func isRelease(r *tf.Resource) bool {
 }
 
 func (a *assembler) nativeFile(cluster *Cluster, groups []*group) *native.File {
-	file := &native.File{Stack: a.stack.Name, Groups: map[string][]*native.Object{}, Bundles: engine.BundlePattern(a.stack.Name)}
+	file := &native.File{
+		Stack: a.stack.Name, Groups: map[string][]*native.Object{}, Servers: map[string][]string{}, Bundles: engine.BundlePattern(a.stack.Name),
+	}
 	described := map[*Step]*native.Object{}
 	for _, g := range groups {
 		file.Groups[g.resource.Name] = a.describe(g, described)
+		file.Servers[g.resource.Name] = g.servers
+		file.AllServers = append(file.AllServers, g.servers...)
+	}
+	for _, u := range a.stack.Units {
+		if u.Release != nil && u.Cluster == cluster {
+			file.AllServers = append(file.AllServers, u.Release.Resource.Address())
+			file.OtherEngines = append(file.OtherEngines, native.FullKey(u.Release.asObject()))
+		}
 	}
 	writeEdges(described)
 	for _, m := range a.members[cluster] {
@@ -87,7 +113,9 @@ func (a *assembler) nativeFile(cluster *Cluster, groups []*group) *native.File {
 
 // describe fills in a group's resource, and returns its objects.
 func (a *assembler) describe(g *group, described map[*Step]*native.Object) (objects []*native.Object) {
-	inputs := &tf.ObjectInputs{Values: map[string][]tf.SlotValue{}, Secrets: map[string]string{}, After: []string{}}
+	inputs := tf.ObjectInputs{
+		Owner: inventoryOf(g.cluster).Ref("id"), Values: map[string][]tf.SlotValue{}, Secrets: map[string]string{}, After: []string{},
+	}
 	for i, d := range parallel.Map(g.steps, func(step *Step) engine.Described { return engine.Describe(step.Objects[0]) }) {
 		o := g.steps[i].Objects[0]
 		described[g.steps[i]], objects = d.Object, append(objects, d.Object)
@@ -107,9 +135,7 @@ func (a *assembler) describe(g *group, described map[*Step]*native.Object) (obje
 	}
 	block := g.resource.Block.(*tf.Objects)
 	block.DependsOn = append(addresses, tokens...)
-	if len(inputs.Values)+len(inputs.Secrets)+len(inputs.After) > 0 {
-		block.Inputs = inputs
-	}
+	block.Inputs = inputs
 	slices.SortFunc(objects, func(a, b *native.Object) int { return strings.Compare(a.Key, b.Key) })
 	return objects
 }

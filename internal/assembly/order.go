@@ -103,7 +103,14 @@ func (a *Assembly) Gates() map[string]any {
 	locals := map[string]any{}
 	needed := map[*Step]bool{}
 	for _, step := range slices.Backward(a.Steps) {
-		if step.isNative() || step.Resource == nil && !needed[step] && !step.Units[0].Wanted {
+		if step.isNative() {
+			// The cluster's inventory refers to what the cluster waits for.
+			for _, first := range step.WaitsFor {
+				needed[first] = needed[first] || first.Resource == nil && slices.Contains(step.cluster.Unit.WaitsFor, first.Units[0])
+			}
+			continue
+		}
+		if step.Resource == nil && !needed[step] && !step.Units[0].Wanted {
 			continue
 		}
 		for _, first := range step.WaitsFor {

@@ -50,6 +50,11 @@ func (a *assembler) elsewhere(cluster *Cluster, members []member) (foreign forei
 		if here == nil {
 			here = byKey(members)
 		}
+		for _, u := range units {
+			if u.Release != nil {
+				foreign.all = append(foreign.all, u.Release.asObject())
+			}
+		}
 		// The other stack reports its own problems.
 		theirs, _ := new(assembler).identify(units)
 		for _, m := range theirs {

@@ -68,6 +68,11 @@ type Release struct {
 	Serves func(kube.GroupKind) bool
 }
 
+// asObject stands for the release among objects, where all that counts is that its namespace is in use.
+func (r *Release) asObject() kube.ID {
+	return kube.GroupKind{Group: "helm.sh", Kind: "Release"}.Named(r.Namespace, r.Name)
+}
+
 // Unit is what one construct declares.
 type Unit struct {
 	*tf.Document

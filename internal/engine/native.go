@@ -26,6 +26,9 @@ func Describe(o *Object) Described {
 		HoldsValues: o.holdsValues(), Prompt: o.Prompt, StandIns: standIns(o), Timeout: native.Timeout(o.Timeout.Seconds()),
 		Keep: o.Kept(), Replace: o.Replace, IfMissing: o.IfMissing, RunsOnce: o.deletesItself(),
 	}}
+	if o.GroupKind == kube.Definition {
+		d.Defines = o.Defines().String()
+	}
 	if mayHaveOwnRelease(o.GroupKind) || o.Keep {
 		d.FormerRelease = ownReleaseName(o)
 	}

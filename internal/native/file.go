@@ -16,7 +16,12 @@ type File struct {
 	Stack string `json:"stack"`
 	// Groups holds the objects of each fluxstack_objects resource, by its name.
 	Groups map[string][]*Object `json:"groups"`
-	// OtherEngines lists what the stack declares in this cluster on the registry engines.
+	// Servers lists, for each group, the releases and the user's own resources that come before it. They may run the
+	// controllers that its objects need.
+	Servers map[string][]string `json:"servers"`
+	// AllServers lists those of all groups, and the cluster's other releases.
+	AllServers []string `json:"allServers,omitempty"`
+	// OtherEngines lists the stack's releases in this cluster, and what it declares there on the registry engines.
 	OtherEngines []string `json:"otherEngines,omitempty"`
 	// OtherStacks lists what the project's other stacks declare in this cluster.
 	OtherStacks []string `json:"otherStacks,omitempty"`
@@ -54,8 +59,10 @@ type Object struct {
 	StandIns []string `json:"standIns,omitempty"`
 	Timeout  Timeout  `json:"timeout,omitempty"`
 
-	Keep    bool `json:"keep,omitempty"`
-	Replace bool `json:"replace,omitempty"`
+	// Defines is the kind that a CRD defines.
+	Defines string `json:"defines,omitempty"`
+	Keep    bool   `json:"keep,omitempty"`
+	Replace bool   `json:"replace,omitempty"`
 	// IfMissing objects are created, and never changed or deleted.
 	IfMissing bool `json:"ifMissing,omitempty"`
 	// RunsOnce marks a Job that deletes itself.

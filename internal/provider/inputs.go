@@ -19,6 +19,7 @@ var slotType = types.ObjectType{AttrTypes: map[string]attr.Type{"json": types.St
 
 // inputTypes is one write-only attribute, so that a plan spends at most one line on it.
 var inputTypes = map[string]attr.Type{
+	"owner":   types.StringType,
 	"values":  types.MapType{ElemType: types.ListType{ElemType: slotType}},
 	"secrets": types.MapType{ElemType: types.MapType{ElemType: types.StringType}},
 	// An item is unknown while a resource that comes before the group is changing.
@@ -26,6 +27,7 @@ var inputTypes = map[string]attr.Type{
 }
 
 type givenInputs struct {
+	Owner   types.String           `tfsdk:"owner"`
 	Values  map[string][]givenSlot `tfsdk:"values"`
 	Secrets map[string]types.Map   `tfsdk:"secrets"`
 	After   []types.Bool           `tfsdk:"after"`
@@ -37,13 +39,10 @@ type givenSlot struct {
 }
 
 func readInputs(ctx context.Context, config tfsdk.Config, diagnostics *diag.Diagnostics) reconcile.Inputs {
-	var given *givenInputs
+	var given givenInputs
 	diagnostics.Append(config.GetAttribute(ctx, path.Root("inputs"), &given)...)
-	if given == nil {
-		return reconcile.Inputs{}
-	}
 	inputs := reconcile.Inputs{
-		Values: map[string][]reconcile.Value{}, Secrets: map[string]reconcile.Secret{},
+		Owner: given.Owner.ValueString(), Values: map[string][]reconcile.Value{}, Secrets: map[string]reconcile.Secret{},
 		Unsettled: slices.ContainsFunc(given.After, types.Bool.IsUnknown),
 	}
 	for key, slots := range given.Values {

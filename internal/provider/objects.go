@@ -35,7 +35,7 @@ func (*objectsResource) Metadata(_ context.Context, request resource.MetadataReq
 func (*objectsResource) Schema(_ context.Context, _ resource.SchemaRequest, response *resource.SchemaResponse) {
 	response.Schema.Attributes = map[string]schema.Attribute{
 		"name":          schema.StringAttribute{Required: true},
-		"inputs":        schema.ObjectAttribute{Optional: true, WriteOnly: true, AttributeTypes: inputTypes},
+		"inputs":        schema.ObjectAttribute{Required: true, WriteOnly: true, AttributeTypes: inputTypes},
 		"objects":       schema.MapAttribute{Computed: true, ElementType: types.StringType},
 		"hidden_values": schema.MapAttribute{Computed: true, ElementType: types.StringType},
 		"status":        schema.StringAttribute{Computed: true},
@@ -122,6 +122,9 @@ func (r *objectsResource) ModifyPlan(ctx context.Context, request resource.Modif
 	writeRecords(ctx, response.Private, prior.Records, diagnostics)
 	outline, failures := r.plan(ctx, name, prior, inputs)
 	report(failures, diagnostics)
+	for _, replaced := range outline.Replaced {
+		diagnostics.AddWarning(subject(replaced)+": "+replaced.Err.Error(), "")
+	}
 	views := map[string]attr.Value{}
 	for key, text := range outline.Views {
 		views[key] = types.StringUnknown()

@@ -35,6 +35,7 @@ func (fluxstack) Metadata(_ context.Context, _ provider.MetadataRequest, respons
 
 func (fluxstack) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{
+		func() resource.Resource { return &inventoryResource{} },
 		func() resource.Resource { return &objectsResource{} },
 		func() resource.Resource { return &cleanupResource{} },
 		func() resource.Resource { return &publicKeyResource{} },

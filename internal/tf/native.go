@@ -3,14 +3,16 @@ package tf
 // Objects is a fluxstack_objects: one group of the objects in the provider's file.
 type Objects struct {
 	Meta
-	Name   string        `json:"name"`
-	Inputs *ObjectInputs `json:"inputs,omitempty"`
+	Name   string       `json:"name"`
+	Inputs ObjectInputs `json:"inputs"`
 }
 
 func (*Objects) Type() string { return "fluxstack_objects" }
 
 // ObjectInputs is what Terraform works out for a group, by the objects' keys. It is write-only.
 type ObjectInputs struct {
+	// Owner is the id of the inventory.
+	Owner   string                 `json:"owner"`
 	Values  map[string][]SlotValue `json:"values"`
 	Secrets map[string]string      `json:"secrets"`
 	// After holds a value for each resource that comes first, which is unknown while that one changes.
@@ -22,6 +24,11 @@ type SlotValue struct {
 	JSON      string `json:"json"`
 	Sensitive string `json:"sensitive"`
 }
+
+// Inventory is a fluxstack_inventory, which comes first in a cluster and lists all that the stack may have applied.
+type Inventory struct{ Meta }
+
+func (*Inventory) Type() string { return "fluxstack_inventory" }
 
 // Cleanup is a fluxstack_cleanup, which deletes the objects that have left the stack.
 type Cleanup struct {

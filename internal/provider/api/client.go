@@ -180,6 +180,22 @@ func (c *Client) SetManagers(ctx context.Context, ref Ref, live *Object, manager
 	})
 }
 
+// Patch applies a JSON patch.
+func (c *Client) Patch(ctx context.Context, ref Ref, patch []byte) (*Object, error) {
+	return c.patch(ctx, ref, patch, nil)
+}
+
+// TryPatch returns what Patch would make of the object.
+func (c *Client) TryPatch(ctx context.Context, ref Ref, patch []byte) (*Object, error) {
+	return c.patch(ctx, ref, patch, dryRun)
+}
+
+func (c *Client) patch(ctx context.Context, ref Ref, patch []byte, dryRun []string) (*Object, error) {
+	return on(ctx, c, ref, func(ctx context.Context, at endpoint) (*Object, error) {
+		return c.objects(at).Patch(ctx, ref.Name, types.JSONPatchType, patch, metav1.PatchOptions{FieldManager: FieldManager, DryRun: dryRun})
+	})
+}
+
 // Delete asks for the deletion of this very object, and not of another with its name.
 func (c *Client) Delete(ctx context.Context, ref Ref, uid types.UID) error {
 	options := metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: &uid}, PropagationPolicy: new(metav1.DeletePropagationBackground)}

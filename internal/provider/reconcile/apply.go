@@ -2,7 +2,6 @@ package reconcile
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,10 +34,17 @@ func (s *Session) Apply(ctx context.Context, group string, prior State, inputs I
 	for i, key := range keys {
 		entries[i] = prior.entry(key)
 	}
-	stackMark := newStackMark(s.file.Stack)
+	for i, key := range keys {
+		if outline.changed[i] {
+			s.markChanging(key)
+		}
+	}
 	edgesOf := func(key string) native.Edges { return s.objects[key].Edges }
 	outcomes := orderOf(keys, edgesOf, false).run(func(i int) error {
-		a := &application{Session: s, desired: outline.desired[i], client: client, stackMark: stackMark, record: entries[i].record}
+		a := &application{
+			Session: s, desired: outline.desired[i], client: client,
+			stackMark: inputs.Owner, servers: s.file.Servers[group], record: entries[i].record,
+		}
 		err := a.run(ctx, outline.changed[i])
 		if err == nil || a.sent {
 			entries[i] = entry{view: *outline.Views[keys[i]], record: a.record}
@@ -67,7 +73,11 @@ func (s *Session) Apply(ctx context.Context, group string, prior State, inputs I
 		failures = []Failure{{Err: errInterrupted}}
 	}
 	state := stateOf(keys, entries)
-	maps.Copy(state.Records, departed)
+	for key, record := range departed {
+		if s.objects[key] == nil {
+			state.Records[key] = record
+		}
+	}
 	return state, failures
 }
 
@@ -79,6 +89,7 @@ type application struct {
 	desired
 	client    *api.Client
 	stackMark string
+	servers   []string
 	record    Record
 	// sent says that the cluster has taken the declaration.
 	sent bool
@@ -143,7 +154,7 @@ func (a *application) ensure(ctx context.Context) error {
 }
 
 func (a *application) applyAndAwait(ctx context.Context, spec native.Spec) error {
-	body := spec.Body.With(cmp.Or(a.record.Owners.Stack, a.stackMark), "metadata", "annotations", stackAnnotation)
+	body := spec.Body.With(a.stackMark, "metadata", "annotations", stackAnnotation)
 	if a.Prompt != "" {
 		body = body.With(time.Now().UTC().Format(time.RFC3339Nano), "metadata", "annotations", a.Prompt)
 	}
@@ -184,28 +195,26 @@ func (a *application) remember(body kube.Map, applied *api.Object) {
 	a.record.Version = applied.GetResourceVersion()
 	a.record.Written = lastWrite(applied)
 	a.record.Owners = owners.afterApply(body)
-	if a.ID().GroupKind == kube.Definition {
-		a.record.Defines = (&kube.Object{Body: body}).Defines().String()
-	}
 	a.sent = true
 	a.markChanging(a.Key)
 }
 
 // baseRecord holds what the declaration says.
 func (a *application) baseRecord() Record {
-	record := Record{
-		APIVersion: a.APIVersion, Digest: a.digest(), Edges: a.Edges, Keep: a.Keep, Timeout: a.Timeout,
-		Values: a.values, SecretKeys: a.secretKeys(),
+	return Record{
+		APIVersion: a.APIVersion, Digest: a.digest(), Edges: a.Edges, Servers: a.servers, Keep: a.Keep, Timeout: a.Timeout,
+		Values: a.values, SecretKeys: a.secretKeys(), Ran: a.RunsOnce, Defines: a.Defines,
 	}
-	if a.RunsOnce {
-		record.MarkerUID = a.record.MarkerUID
-	}
-	return record
 }
 
 // send returns an object that matches the body, and is not on its way out.
 func (a *application) send(ctx context.Context, body kube.Map) (*api.Object, error) {
-	applied, err := a.write(ctx, body)
+	applied, err := api.Retry(ctx, settlingTime, func(err error) bool { return a.mayBeCleared(a.desired, err) }, func() (*api.Object, error) {
+		return a.write(ctx, body)
+	})
+	if isRepairable(err) {
+		applied, err = a.repairAndWrite(ctx, body, err)
+	}
 	fields := immutableFields(err)
 	if fields == "" && (err != nil || applied.GetDeletionTimestamp() == nil) {
 		return applied, err
@@ -230,6 +239,21 @@ func (a *application) write(ctx context.Context, body kube.Map) (*api.Object, er
 		}
 		return a.adopt(ctx, a.client, a.desired, body, applied)
 	})
+}
+
+func (a *application) repairAndWrite(ctx context.Context, body kube.Map, rejection error) (*api.Object, error) {
+	live, err := a.get(ctx, refOf(a.Object))
+	if err != nil {
+		return nil, err
+	}
+	patch := repairFor(ctx, a.client, a.desired, live, rejection)
+	if patch == nil {
+		return nil, rejection
+	}
+	if _, err := a.client.Patch(ctx, refOf(a.Object), patch); err != nil {
+		return nil, err
+	}
+	return a.write(ctx, body)
 }
 
 // replace deletes an object only once the server has said that it would take the new one.

@@ -52,7 +52,7 @@ func (d desired) changedSecretKeys(live *api.Object) []string {
 	})
 }
 
-var immutableWords = regexp.MustCompile(`(?i)immutable|(may not|cannot) (be )?change|updates to statefulset spec`)
+var immutableWords = regexp.MustCompile(`(?i)immutable|(may not|cannot) (be )?change|updates to .* are forbidden`)
 
 // immutableFields names the fields for which the server refused an update, if it did for no other reason.
 func immutableFields(err error) string {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -53,6 +54,13 @@ func trialName(d desired) string {
 	return d.Key + d.digest() + native.Digest(secret)
 }
 
+// replacedError is no failure: the object cannot be updated, and may be replaced.
+type replacedError string
+
+func (e replacedError) Error() string {
+	return "is deleted and made again, as " + string(e) + " cannot be changed"
+}
+
 func (c check) object(ctx context.Context, d desired, live *api.Object, record Record) error {
 	ref := refOf(d.Object)
 	namespace, err := c.client.Namespace(ctx, ref)
@@ -68,6 +76,11 @@ func (c check) object(ctx context.Context, d desired, live *api.Object, record R
 	if !tried {
 		_, err = c.try(ctx, c.client, d, live)
 	}
+	if isRepairable(err) {
+		if _, _, repairErr := tryRepair(ctx, c.client, d, err); repairErr == nil {
+			return nil
+		}
+	}
 	fields := immutableFields(err)
 	if fields == "" {
 		return err
@@ -79,7 +92,7 @@ func (c check) object(ctx context.Context, d desired, live *api.Object, record R
 	if !d.mayReplace(current) {
 		return d.immutableError(fields)
 	}
-	return tryAfresh(ctx, c.client, d, ref)
+	return cmp.Or(tryAfresh(ctx, c.client, d, ref), error(replacedError(fields)))
 }
 
 // tryAfresh asks whether the server would take the object if it did not exist.
@@ -144,10 +157,10 @@ func (c check) mayPass(d desired, err error, record Record) bool {
 		return prepared || c.installing || record.Digest == d.digest()
 	case !api.IsAnswer(err):
 		return false
-	case api.IsPassing(err):
+	case api.IsPassing(err), c.mayBeCleared(d, err):
 		return true
 	case isMalformed(err):
-		return !d.ID().Builtin() && (c.unsettled || slices.ContainsFunc(d.After, c.isChangingDefinition))
+		return !d.ID().Builtin() && c.unsettled
 	}
 	return prepared
 }
@@ -173,8 +186,23 @@ func (c check) anyChanging(names []string, seen map[string]bool) bool {
 	return false
 }
 
-func (c check) isChangingDefinition(name string) bool {
-	return c.isChanging(name) && c.objects[name].ID().GroupKind == kube.Definition
+var resourceQuota = kube.GroupKind{Kind: "ResourceQuota"}
+
+// mayBeCleared reports whether a change to another object of this apply may take away the cause of a rejection.
+func (s *Session) mayBeCleared(d desired, err error) bool {
+	isChanging := func(kind kube.GroupKind) func(string) bool {
+		return func(key string) bool {
+			return key != d.Key && s.isChanging(key) && s.objects[key].ID().GroupKind == kind
+		}
+	}
+	all := func() []string { return slices.Collect(maps.Keys(s.objects)) }
+	switch {
+	case strings.Contains(err.Error(), "exceeded quota"):
+		return slices.ContainsFunc(all(), isChanging(resourceQuota))
+	case strings.Contains(err.Error(), "already allocated"):
+		return slices.ContainsFunc(all(), isChanging(kube.Service))
+	}
+	return isMalformed(err) && slices.ContainsFunc(d.After, isChanging(kube.Definition))
 }
 
 func handoverError(ref api.Ref) error {

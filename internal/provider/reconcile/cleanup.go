@@ -48,6 +48,8 @@ func (s *Session) Leaving(own Records) Records {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	all := Records{}
+	// A group's record knows more than the inventory's entry, so it comes later.
+	maps.Copy(all, s.unlisted)
 	maps.Copy(all, own)
 	maps.Copy(all, s.leaving)
 	return all
@@ -87,6 +89,16 @@ func (s *Session) Sweep(ctx context.Context, own Records, destroying bool) (Reco
 	return s.deleteAll(ctx, s.Leaving(own), false)
 }
 
+// losesServer reports whether a release that came before these objects is leaving too. Terraform removes it ahead of the cleanup.
+func (s *Session) losesServer(records Records) bool {
+	for _, record := range records {
+		if slices.ContainsFunc(record.Servers, func(address string) bool { return !slices.Contains(s.file.AllServers, address) }) {
+			return true
+		}
+	}
+	return false
+}
+
 // Destroy deletes a group that Terraform is destroying, or that the stack no longer has. It returns what is left.
 func (s *Session) Destroy(ctx context.Context, group string, prior State) (State, []Failure) {
 	_, isDeclared := s.file.Groups[group]
@@ -100,6 +112,10 @@ func (s *Session) Destroy(ctx context.Context, group string, prior State) (State
 			record.Keep = o.Keep
 		}
 		records[key] = record
+	}
+	if leavesToCleanup && !s.losesServer(records) {
+		s.leave(group, records)
+		return State{}, nil
 	}
 	left, failures := s.deleteAll(ctx, records, leavesToCleanup)
 	if leavesToCleanup && failures == nil {

@@ -18,7 +18,7 @@ import (
 )
 
 // reasonToStay says why an object that has left its group is not ours to delete, or nothing if it is.
-// live is nil for a Job that has deleted itself.
+// live is nil if it could not be looked up.
 func (s *Session) reasonToStay(key string, record Record, live *api.Metadata) string {
 	id := record.ref(key).ID
 	if live == nil {
@@ -77,21 +77,16 @@ func (s *Session) targets(ctx context.Context, client *api.Client, records Recor
 		}
 		live, err := api.Retry(ctx, readPatience, api.IsPassing, func() (*api.Metadata, error) { return survey.Metadata(ctx, refs[i]) })
 		isOurs := record.isLive(live)
-		if err == nil && !isOurs && !hasMarker(ctx, client, refs[i], record) || s.reasonToStay(keys[i], record, live) != "" {
+		if err == nil && !isOurs || s.reasonToStay(keys[i], record, live) != "" {
 			return
+		}
+		if isOurs {
+			record.UID = live.UID
 		}
 		// A volume's finalizer waits for the pods that use it, and not for a controller of the stack.
 		found[i] = target{key: keys[i], record: record, err: err, finalized: isOurs && live.Finalizers != nil && !refs[i].HoldsOthers()}
 	})
 	return slices.DeleteFunc(found, func(t target) bool { return t.key == "" })
-}
-
-func hasMarker(ctx context.Context, client *api.Client, job api.Ref, record Record) bool {
-	if record.MarkerUID == "" {
-		return false
-	}
-	marker, err := client.Metadata(ctx, markerOf(job.ID))
-	return err != nil || marker != nil && marker.UID == record.MarkerUID
 }
 
 // deleteAll deletes in the reverse of the order of applying, and returns the records that are left. With
@@ -171,16 +166,7 @@ func (t target) delete(ctx context.Context, client *api.Client) error {
 	if t.err != nil {
 		return t.err
 	}
-	ref := t.record.ref(t.key)
-	if t.record.UID != "" {
-		if err := remove(ctx, client, ref, t.record.UID, t.record.Timeout); err != nil {
-			return err
-		}
-	}
-	if t.record.MarkerUID == "" {
-		return nil
-	}
-	return remove(ctx, client, markerOf(ref.ID), t.record.MarkerUID, t.record.Timeout)
+	return remove(ctx, client, t.record.ref(t.key), t.record.UID, t.record.Timeout)
 }
 
 // remove deletes one object, and waits until it is gone.

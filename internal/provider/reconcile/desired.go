@@ -19,6 +19,8 @@ import (
 
 // Inputs is what Terraform works out for a group, by the objects' keys.
 type Inputs struct {
+	// Owner is the stack's mark. It is not known in the first plan.
+	Owner   string
 	Values  map[string][]Value
 	Secrets map[string]Secret
 	// Unsettled says that something outside the group, which comes before it, is changing too.

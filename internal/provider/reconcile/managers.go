@@ -71,7 +71,8 @@ func (s *Session) isPredecessor(entry metav1.ManagedFieldsEntry, d desired, live
 		inBundle, _ := regexp.MatchString(s.file.Bundles, live.GetAnnotations()[helmRelease])
 		return inBundle || hasFormerRelease(d, live)
 	}
-	return entry.Manager == waiterManager || entry.Manager == secretManager && d.secret != nil
+	// A repair is an update under our own name.
+	return entry.Manager == api.FieldManager || entry.Manager == waiterManager || entry.Manager == secretManager && d.secret != nil
 }
 
 func hasFormerRelease(d desired, live *api.Object) bool {

@@ -2,7 +2,6 @@ package reconcile
 
 import (
 	"cmp"
-	"crypto/rand"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -37,9 +36,6 @@ func ownersOf(object metav1.Object) Owners {
 		Kustomization: strings.Trim(labels[fluxNamespace]+"/"+labels[fluxName], "/"),
 	}
 }
-
-// newStackMark differs even from that of another project's stack with the same name.
-func newStackMark(stack string) string { return stack + "/" + strings.ToLower(rand.Text()[:8]) }
 
 // afterApply is the marks that are no sign of a new owner: those found at adoption, and those that we declare.
 func (o Owners) afterApply(sent kube.Map) Owners {
@@ -96,13 +92,20 @@ func claimsOf(file *native.File) claims {
 	for _, group := range file.Groups {
 		for _, o := range group {
 			c.here.add(o.ID())
+			if o.RunsOnce {
+				c.here.add(markerOf(o.ID()).ID)
+			}
 		}
 	}
 	for _, key := range file.OtherEngines {
 		c.otherEngines.add(native.ParseKey(key, ""))
 	}
 	for _, key := range file.OtherStacks {
-		c.otherStacks.add(native.ParseKey(key, ""))
+		id := native.ParseKey(key, "")
+		c.otherStacks.add(id)
+		if id.GroupKind == kube.Job {
+			c.otherStacks.add(markerOf(id).ID)
+		}
 	}
 	for _, key := range file.Unadoptable {
 		c.unadoptable.add(native.ParseKey(key, ""))

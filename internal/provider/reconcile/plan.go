@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -17,6 +18,8 @@ type Outline struct {
 	Hidden map[string]bool
 	// Changes says whether an apply has anything to do.
 	Changes bool
+	// Replaced lists the objects that are deleted and made again, where no attribute says so.
+	Replaced []Failure
 
 	desired []desired
 	changed []bool
@@ -108,7 +111,12 @@ func (s *Session) Plan(ctx context.Context, group string, prior State, inputs In
 	})
 	for i, d := range outline.desired {
 		outline.Changes = outline.Changes || outline.changed[i] || slices.ContainsFunc(d.Follows, s.isChanging)
-		if errs[i] != nil && !check.mayPass(d, errs[i], prior.Records[d.Key]) {
+		if errors.As(errs[i], new(replacedError)) {
+			// A refresh has neither this run's variables nor a Secret's values, so it may not have said so.
+			if prior.Records[d.Key].Note != errs[i].Error() {
+				outline.Replaced = append(outline.Replaced, d.failure(errs[i]))
+			}
+		} else if errs[i] != nil && !check.mayPass(d, errs[i], prior.Records[d.Key]) {
 			failures = append(failures, d.failure(errs[i]))
 		}
 	}

@@ -2,10 +2,13 @@ package reconcile
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/native"
@@ -69,10 +72,12 @@ func (s *Session) Refresh(ctx context.Context, group string, prior State) (State
 		was.record.Note = ""
 		live, err := patiently(ctx, func() (*api.Metadata, error) { return survey.Metadata(ctx, refs[i]) })
 		switch {
+		case i < len(declared) && declared[i].IfMissing && apierrors.IsForbidden(err):
+			entries[i], err = was, nil
 		case err != nil:
 		case i < len(declared):
 			entries[i], err = s.refreshDeclared(ctx, client, declared[i], was, live)
-		case was.record.isLive(live) || hasMarker(ctx, client, refs[i], was.record):
+		case was.record.isLive(live):
 			entries[i] = s.refreshDeparted(keys[i], was, live)
 		}
 		if api.IsPassing(err) && !api.IsInterruption(err) {
@@ -129,6 +134,9 @@ func (s *Session) refreshDeclared(ctx context.Context, client *api.Client, o *na
 		return was, nil
 	case live == nil || live.DeletionTimestamp != nil:
 		return was.absent(), nil
+	case !record.exists() && ourEntry(live).Manager != "":
+		// It comes from another resource, which alone knows whether its live values are sensitive.
+		return was.absent(), nil
 	case record.UID != live.UID:
 		*record = Record{APIVersion: o.APIVersion, Values: record.Values, SecretKeys: record.SecretKeys}
 	case ownersOf(live).Stack != record.Owners.Stack:
@@ -163,7 +171,9 @@ func (s *Session) compare(ctx context.Context, client *api.Client, d desired, wa
 	live, merged, err := s.rehearse(ctx, client, &d, was.record.SecretKeys)
 	switch fields := immutableFields(err); {
 	case fields != "" && d.mayReplace(live):
-		return was.drifted("is deleted and made again, as %s cannot be changed", fields), nil
+		return was.drifted("%v", replacedError(fields)), nil
+	case isRepairable(err):
+		return d.withRepair(ctx, client, was, err), nil
 	case err != nil && api.IsAnswer(err) && !api.IsPassing(err):
 		// The plan reports it, with the object's position and this run's values.
 		was.record.Drifted = true
@@ -199,6 +209,17 @@ func (s *Session) compare(ctx context.Context, client *api.Client, d desired, wa
 		was.record.Version = live.GetResourceVersion()
 	}
 	return was, err
+}
+
+// withRepair shows what a repair would undo. The plan reports a rejection that none mends.
+func (d desired) withRepair(ctx context.Context, client *api.Client, was entry, rejection error) entry {
+	was.record.Drifted = true
+	var shown kube.Map
+	live, repaired, err := tryRepair(ctx, client, d, rejection)
+	if err == nil && json.Unmarshal([]byte(was.view), &shown) == nil {
+		was.view = view.Text(d.before(shown, d.comparable(live), d.comparable(repaired)))
+	}
+	return was
 }
 
 // unseenChange says why an object is in the plan although its view is as declared.

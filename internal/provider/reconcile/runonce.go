@@ -104,9 +104,10 @@ func (a *application) runVersion(ctx context.Context, spec native.Spec, version,
 func (a *application) mark(ctx context.Context, data map[string]any) error {
 	ref := markerOf(a.ID())
 	body := kube.Map{"apiVersion": ref.APIVersion, "kind": ref.Kind, "metadata": map[string]any{"name": ref.Name}, "data": data}
-	marker, err := persistently(ctx, a.Timeout, func() (*api.Object, error) { return a.client.Apply(ctx, ref, body) })
+	body = body.With(a.stackMark, "metadata", "annotations", stackAnnotation)
+	_, err := persistently(ctx, a.Timeout, func() (*api.Object, error) { return a.client.Apply(ctx, ref, body) })
 	if err == nil {
-		a.record.MarkerUID = marker.GetUID()
+		a.record.APIVersion, a.record.Ran = a.APIVersion, true
 	}
 	return err
 }

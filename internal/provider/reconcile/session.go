@@ -16,6 +16,8 @@ const (
 	readPatience = 15 * time.Second
 	// writePatience is how long an apply retries what may pass, unless the object's timeout is shorter.
 	writePatience = 2 * time.Minute
+	// settlingTime is how long the server may take to act on another object's change, such as a CRD's new schema.
+	settlingTime = 15 * time.Second
 )
 
 // Session is one plan or one apply. All of a cluster's resources share it, and are called side by side.
@@ -39,7 +41,9 @@ type Session struct {
 	// carried holds each group's records between its refresh and its plan, or between the halves of a replacement.
 	carried map[string]Records
 	// leaving holds the records of objects that their group no longer declares, for the cleanup.
-	leaving           Records
+	leaving Records
+	// unlisted holds the inventory's entries for objects that the stack no longer declares.
+	unlisted          Records
 	swept, destroying bool
 }
 

@@ -37,6 +37,8 @@ type Record struct {
 	Defines string `json:"defines,omitempty"`
 
 	native.Edges
+	// Servers lists the releases, and the user's own resources, that come before the object.
+	Servers []string       `json:"servers,omitempty"`
 	Keep    bool           `json:"keep,omitempty"`
 	Timeout native.Timeout `json:"timeout,omitempty"`
 
@@ -46,8 +48,8 @@ type Record struct {
 	SecretKeys []string `json:"secretKeys,omitempty"`
 	// Followed holds the last write to each followed object that a prompt has covered.
 	Followed map[string]string `json:"followed,omitempty"`
-	// MarkerUID is that of the ConfigMap which says that a self-deleting Job has run.
-	MarkerUID types.UID `json:"markerUID,omitempty"`
+	// Ran says that a self-deleting Job has been started.
+	Ran bool `json:"ran,omitempty"`
 
 	// Drifted says that an apply would change the object.
 	Drifted bool `json:"drifted,omitempty"`
@@ -62,10 +64,16 @@ func (r Record) ref(key string) api.Ref {
 }
 
 // exists is false for an object that is absent, or that we have yet to adopt.
-func (r Record) exists() bool { return r.UID != "" || r.MarkerUID != "" }
+func (r Record) exists() bool { return r.UID != "" || r.Ran }
 
-// isLive reports whether an object in the cluster is the very one that was applied.
-func (r Record) isLive(live *api.Metadata) bool { return live != nil && live.UID == r.UID }
+// isLive reports whether an object in the cluster is the very one that was applied. The inventory knows no uids, but
+// no copy of an object has both the stack's mark and our field manager.
+func (r Record) isLive(live *api.Metadata) bool {
+	if live == nil || r.UID != "" {
+		return live != nil && live.UID == r.UID
+	}
+	return r.Owners.Stack != "" && r.Owners.Stack == ownersOf(live).Stack && ourEntry(live).Manager != ""
+}
 
 // Ready is the status of a group that needs nothing.
 const Ready = "ready"
