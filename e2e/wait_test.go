@@ -64,6 +64,18 @@ func TestAnApplyWaitsForTheNewRolloutAndNotForASettledOne(t *testing.T) {
 	}
 }
 
+func TestEngineKubernetesRollsOutAnImageFromAVariableAndAddsNoAnnotation(t *testing.T) {
+	p := newProject(t, "tofu")
+	p.runWorkloads()
+	p.write("web.yaml", workload("Deployment", "", "web:${tag}"))
+	p.synth("manifests:\n  web: {sources: [web.yaml], engine: kubernetes, vars: {tag: {variable: tag}}}")
+	for _, tag := range []string{"1", "2"} {
+		p.setenv("TF_VAR_tag", tag)
+		p.converge()
+		p.expectField("deployment web", "map[deployment.kubernetes.io/revision:"+tag+"]", "metadata", "annotations")
+	}
+}
+
 func TestRulesWaitForConditionsAndFieldsUpToTheirTimeout(t *testing.T) {
 	t.Parallel()
 	t.Run("native", func(t *testing.T) { awaitKettle(newProject(t, "terraform")) })
