@@ -22,7 +22,7 @@ import (
 func randomStack(random *rand.Rand, unitPrefix string) *Stack {
 	stack := &Stack{Name: "dev"}
 	stack.Project = func() []*Stack { return []*Stack{stack} }
-	cluster := &Cluster{Name: "main", Engine: engine.Native, Providers: map[string]tf.Provider{tf.Native: {Alias: "main", Config: tf.NativeProvider{}}}}
+	cluster := &Cluster{Name: "main", Engine: engine.Native, RecordNamespace: kube.DefaultNamespace, Providers: map[string]tf.Provider{tf.Native: {Alias: "main", Config: tf.NativeProvider{}}}}
 	cluster.Unit = &Unit{Document: tf.NewDocument(), Stack: stack, Name: "cluster", Cluster: cluster}
 	stack.Units = []*Unit{cluster.Unit}
 	for i := range 10 {
