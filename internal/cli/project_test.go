@@ -37,7 +37,7 @@ func TestSynthPrintsASummaryAndTheSameBytesAnywhere(t *testing.T) {
 	dir, elsewhere := project(t, "web.yaml"), filepath.Join(t.TempDir(), "deeper")
 	testkit.OK(t, os.CopyFS(elsewhere, os.DirFS(dir)))
 	testkit.Equal(t, succeeds(t, dir, ""), `Synthesized 1 stack to cdktf.out
-  dev: 2 objects in 2 Terraform resources
+  dev: 2 objects in 3 Terraform resources
 Next: terraform -chdir=cdktf.out/stacks/dev init && terraform -chdir=cdktf.out/stacks/dev apply
   or: cdktf deploy dev
 `)
@@ -47,7 +47,7 @@ Next: terraform -chdir=cdktf.out/stacks/dev init && terraform -chdir=cdktf.out/s
 
 func TestTheSummaryCountsNoWaitAsAnObject(t *testing.T) {
 	dir := testkit.Dir(t, map[string]string{"fluxstack.yaml": "stacks: {dev: {cluster: {context: c}, terraformRuns: {a: {module: {inline: '#'}, wait: true}}}}"})
-	testkit.Contains(t, succeeds(t, dir, ""), "1 object in 2 Terraform resources")
+	testkit.Contains(t, succeeds(t, dir, ""), "1 object in 3 Terraform resources")
 }
 
 func TestTheOutputFolderCanBeChosen(t *testing.T) {
