@@ -99,9 +99,15 @@ func TestAnUnchangedObjectCostsAPlanNoRequestOfItsOwn(t *testing.T) {
 	for i := range 50 {
 		objects = append(objects, configMapYAML(fmt.Sprintf("many-%d", i), "1"))
 	}
+	for i := range 4 {
+		objects = append(objects, deploymentYAML(fmt.Sprintf("many-%d", i), "1"))
+	}
 	p.write("app.yaml", inOneFile(objects...))
-	p.synth("%smanifests:\n  app: {sources: [app.yaml]}", clusterLine)
+	p.synth("%smanifests:\n  app: {sources: [app.yaml], wait: false}", clusterLine)
 	p.apply()
+	// The Deployments' status changes only now.
+	p.runWorkloads()
+	p.kubectl("rollout", "status", "deployment")
 	var named atomic.Int64
 	proxy.Intercept(func(_ http.ResponseWriter, r *http.Request) bool {
 		if strings.Contains(r.URL.Path, "/many-") {

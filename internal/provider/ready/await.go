@@ -17,10 +17,10 @@ import (
 // controller clears that only once the new one has made progress.
 const staleFailureGrace = 30 * time.Second
 
-// Await follows an object from the state that an apply returned until it is ready, and returns its last state.
-func Await(ctx context.Context, client *api.Client, ref api.Ref, applied *api.Object, wait native.Wait, timeout time.Duration) (*api.Object, error) {
+// Await follows an object from the state that an apply returned until it is ready.
+func Await(ctx context.Context, client *api.Client, ref api.Ref, applied *api.Object, wait native.Wait, timeout time.Duration) error {
 	if wait.IsZero() {
-		return applied, nil
+		return nil
 	}
 	waiting, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
@@ -40,9 +40,9 @@ func Await(ctx context.Context, client *api.Client, ref api.Ref, applied *api.Ob
 	})
 	switch {
 	case finished && !verdict.Failed:
-		return last, nil
+		return nil
 	case ctx.Err() != nil:
-		return last, ctx.Err()
+		return ctx.Err()
 	}
 	lines := []string{verdict.Lacks}
 	if !finished {
@@ -51,7 +51,7 @@ func Await(ctx context.Context, client *api.Client, ref api.Ref, applied *api.Ob
 	if connectionErr != nil {
 		lines = append(lines, "Last request: "+connectionErr.Error())
 	}
-	return last, errors.New(strings.Join(append(lines, explain(ctx, client, last)...), "\n"))
+	return errors.New(strings.Join(append(lines, explain(ctx, client, last)...), "\n"))
 }
 
 func repeatsEarlierFailure(applied, state *api.Object) bool {

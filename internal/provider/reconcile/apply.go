@@ -1,7 +1,6 @@
 package reconcile
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -169,20 +168,11 @@ func (a *application) applyAndAwait(ctx context.Context, spec native.Spec) error
 		}
 	}
 	a.remember(body, applied)
-	last, err := ready.Await(ctx, a.client, refOf(a.Object), applied, spec.Wait, a.Timeout.Duration())
+	err = ready.Await(ctx, a.client, refOf(a.Object), applied, spec.Wait, a.Timeout.Duration())
 	if err != nil && hadFailed && !a.mayReplace(applied) {
 		return fmt.Errorf("%w\nTo run it again, delete it, or give it a rule with replace: true.", err) //nolint:staticcheck // lines after the first are sentences
 	}
-	if err == nil && isUntouched(applied, last) {
-		a.record.Version = last.GetResourceVersion()
-	}
 	return err
-}
-
-// isUntouched reports whether only the status has changed. An edit during a wait must not pass for the match.
-func isUntouched(applied, last *api.Object) bool {
-	before, after := ourEntry(applied).FieldsV1, ourEntry(last).FieldsV1
-	return applied.GetGeneration() == last.GetGeneration() && before != nil && after != nil && bytes.Equal(before.GetRawBytes(), after.GetRawBytes())
 }
 
 func (a *application) remember(body kube.Map, applied *api.Object) {
@@ -192,7 +182,7 @@ func (a *application) remember(body kube.Map, applied *api.Object) {
 	}
 	a.record = a.baseRecord()
 	a.record.UID = applied.GetUID()
-	a.record.Version = applied.GetResourceVersion()
+	a.record.Version = contentVersion(applied)
 	a.record.Written = lastWrite(applied)
 	a.record.Owners = owners.afterApply(body)
 	a.sent = true

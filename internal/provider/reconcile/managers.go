@@ -3,6 +3,7 @@ package reconcile
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
 )
 
@@ -37,6 +39,16 @@ func lastWrite(object metav1.Object) string {
 		return written.UTC().Format(time.RFC3339)
 	}
 	return ""
+}
+
+// contentVersion changes whenever a dry run could give another answer. A workload's resource version changes with its
+// status too, but an edit of its spec raises its generation, and one of any field of ours takes that field from us.
+func contentVersion(object metav1.Object) string {
+	if object.GetGeneration() == 0 {
+		return object.GetResourceVersion()
+	}
+	encoded, _ := json.Marshal([]any{object.GetGeneration(), object.GetLabels(), ourEntry(object)}) // it was decoded from JSON
+	return native.Digest(encoded)[:16]
 }
 
 func fieldsOf(entry metav1.ManagedFieldsEntry) *fieldpath.Set {

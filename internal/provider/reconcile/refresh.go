@@ -152,7 +152,7 @@ func (s *Session) refreshDeclared(ctx context.Context, client *api.Client, o *na
 	if err != nil {
 		return was, err
 	}
-	if record.Drifted || record.Version != live.ResourceVersion || record.Digest != d.digest() {
+	if record.Drifted || record.Version != contentVersion(live) || record.Digest != d.digest() {
 		was, err = s.compare(ctx, client, d, was)
 	}
 	if was.record.exists() && was.record.Keep != o.Keep {
@@ -206,7 +206,7 @@ func (s *Session) compare(ctx context.Context, client *api.Client, d desired, wa
 		was.record.Note = d.unseenChange(was.record)
 	}
 	if !was.record.Drifted {
-		was.record.Version = live.GetResourceVersion()
+		was.record.Version = contentVersion(live)
 	}
 	return was, err
 }

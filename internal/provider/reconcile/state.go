@@ -28,7 +28,7 @@ type Record struct {
 	UID        types.UID `json:"uid,omitempty"`
 	// Digest is that of the declaration. It does not cover a Secret's values.
 	Digest string `json:"digest,omitempty"`
-	// Version is the resource version at which the object matched the declaration.
+	// Version is the contentVersion at which the object matched the declaration.
 	Version string `json:"version,omitempty"`
 	// Written is the time of our last write, by the server's clock.
 	Written string `json:"written,omitempty"`
