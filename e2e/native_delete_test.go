@@ -28,7 +28,7 @@ func TestAnObjectIsDeletedOnlyOnceWhatReplacesItIsReady(t *testing.T) {
 
 func TestWhatAnotherOwnerHasTakenIsNotDeleted(t *testing.T) {
 	p := newProject(t, "terraform")
-	taken := []string{"by-helm", "by-flux", "by-project", "made-again"}
+	taken := []string{"by-helm", "by-flux", "by-project", "by-kubectl-engine", "made-again"}
 	objects := []string{configMapYAML("stays", "1"), configMapYAML("ours", "1")}
 	for _, name := range taken {
 		objects = append(objects, configMapYAML(name, "1"))
@@ -48,6 +48,9 @@ func TestWhatAnotherOwnerHasTakenIsNotDeleted(t *testing.T) {
 	p.converge()
 	p.kubectl("delete", "configmap", "made-again")
 	p.kubectlApply(configMapYAML("made-again", "theirs"))
+	other.dir = p.TempDir()
+	other.declare("engine: kubectl,", configMapYAML("by-kubectl-engine", "1"))
+	other.apply()
 
 	p.declare("", objects[0])
 	p.planShows("as the Helm release default/shop has taken it", "as the Kustomization flux-system/apps has taken it", "as the stack dev has taken it")

@@ -18,17 +18,29 @@ import (
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
-// randomStack has units that each hold a ConfigMap or a resource of another provider, and wait for earlier ones.
-func randomStack(random *rand.Rand, unitPrefix string) *Stack {
+// emptyStack has a cluster, which is its first unit.
+func emptyStack() *Stack {
 	stack := &Stack{Name: "dev"}
 	stack.Project = func() []*Stack { return []*Stack{stack} }
 	cluster := &Cluster{Name: "main", Engine: engine.Native, RecordNamespace: kube.DefaultNamespace, Providers: map[string]tf.Provider{tf.Native: {Alias: "main", Config: tf.NativeProvider{}}}}
 	cluster.Unit = &Unit{Document: tf.NewDocument(), Stack: stack, Name: "cluster", Cluster: cluster}
 	stack.Units = []*Unit{cluster.Unit}
+	return stack
+}
+
+func addUnit(stack *Stack, name string) *Unit {
+	u := &Unit{Document: tf.NewDocument(), Stack: stack, Name: name, Cluster: stack.Units[0].Cluster}
+	stack.Units = append(stack.Units, u)
+	return u
+}
+
+// randomStack has units that each hold a ConfigMap or a resource of another provider, and wait for earlier ones.
+func randomStack(random *rand.Rand, unitPrefix string) *Stack {
+	stack := emptyStack()
 	for i := range 10 {
 		name := fmt.Sprint("n", i)
-		u := &Unit{Document: tf.NewDocument(), Stack: stack, Name: unitPrefix + name, Cluster: cluster}
-		for _, earlier := range stack.Units[1:] {
+		u := addUnit(stack, unitPrefix+name)
+		for _, earlier := range stack.Units[1 : i+1] {
 			if random.IntN(4) == 0 {
 				u.WaitsFor = append(u.WaitsFor, earlier)
 			}
@@ -39,7 +51,6 @@ func randomStack(random *rand.Rand, unitPrefix string) *Stack {
 			body := kube.Map{"apiVersion": "v1", "kind": "ConfigMap"}.With(name, "metadata", "name")
 			u.Objects = []*engine.Object{{Object: kube.NewObject(body, problem.Position{}), Options: &engine.Options{}}}
 		}
-		stack.Units = append(stack.Units, u)
 	}
 	return stack
 }
@@ -141,4 +152,24 @@ func TestRenamingConstructsMovesNoObject(t *testing.T) {
 		}
 		testkit.Equal(t, addresses("renamed_"), addresses(""))
 	}
+}
+
+// The workload may need what the late object makes, and would then wait for ever in the Namespace's group.
+func TestANamespaceThatALateObjectNeedsIsNotGroupedWithAWorkload(t *testing.T) {
+	stack := emptyStack()
+	add := func(name string, body kube.Map, waitsFor ...*Unit) *Unit {
+		u := addUnit(stack, name)
+		u.WaitsFor = waitsFor
+		u.Objects = []*engine.Object{{Object: kube.NewObject(body.With(name, "metadata", "name"), problem.Position{}), Options: &engine.Options{Namespace: "apps"}}}
+		return u
+	}
+	operator := addUnit(stack, "operator")
+	operator.Add("operator", &tf.Trigger{})
+	add("apps", kube.Map{"apiVersion": "v1", "kind": "Namespace"})
+	workload := add("web", kube.Map{"apiVersion": "apps/v1", "kind": "Deployment"})
+	late := add("late", kube.Map{"apiVersion": "v1", "kind": "ConfigMap"}, operator)
+	assembled, err := stack.Assemble()
+	testkit.OK(t, err)
+	view := viewOf(assembled)
+	testkit.Equal(t, view.reaches(view.addressOf[late], view.addressOf[workload]), false)
 }

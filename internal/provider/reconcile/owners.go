@@ -2,6 +2,9 @@ package reconcile
 
 import (
 	"cmp"
+	"maps"
+	"regexp"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -53,9 +56,14 @@ func (o Owners) takenBy(live metav1.Object) string {
 	case now.Stack != "" && now.Stack != o.Stack:
 		name, _, _ := strings.Cut(now.Stack, "/")
 		return "the stack " + name
+	case now.Stack == "" && slices.ContainsFunc(slices.Collect(maps.Keys(live.GetAnnotations())), kubectlMark.MatchString):
+		return "a stack of engine kubectl"
 	}
 	return ""
 }
+
+// kubectlMark is the annotation that engine kubectl leaves. Under our field manager, its apply also removes ours.
+var kubectlMark = regexp.MustCompile(`^fluxstack/[0-9a-f]{8}$`)
 
 // idSet compares identities as the server does.
 type idSet struct {
