@@ -148,7 +148,12 @@ func indent(text, prefix string) string {
 func (p *project) describe(format string, args ...any) {
 	stack := fmt.Sprintf(format, args...)
 	if !strings.Contains("\n"+stack, "\ncluster:") {
-		stack = fmt.Sprintf("cluster: {kubeconfig: %q, context: %s, engine: %q}\n", p.cluster.Kubeconfig, p.cluster.Context, p.engine) + stack
+		settings := fmt.Sprintf("kubeconfig: %q, context: %s", p.cluster.Kubeconfig, p.cluster.Context)
+		// The former program, which the upgrade tests run, does not know the key.
+		if p.engine != "" {
+			settings += fmt.Sprintf(", engine: %s", p.engine)
+		}
+		stack = "cluster: {" + settings + "}\n" + stack
 	}
 	p.write("fluxstack.yaml", "stacks:\n  dev:\n"+indent(stack, "    "))
 }
