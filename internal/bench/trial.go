@@ -94,7 +94,9 @@ func (t *trial) write(name, content string) {
 
 func (t *trial) command(program string, args ...string) *exec.Cmd {
 	command := exec.CommandContext(t.ctx, program, args...)
-	command.Dir, command.Env = t.dir, tools.Env(t.path("home"))
+	command.Dir = t.dir
+	// A user's machine keeps the provider from one synthesis to the next.
+	command.Env = append(tools.Env(t.path("home")), "XDG_CACHE_HOME="+filepath.Join(t.work, "cache"))
 	proc.Bind(command)
 	return command
 }
