@@ -217,3 +217,43 @@ func TestAFieldOfAnAdoptedObjectIsRemovedOnceItIsDropped(t *testing.T) {
 	p.converge()
 	p.expectField("configmap adopted", "map[theirs:1 value:1]", "data")
 }
+
+func TestAnObjectIsNotDeletedForAReplacementThatHasComeToBeRejected(t *testing.T) {
+	p := newProject(t, "tofu")
+	proxy, clusterLine := p.throughProxy()
+	synth := func(image string) {
+		p.write("app.yaml", jobYAML("migrate", image, ""))
+		p.synth("%smanifests:\n  app: {sources: [app.yaml], wait: false, rules: [{replace: true}]}", clusterLine)
+	}
+	synth("1")
+	p.apply()
+	same := p.watch("job migrate")
+	synth("2")
+	reviewed := p.plan()
+	proxy.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
+		if r.Method == http.MethodPost {
+			answerWithStatus(w, http.StatusForbidden, "Forbidden", "no new Jobs")
+		}
+		return r.Method == http.MethodPost
+	})
+	_, err := p.terraform.Apply(p.ctx(), reviewed.File)
+	p.expectError(err, "no new Jobs")
+	same()
+}
+
+func TestAReleasesNamespaceThatTheUserMayNotSeeIsTakenToExist(t *testing.T) {
+	p := newProject(t, "terraform")
+	p.kubectl("create", "namespace", "team")
+	proxy, clusterLine := p.throughProxy()
+	proxy.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
+		isForbidden := r.UserAgent() == "fluxstack" && r.URL.Path == "/api/v1/namespaces/team"
+		if isForbidden {
+			answerWithStatus(w, http.StatusForbidden, "Forbidden", "namespaces is forbidden")
+		}
+		return isForbidden
+	})
+	p.write("chart/Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0")
+	p.synth("%sreleases:\n  shop: {chart: chart, namespace: team}\nsecrets:\n  db: {namespace: team, data: {key: value}}", clusterLine)
+	p.converge()
+	p.get("secret team/db")
+}

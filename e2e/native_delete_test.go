@@ -46,8 +46,12 @@ func TestWhatAnotherOwnerHasTakenIsNotDeleted(t *testing.T) {
 	objects[2], objects[3] = configMapYAML("by-helm", "2"), configMapYAML("by-flux", "2")
 	p.declare("", objects...)
 	p.converge()
+	// The copy has our annotation.
+	exported := p.get("configmap made-again")
+	exported.SetUID("")
+	exported.SetResourceVersion("")
 	p.kubectl("delete", "configmap", "made-again")
-	p.kubectlApply(configMapYAML("made-again", "theirs"))
+	p.kubectlApply(string(must(exported.MarshalJSON())))
 	other.dir = p.TempDir()
 	other.declare("engine: kubectl,", configMapYAML("by-kubectl-engine", "1"))
 	other.apply()
@@ -271,4 +275,18 @@ func TestATeardownSparesTheNamespaceOfARelease(t *testing.T) {
 		p.converge()
 		p.get("namespace shop")
 	}
+}
+
+func TestWhatHasAFinalizerGoesBeforeTheReleaseThatLeavesWithIt(t *testing.T) {
+	p := newProject(t, "terraform")
+	p.declareAroundRelease(configMapYAML("controller", "1"), "", "", "")
+	p.apply()
+	p.kubectl("patch", "configmap", "late", "--type=merge", "-p", `{"metadata":{"finalizers":["lab.test/cleanup"]}}`)
+	p.synth("manifests:\n  early: {sources: [early.yaml]}")
+	result := p.applyInBackground()
+	p.eventually("the object is being deleted", func() bool { return p.find("configmap late") == nil })
+	p.get("configmap controller")
+	p.kubectl("patch", "configmap", "late", "--type=merge", "-p", `{"metadata":{"finalizers":null}}`)
+	p.ok(<-result)
+	p.expectGone("configmap controller")
 }
