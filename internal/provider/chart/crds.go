@@ -1,0 +1,130 @@
+// Package chart finds a Helm chart as helm_release does, and reads its crds/ folders, which Helm never upgrades.
+package chart
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	helmchart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"k8s.io/apimachinery/pkg/runtime"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+	"sigs.k8s.io/yaml"
+
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/problem"
+)
+
+// CRDs returns the objects in the crds/ folders that Helm would install for these values: the chart's own, and those
+// of its enabled subcharts. Each of values is a YAML document; later ones win.
+func CRDs(ctx context.Context, source Source, values []string) ([]kube.Map, error) {
+	type result struct {
+		objects []kube.Map
+		err     error
+	}
+	// Helm's downloads take no context, so a cancelled one is left to end by itself.
+	done := make(chan result, 1)
+	go func() {
+		objects, err := readCRDs(source, values)
+		done <- result{objects, err}
+	}()
+	select {
+	case <-ctx.Done():
+		return nil, fmt.Errorf("chart %s: %w", source, ctx.Err())
+	case r := <-done:
+		if r.err != nil {
+			return nil, fmt.Errorf("chart %s: %s", source, withoutLogins(r.err.Error()))
+		}
+		return r.objects, nil
+	}
+}
+
+var loginInURL = regexp.MustCompile(`://[^/\s]*@`)
+
+// withoutLogins is for Helm's errors, which quote URLs whole.
+func withoutLogins(text string) string { return loginInURL.ReplaceAllString(text, "://") }
+
+func readCRDs(source Source, documents []string) ([]kube.Map, error) {
+	values, err := mergeValues(documents)
+	if err != nil {
+		return nil, err
+	}
+	chart, err := source.load()
+	if err != nil {
+		return nil, err
+	}
+	// This drops the subcharts that the values disable.
+	if err := chartutil.ProcessDependencies(chart, values); err != nil {
+		return nil, err
+	}
+	return distinctObjects(chart.CRDObjects())
+}
+
+func mergeValues(documents []string) (map[string]any, error) {
+	merged := map[string]any{}
+	for i, document := range documents {
+		var values map[string]any
+		// The parser's error may quote a value, and values may be secret.
+		if yaml.Unmarshal([]byte(document), &values) != nil {
+			return nil, fmt.Errorf("document %d of its values is not a YAML map", i+1)
+		}
+		merged = loader.MergeMaps(merged, values)
+	}
+	return merged, nil
+}
+
+// distinctObjects keeps the first copy of each object, since Helm skips one that already exists.
+func distinctObjects(files []helmchart.CRD) ([]kube.Map, error) {
+	var distinct []kube.Map
+	seen := map[kube.ID]bool{}
+	for _, file := range files {
+		objects, err := decode(file.File.Data)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", file.Filename, err)
+		}
+		for _, object := range objects {
+			id := kube.NewObject(object, problem.Position{}).ID
+			if id.Kind == "" || id.Name == "" || object.String("apiVersion") == "" {
+				return nil, fmt.Errorf("%s: an object lacks apiVersion, kind or metadata.name", file.Filename)
+			}
+			if !seen[id] {
+				seen[id] = true
+				distinct = append(distinct, object)
+			}
+		}
+	}
+	return distinct, nil
+}
+
+// decode uses Helm's own decoder, which is more lenient than yamldoc: users cannot mend a published chart.
+func decode(content []byte) ([]kube.Map, error) {
+	var objects []kube.Map
+	decoder := utilyaml.NewYAMLOrJSONDecoder(bytes.NewReader(content), 4096)
+	for {
+		var document runtime.RawExtension
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return objects, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if len(document.Raw) == 0 {
+			continue
+		}
+		var object kube.Map
+		if err := utiljson.Unmarshal(document.Raw, &object); err != nil {
+			return nil, err
+		}
+		if strings.HasSuffix(object.String("kind"), "List") && object["items"] != nil {
+			objects = append(objects, object.Maps("items")...)
+		} else {
+			objects = append(objects, object)
+		}
+	}
+}
