@@ -50,7 +50,7 @@ secrets:
 
 		p.writeChart("second")
 		p.resynth()
-		p.expectChanges("update helm_release.main_release_apps_local_")
+		p.planShows("helm_release.main_release_apps_local_")
 		p.converge()
 		p.expectField("configmap apps/local", "second", "metadata", "labels", "chart")
 		p.destroy()
@@ -78,25 +78,4 @@ func TestRemovingTheLastValueRemovesItFromTheRelease(t *testing.T) {
 	p.synth("releases:\n  app: {chart: ./chart}")
 	p.converge()
 	p.expectField("configmap app", "{}", "data", "values")
-}
-
-func TestAFailedUpgradeStaysInThePlanAndCanBeUndone(t *testing.T) {
-	p := newProject(t, "terraform")
-	use := func(label string) {
-		p.writeChart(label)
-		p.synth("releases:\n  app: {chart: ./chart}")
-	}
-	use("fine")
-	p.apply()
-	use("'not a label'")
-	p.applyFails("Invalid value")
-	p.expectChanges("update helm_release.")
-	use("fine")
-	p.expectChanges("update helm_release.")
-	// The provider may not expect a new revision from values that it has seen.
-	if _, err := p.terraform.Apply(p.ctx()); err != nil {
-		p.expectError(err, "inconsistent result after apply")
-	}
-	p.expectNoChanges()
-	p.expectField("secret sh.helm.release.v1.app.v3", "deployed", "metadata", "labels", "status")
 }

@@ -76,6 +76,10 @@ func (s *Stack) YAML() string {
 			fields["yaml_body"] = s.body(fields)
 		}
 	}
+	for name := range view.Map("resource", "fluxstack_before_release") {
+		// They repeat the release's own arguments.
+		delete(view.Map("resource", "fluxstack_before_release", name), "settings")
+	}
 	for _, block := range view.Map("resource", "helm_release") {
 		fields, _ := block.(map[string]any)
 		values, _ := fields["values"].([]any)

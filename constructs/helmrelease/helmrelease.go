@@ -11,11 +11,13 @@ import (
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
 	"github.com/fluxstack/fluxstack/constructs/cluster"
+	"github.com/fluxstack/fluxstack/constructs/value"
 	"github.com/fluxstack/fluxstack/internal/assembly"
 	"github.com/fluxstack/fluxstack/internal/bridge"
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/problem"
 	"github.com/fluxstack/fluxstack/internal/tf"
 	"github.com/fluxstack/fluxstack/internal/yamldoc"
@@ -38,8 +40,10 @@ type Config struct {
 	Version string `json:"version"`
 	// ValuesFiles are YAML files of values. Later ones win.
 	ValuesFiles []string `json:"valuesFiles"`
-	// Values win over the files. They are kept in state, so put secrets in a Secret.
+	// Values win over the files. They are kept in state.
 	Values map[string]any `json:"values"`
+	// SecretValues win over all others, and stay out of state and plans. Each name is a path, such as auth.apiKey.
+	SecretValues map[string]value.Value `json:"secretValues"`
 	// CreateNamespace makes the namespace if it is missing, and never deletes it. The default is true.
 	CreateNamespace *bool `json:"createNamespace"`
 	// Wait ends the apply only once the release's workloads are ready. The default is true.
@@ -50,6 +54,10 @@ type Config struct {
 	Timeout time.Duration `json:"timeout"`
 	// Atomic rolls a failed install or upgrade back. By default it is left to be looked at.
 	Atomic bool `json:"atomic"`
+	// Adopt takes over a release of this name that someone else installed, and any object of the chart that exists.
+	Adopt bool `json:"adopt"`
+	// LeaveFields lists, by Kind or Kind/name, the fields that another controller changes, and that are not put back.
+	LeaveFields map[string][]string `json:"leaveFields"`
 	// TakeOver is the address of a hand-written helm_release in this state that becomes this release.
 	TakeOver string `json:"takeOver"`
 	// Overrides is raw Terraform JSON, by resource type or address.
@@ -66,16 +74,13 @@ type Release struct{ bridge.Construct }
 
 const history = 10
 
-var (
-	releaseKind    = kube.GroupKind{Group: "helm.sh", Kind: "Release"}
-	releaseAddress = regexp.MustCompile(`^(module\.[\w-]+(\[.+\])?\.)*helm_release\.[\w-]+(\[.+\])?$`)
-)
+var releaseAddress = regexp.MustCompile(`^(module\.[\w-]+(\[.+\])?\.)*helm_release\.[\w-]+(\[.+\])?$`)
 
 // New adds a release.
 func New(scope constructs.Construct, id string, config Config) (*Release, error) {
 	spec := bridge.Spec{Kind: "helmrelease", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
 	c, err := bridge.Build(scope, id, spec, func(b *bridge.Builder) {
-		identity := releaseKind.Named(cmp.Or(config.Namespace, kube.DefaultNamespace), cmp.Or(config.Name, id))
+		identity := native.ReleaseKind.Named(cmp.Or(config.Namespace, kube.DefaultNamespace), cmp.Or(config.Name, id))
 		b.Problems.Add("namespace", kube.CheckNamespace(identity.Namespace))
 		b.Problems.Add("name", kube.CheckName(identity.Name))
 		if len(identity.Name) > engine.MaxReleaseName {
@@ -85,15 +90,22 @@ func New(scope constructs.Construct, id string, config Config) (*Release, error)
 			Name: identity.Name, Namespace: identity.Namespace, Values: values(b, config),
 			CreateNamespace: bridge.OnByDefault(config.CreateNamespace), Wait: bridge.OnByDefault(config.Wait), SkipHooks: !bridge.OnByDefault(config.Hooks),
 			Timeout: int(b.Duration("timeout", config.Timeout).Seconds()), Atomic: config.Atomic, RetryFailed: true, ResetValues: true, MaxHistory: history,
+			TakeOwnership: config.Adopt,
 		}
 		label := identity.Label(b.Cluster.Name)
 		locateChart(b, config, label, block)
+		if b.Problems == nil {
+			b.Problems.Add("chart", finishCopy(b, block))
+		}
 		for _, document := range block.Values {
 			if expr.Deferred(document) {
 				block.HideValues = 1
 			}
 		}
 		b.Release = &assembly.Release{ID: identity, Resource: b.Add(label, block), CreatesNamespace: block.CreateNamespace}
+		b.Release.LeaveFields, b.Release.TakesOver = config.LeaveFields, config.TakeOver != ""
+		addSecretValues(b, label, config.SecretValues)
+		checkNativeSettings(b, config)
 		if config.TakeOver != "" {
 			if !releaseAddress.MatchString(config.TakeOver) {
 				b.Problems.Field("takeOver", "%q is not the address of a helm_release; `terraform state list` shows them", config.TakeOver)

@@ -30,6 +30,23 @@ type Step struct {
 	index   int
 	// outside lists the addresses of the user's own resources that the step waits for, by token or by DependsOn.
 	outside []string
+	// guards is nil but for a release of engine native.
+	guards *guards
+}
+
+// last is the resource to wait for, to come after the step.
+func (s *Step) last() *tf.Resource {
+	if s.guards != nil {
+		return s.guards.after
+	}
+	return s.Resource
+}
+
+func (s *Step) lastAddress() string {
+	if s.Resource == nil {
+		return s.Address()
+	}
+	return s.last().Address()
 }
 
 func (s *Step) isNative() bool { return len(s.Objects) == 1 && s.Objects[0].Engine == engine.Native }
@@ -64,7 +81,7 @@ func (s *Step) String() string {
 	case s.Resource == nil:
 		return s.Units[0].Label
 	}
-	if release, isRelease := s.Resource.Block.(*tf.HelmRelease); isRelease && len(s.Units) > 0 {
+	if release := s.Resource.Release(); release != nil && len(s.Units) > 0 {
 		return fmt.Sprintf("Helm release %s/%s", release.Namespace, release.Name)
 	}
 	return s.Address()
@@ -126,6 +143,7 @@ func (s *Stack) Assemble() (*Assembly, error) {
 	a.declareProviders(clusters, groups)
 	a.checkProvidersInState()
 	a.override()
+	a.finishGuards()
 	if a.problems != nil {
 		return nil, a.problems
 	}
@@ -148,6 +166,9 @@ func (a *assembler) absorb(u *Unit) {
 	a.document.Absorb(u.Document)
 	for _, r := range u.Resources {
 		a.addResource(r, u.Cluster).Units = []*Unit{u}
+	}
+	if u.Release != nil && u.Cluster.Engine == engine.Native {
+		a.guardRelease(u, a.stepOf[u.Release.Resource])
 	}
 }
 

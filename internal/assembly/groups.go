@@ -1,6 +1,7 @@
 package assembly
 
 import (
+	"cmp"
 	"math/big"
 	"slices"
 	"strings"
@@ -125,6 +126,12 @@ func (a *assembler) group(ordered []*Step) (groups []*group) {
 	for _, r := range a.document.Resources {
 		resources[r.Address()] = r
 	}
+	lasts := map[*tf.Resource]*tf.Resource{}
+	for _, step := range ordered {
+		if step.guards != nil {
+			lasts[step.Resource] = step.last()
+		}
+	}
 	for _, step := range ordered {
 		if !step.isNative() {
 			continue
@@ -138,7 +145,7 @@ func (a *assembler) group(ordered []*Step) (groups []*group) {
 			for _, address := range before {
 				r := resources[address]
 				if r != nil && r.Mode == tf.Managed {
-					g.earlier = append(g.earlier, r)
+					g.earlier = append(g.earlier, cmp.Or(lasts[r], r))
 				}
 				if r != nil && isRelease(r) || r == nil && !strings.HasPrefix(address, "local.") {
 					g.servers = append(g.servers, address)
@@ -187,7 +194,7 @@ func (g *group) dependencies() (addresses, tokens []string) {
 			if first.Resource == nil {
 				visit(first)
 			} else {
-				addresses = append(addresses, first.Address())
+				addresses = append(addresses, first.lastAddress())
 			}
 		}
 	}

@@ -32,7 +32,7 @@ func (a *assembler) declareNative(cluster *Cluster, all []*group) string {
 		File: a.document.AddFile(cluster.Name+tf.ObjectsSuffix, tf.File{Content: content}), Digest: native.Digest(content),
 	}
 	reference := a.document.Declare(provider)
-	if len(groups) > 0 {
+	if !file.IsEmpty() {
 		a.addInventory(cluster, reference)
 		a.addCleanup(cluster, groups, reference)
 	}
@@ -62,7 +62,10 @@ func (a *assembler) addCleanup(cluster *Cluster, groups []*group, provider strin
 	}
 	for _, step := range a.steps {
 		if step.cluster == cluster && step.Resource != nil && (step.Objects != nil || step.Awaits != nil || isRelease(step.Resource)) {
-			block.DependsOn = append(block.DependsOn, step.Address())
+			block.DependsOn = append(block.DependsOn, step.lastAddress())
+		}
+		if step.cluster == cluster && step.guards != nil {
+			block.After = append(block.After, step.Resource.Name)
 		}
 	}
 	slices.Sort(block.After)
@@ -71,14 +74,15 @@ func (a *assembler) addCleanup(cluster *Cluster, groups []*group, provider strin
 	a.document.Resources = append(a.document.Resources, &tf.Resource{Name: cluster.Name, Block: block})
 }
 
-func isRelease(r *tf.Resource) bool {
-	_, is := r.Block.(*tf.HelmRelease)
-	return is
-}
+func isRelease(r *tf.Resource) bool { return r.Release() != nil }
 
 func (a *assembler) nativeFile(cluster *Cluster, groups []*group) *native.File {
 	file := &native.File{
 		Stack: a.stack.Name, Groups: map[string][]*native.Object{}, Servers: map[string][]string{}, Bundles: engine.BundlePattern(a.stack.Name),
+		Releases: a.describeReleases(cluster), Neighbours: a.foreign[cluster].stacks,
+	}
+	if cluster.Keep[KeepBundles] || slices.ContainsFunc(a.members[cluster], func(m member) bool { return m.Engine == engine.Helm }) {
+		file.BundleNamespace = cluster.RecordNamespace
 	}
 	described := map[*Step]*native.Object{}
 	for _, g := range groups {

@@ -56,7 +56,7 @@ func (a *assembler) order() []*Step {
 func (a *assembler) writeDependencies() {
 	addresses := make([]string, len(a.steps))
 	for i, step := range a.steps {
-		addresses[i] = step.Address()
+		addresses[i] = step.lastAddress()
 	}
 	for _, step := range a.steps {
 		if step.Resource == nil || step.isNative() {
@@ -127,7 +127,7 @@ func (a *Assembly) Gates() map[string]any {
 				references = append(references, expr.Ref("length(%s)", first.Address()))
 			} else if !touched[first.Resource] {
 				touched[first.Resource] = true
-				references = append(references, first.Resource.Touch())
+				references = append(references, first.last().Touch())
 			}
 		}
 		for _, token := range step.external() {

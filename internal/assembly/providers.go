@@ -42,6 +42,7 @@ func (a *assembler) declareProviders(clusters []*Cluster, groups []*group) {
 		}
 	}
 	for _, cluster := range clusters {
+		a.forgetReleases(cluster, used[cluster])
 		a.forgetFormerAddresses(cluster, used[cluster])
 		a.checkRegistrySettings(cluster)
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/tf"
 	"github.com/fluxstack/fluxstack/internal/yamldoc"
 )
@@ -121,4 +122,20 @@ func (a *assembler) namespaceMaker(cluster *Cluster, namespace string) *tf.Resou
 		Name: engine.ReleaseName(a.stack.Name, "namespace"), Namespace: namespace, CreateNamespace: true, UpgradeInstall: true,
 		Chart: engine.AddChart(a.document, "empty", "empty", nil), Version: engine.ChartVersion,
 	}}, cluster).Resource
+}
+
+// forgetReleases lets go of the releases that another stack declares, in case they came from this one.
+func (a *assembler) forgetReleases(cluster *Cluster, used map[string]string) {
+	for _, id := range a.foreign[cluster].all {
+		if id.GroupKind != native.ReleaseKind {
+			continue
+		}
+		address := (&tf.Resource{Name: id.Label(cluster.Name), Block: &tf.HelmRelease{}}).Address()
+		if slices.ContainsFunc(a.document.Resources, func(r *tf.Resource) bool { return r.Address() == address }) {
+			continue
+		}
+		// Terraform needs the provider to let go of a resource, and only local state tells whether there is one.
+		used[tf.Helm] = a.provider(cluster, tf.Helm)
+		a.document.Forgets = append(a.document.Forgets, address)
+	}
 }

@@ -32,6 +32,8 @@ type foreignObjects struct {
 	linked []kube.ID
 	// all lists what any other stack of the project declares.
 	all []kube.ID
+	// stacks names the stacks that declare those.
+	stacks []string
 }
 
 // elsewhere refuses an object that a linked stack has too, since destroying either would take it from the other.
@@ -47,6 +49,7 @@ func (a *assembler) elsewhere(cluster *Cluster, members []member) (foreign forei
 		if other == a.stack || len(units) == 0 {
 			continue
 		}
+		foreign.stacks = append(foreign.stacks, other.Name)
 		if here == nil {
 			here = byKey(members)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/files"
 	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/problem"
 	"github.com/fluxstack/fluxstack/internal/remote"
 	"github.com/fluxstack/fluxstack/internal/tf"
@@ -66,12 +67,18 @@ type Release struct {
 	CreatesNamespace bool
 	// Serves reports whether the chart installs a kind. It is nil when that is unknown.
 	Serves func(kube.GroupKind) bool
+	// SecretValues is the expression for a map from each of SecretNames to its value in base64. It is empty with none.
+	SecretValues string
+	SecretNames  []string
+	LeaveFields  map[string][]string
+	// TakesOver says that state has the release under a hand-written address.
+	TakesOver bool
 }
 
+func (r *Release) name() string { return r.Namespace + "/" + r.Name }
+
 // asObject stands for the release among objects, where all that counts is that its namespace is in use.
-func (r *Release) asObject() kube.ID {
-	return kube.GroupKind{Group: "helm.sh", Kind: "Release"}.Named(r.Namespace, r.Name)
-}
+func (r *Release) asObject() kube.ID { return native.ReleaseID(r.name()) }
 
 // Unit is what one construct declares.
 type Unit struct {

@@ -67,3 +67,32 @@ func drop(data any, path string) (rest any, dropped bool) {
 	}
 	return data, false
 }
+
+// Copy returns a copy in which the field at a path, as Drop takes it, is as in another object, if both have it.
+func (m Map) Copy(path string, from Map) Map {
+	return copyField(map[string]any(m), map[string]any(from), brackets.Replace(path)).(map[string]any)
+}
+
+func copyField(data, from any, path string) any {
+	step, below, nested := strings.Cut(path, ".")
+	switch v := data.(type) {
+	case map[string]any:
+		source, _ := from.(map[string]any)
+		if _, present := v[path]; present && source[path] != nil {
+			return map[string]any(Map(v).With(source[path], path))
+		}
+		if nested && v[step] != nil {
+			return map[string]any(Map(v).With(copyField(v[step], source[step], below), step))
+		}
+	case []any:
+		source, _ := from.([]any)
+		items := slices.Clone(v)
+		for i := range min(len(items), len(source)) {
+			if step == "*" || step == strconv.Itoa(i) {
+				items[i] = copyField(items[i], source[i], below)
+			}
+		}
+		return items
+	}
+	return data
+}

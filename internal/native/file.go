@@ -29,7 +29,16 @@ type File struct {
 	Unadoptable []string `json:"unadoptable,omitempty"`
 	// Bundles is a pattern for the names that engine helm gives this stack's releases.
 	Bundles string `json:"bundles"`
+	// BundleNamespace holds those releases. It is empty if the stack can have none.
+	BundleNamespace string `json:"bundleNamespace,omitempty"`
+	// Releases holds the cluster's Helm releases by name, as in "apps/shop".
+	Releases map[string]*Release `json:"releases,omitempty"`
+	// Neighbours names the project's other stacks in this cluster.
+	Neighbours []string `json:"neighbours,omitempty"`
 }
+
+// IsEmpty is true for a cluster with no inventory and no cleanup.
+func (f *File) IsEmpty() bool { return len(f.Groups)+len(f.Releases) == 0 }
 
 // Digest ties a saved plan to the file that it was made from.
 func Digest(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }

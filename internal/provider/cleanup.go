@@ -51,7 +51,7 @@ func (r *cleanupResource) ModifyPlan(ctx context.Context, request resource.Modif
 	}
 	own := readRecords(ctx, request.Private, diagnostics)
 	writeRecords(ctx, response.Private, r.Leaving(own), diagnostics)
-	isDue := r.applying || len(own) > 0
+	isDue := r.applying || len(own) > 0 || r.IsHolding()
 	if !isDue {
 		// Without a refresh, only the groups' plans have told of it.
 		doomed, failures := r.Doomed(ctx, r.Leaving(nil))

@@ -62,7 +62,7 @@ func (r *inventoryResource) ModifyPlan(ctx context.Context, request resource.Mod
 	}
 	listed := readRecords(ctx, request.Private, diagnostics)
 	writeRecords(ctx, response.Private, listed, diagnostics)
-	if !r.IsListed(listed) {
+	if !r.IsListed(listed) || r.HasOffers(ctx, listed) {
 		diagnostics.Append(response.Plan.SetAttribute(ctx, statusPath, types.StringUnknown())...)
 	}
 }
@@ -82,6 +82,7 @@ func (r *inventoryResource) Create(ctx context.Context, _ resource.CreateRequest
 
 func (r *inventoryResource) Update(ctx context.Context, request resource.UpdateRequest, response *resource.UpdateResponse) {
 	diagnostics := &response.Diagnostics
+	report(r.OfferLeaving(ctx, readRecords(ctx, request.Private, diagnostics)), diagnostics)
 	r.store(ctx, &response.State, response.Private, readRecords(ctx, request.Private, diagnostics), markIn(ctx, request.State, diagnostics), diagnostics)
 }
 

@@ -37,6 +37,8 @@ func (fluxstack) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{
 		func() resource.Resource { return &inventoryResource{} },
 		func() resource.Resource { return &objectsResource{} },
+		func() resource.Resource { return &beforeReleaseResource{} },
+		func() resource.Resource { return &afterReleaseResource{} },
 		func() resource.Resource { return &cleanupResource{} },
 		func() resource.Resource { return &publicKeyResource{} },
 	}

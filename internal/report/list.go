@@ -50,7 +50,7 @@ func Rows(stacks []bridge.Assembled) []Row {
 }
 
 func title(step *assembly.Step) string {
-	if release, isRelease := step.Resource.Block.(*tf.HelmRelease); isRelease && len(step.Objects) != 1 {
+	if release := step.Resource.Release(); release != nil && len(step.Objects) != 1 {
 		return "Helm release " + release.Namespace + "/" + release.Name
 	}
 	if len(step.Objects) == 1 || step.Awaits != nil {

@@ -1,5 +1,7 @@
 package tf
 
+import "cmp"
+
 // Objects is a fluxstack_objects: one group of the objects in the provider's file.
 type Objects struct {
 	Meta
@@ -47,3 +49,53 @@ type PublicKey struct {
 }
 
 func (*PublicKey) Type() string { return "fluxstack_public_key" }
+
+// BeforeRelease is a fluxstack_before_release, which prepares each install and upgrade of a release.
+type BeforeRelease struct {
+	Meta
+	Release string       `json:"release"`
+	Inputs  ObjectInputs `json:"inputs"`
+	// Settings repeats the release's arguments, so that a change to any of them reaches this resource too.
+	Settings HelmRelease `json:"settings"`
+}
+
+func (*BeforeRelease) Type() string { return "fluxstack_before_release" }
+
+// AfterRelease is a fluxstack_after_release, which holds a release's objects to its chart.
+type AfterRelease struct {
+	Meta
+	Release string       `json:"release"`
+	Inputs  ObjectInputs `json:"inputs"`
+}
+
+func (*AfterRelease) Type() string { return "fluxstack_after_release" }
+
+// GuardedRelease is a helm_release that takes two of its arguments from its BeforeRelease.
+type GuardedRelease struct {
+	HelmRelease
+	Revision     string         `json:"set_wo_revision"`
+	Installed    string         `json:"upgrade_install"`
+	SecretValues []ReleaseValue `json:"set_wo,omitempty"`
+}
+
+// ReleaseValue is one value, as Helm's --set takes it.
+type ReleaseValue struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+	Type  string `json:"type"`
+}
+
+// helmTimeout is the helm provider's default, in seconds.
+const helmTimeout = 300
+
+// Seconds is the release's timeout.
+func (r *HelmRelease) Seconds() int { return cmp.Or(r.Timeout, helmTimeout) }
+
+// Release returns the block of a helm_release, or nil for another resource.
+func (r *Resource) Release() *HelmRelease {
+	if guarded, isGuarded := r.Block.(*GuardedRelease); isGuarded {
+		return &guarded.HelmRelease
+	}
+	release, _ := r.Block.(*HelmRelease)
+	return release
+}

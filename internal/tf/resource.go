@@ -77,6 +77,8 @@ func (r *Resource) Touch() string {
 		return r.Ref("manifest.kind")
 	case *Objects, *PublicKey:
 		return r.Ref("name")
+	case *AfterRelease:
+		return r.Ref("release")
 	}
 	return r.Ref("id")
 }
@@ -84,8 +86,11 @@ func (r *Resource) Touch() string {
 // Settled returns a value that is unknown in a plan that creates the resource, or upgrades the release.
 func (r *Resource) Settled() string {
 	reference := r.Touch()
-	if _, isRelease := r.Block.(*HelmRelease); isRelease {
+	if r.Release() != nil {
 		reference = r.Ref("metadata.revision")
+	}
+	if _, isAfterRelease := r.Block.(*AfterRelease); isAfterRelease {
+		reference = r.Ref("status")
 	}
 	return expr.Value("can(%s)", expr.Quote(reference))
 }

@@ -88,3 +88,14 @@ func (s *Survey) Metadata(ctx context.Context, ref Ref) (*Metadata, error) {
 	}
 	return s.client.Metadata(ctx, ref)
 }
+
+// ListMetadata returns the metadata of the objects of ref's kind and namespace that a label selector matches.
+func (c *Client) ListMetadata(ctx context.Context, ref Ref, selector string) ([]Metadata, error) {
+	return on(ctx, c, ref, func(ctx context.Context, at endpoint) ([]Metadata, error) {
+		list, err := c.metadata.Resource(at.resource).Namespace(at.namespace).List(ctx, metav1.ListOptions{LabelSelector: selector})
+		if err != nil {
+			return nil, err
+		}
+		return list.Items, nil
+	})
+}

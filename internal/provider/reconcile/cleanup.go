@@ -84,7 +84,7 @@ func (s *Session) Sweep(ctx context.Context, own Records, destroying bool) (Reco
 	s.mutex.Lock()
 	s.swept = true
 	// The cleanup also goes with the last group, and that is no destroy.
-	s.destroying = destroying && len(s.file.Groups) > 0
+	s.destroying = destroying && !s.file.IsEmpty()
 	s.mutex.Unlock()
 	return s.deleteAll(ctx, s.Leaving(own), false)
 }
@@ -104,7 +104,7 @@ func (s *Session) Destroy(ctx context.Context, group string, prior State) (State
 	_, isDeclared := s.file.Groups[group]
 	s.mutex.Lock()
 	s.destroying = s.destroying || isDeclared
-	leavesToCleanup := !s.destroying && !s.swept && len(s.file.Groups) > 0
+	leavesToCleanup := !s.destroying && !s.swept && !s.file.IsEmpty()
 	s.mutex.Unlock()
 	records := Records{}
 	for key, record := range prior.Records {

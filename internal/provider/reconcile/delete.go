@@ -69,7 +69,7 @@ func (s *Session) targets(ctx context.Context, client *api.Client, records Recor
 		refs[i] = records[key].ref(key)
 	}
 	survey := client.Survey(ctx, refs)
-	found := make([]target, len(keys))
+	found, releases := make([]target, len(keys)), &releaseShelf{client: client}
 	each(len(keys), func(i int) {
 		record := records[keys[i]]
 		if record.Keep {
@@ -77,6 +77,9 @@ func (s *Session) targets(ctx context.Context, client *api.Client, records Recor
 		}
 		live, err := api.Retry(ctx, readPatience, api.IsPassing, func() (*api.Metadata, error) { return survey.Metadata(ctx, refs[i]) })
 		isOurs := record.isLive(live)
+		if isOurs && ownersOf(live).Release != "" {
+			isOurs, err = s.isFreeOfHelm(ctx, releases, refs[i].ID, &record, live)
+		}
 		if err == nil && !isOurs || s.reasonToStay(keys[i], record, live) != "" {
 			return
 		}

@@ -51,6 +51,8 @@ type desired struct {
 	values []Value
 	// secret is nil but for a Secret with values.
 	secret *Secret
+	// fromChart marks an object of a Helm release.
+	fromChart bool
 }
 
 func (in Inputs) desired(o *native.Object) desired {

@@ -31,6 +31,9 @@ func (s *Session) Listed(inventory Records, mark string) Records {
 			listed[native.Key(marker.ID)] = entry
 		}
 	}
+	for release := range s.file.Releases {
+		listed[native.FullKey(native.ReleaseID(release))] = Record{APIVersion: releaseVersion, Owners: Owners{Stack: mark}}
+	}
 	return listed
 }
 
@@ -43,7 +46,7 @@ func (s *Session) IsListed(inventory Records) bool {
 func (s *Session) RefreshInventory(ctx context.Context, inventory Records, mark string) (Records, []Failure) {
 	declared, undeclared := s.Listed(nil, mark), maps.Clone(inventory)
 	maps.DeleteFunc(undeclared, func(key string, _ Record) bool { return declared[key].APIVersion != "" })
-	doomed, failures := s.Doomed(ctx, undeclared)
+	doomed, failures := s.doomedWithReleases(ctx, undeclared)
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.unlisted = doomed

@@ -72,22 +72,27 @@ const (
 	manifestManager = "Terraform"
 	secretManager   = "HashiCorp"
 	helmManager     = "terraform-provider-helm"
+	helmProgram     = "helm"
 )
 
 // keepPolicy stays with Helm, which looks for it on the live object while it hands that over.
-var keepPolicy = fieldpath.NewSet(fieldpath.MakePathOrDie("metadata", "annotations", "helm.sh/resource-policy"))
+var keepPolicy = fieldpath.NewSet(fieldpath.MakePathOrDie("metadata", "annotations", resourcePolicy))
 
 // isPredecessor reports whether a manager wrote the whole object on this stack's behalf.
 func (s *Session) isPredecessor(entry metav1.ManagedFieldsEntry, d desired, live *api.Object) bool {
-	if strings.HasPrefix(entry.Manager, helmManager) {
-		inBundle, _ := regexp.MatchString(s.file.Bundles, live.GetAnnotations()[helmRelease])
-		return inBundle || hasFormerRelease(d, live)
+	if strings.HasPrefix(entry.Manager, helmManager) || entry.Manager == helmProgram {
+		return d.fromChart || s.file.Releases[ownersOf(live).Release] != nil || s.isBundled(live) || hasFormerRelease(d, live)
 	}
 	// A repair is an update under our own name.
 	return entry.Manager == api.FieldManager || entry.Manager == waiterManager || entry.Manager == secretManager && d.secret != nil
 }
 
-func hasFormerRelease(d desired, live *api.Object) bool {
+func (s *Session) isBundled(live metav1.Object) bool {
+	inBundle, _ := regexp.MatchString(s.file.Bundles, live.GetAnnotations()[helmRelease])
+	return inBundle
+}
+
+func hasFormerRelease(d desired, live metav1.Object) bool {
 	return d.FormerRelease != "" && strings.HasPrefix(live.GetAnnotations()[helmRelease], d.FormerRelease)
 }
 
@@ -106,6 +111,9 @@ func (s *Session) soleOwnership(d desired, live *api.Object) (managers []metav1.
 		left := theirs
 		switch {
 		case entry.Subresource != "":
+		case entry.Manager == handoverManager:
+			left = fieldpath.NewSet()
+			owned = owned.Union(theirs)
 		case s.isPredecessor(entry, d, live):
 			left = theirs.Intersection(keepPolicy)
 			owned = owned.Union(theirs.Difference(keepPolicy))

@@ -120,6 +120,7 @@ func (s *Session) Plan(ctx context.Context, group string, prior State, inputs In
 			failures = append(failures, d.failure(errs[i]))
 		}
 	}
+	failures = append(failures, s.refuseReleased(ctx, client, outline, prior.Records)...)
 	return outline, append(failures, s.RefuseHandover(ctx, prior.Records)...)
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
+	"github.com/fluxstack/fluxstack/internal/provider/helmstore"
 )
 
 // A Job that deletes itself leaves no sign that it ran, so a ConfigMap beside it says which version did. State
@@ -80,7 +81,11 @@ func isRunOf(stored api.Object, job kube.Map) bool {
 	if stored.GetLabels()["status"] != "deployed" {
 		return false
 	}
-	released, err := releasedObjects(stored)
+	content, err := helmstore.Decode(&stored)
+	if err != nil {
+		return false
+	}
+	released, err := content.Objects()
 	return err == nil && slices.ContainsFunc(released, func(ran kube.Map) bool { return versionOf(ran.Map("spec")) == versionOf(job.Map("spec")) })
 }
 

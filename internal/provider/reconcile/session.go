@@ -45,6 +45,8 @@ type Session struct {
 	// unlisted holds the inventory's entries for objects that the stack no longer declares.
 	unlisted          Records
 	swept, destroying bool
+	// holding says that a release may leave objects for the cleanup, which no plan can name.
+	holding bool
 }
 
 // NewSession makes no request.

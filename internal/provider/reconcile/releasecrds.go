@@ -1,0 +1,97 @@
+package reconcile
+
+import (
+	"context"
+	"encoding/json"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/native"
+	"github.com/fluxstack/fluxstack/internal/provider/api"
+	"github.com/fluxstack/fluxstack/internal/provider/chart"
+	"github.com/fluxstack/fluxstack/internal/provider/ready"
+)
+
+// crdsAnnotation names the release whose chart a CRD follows. Many charts bring copies of other projects' CRDs.
+const crdsAnnotation = "fluxstack/release"
+
+func chartCRDs(ctx context.Context, settings kube.Map) ([]kube.Map, error) {
+	if settings["skip_crds"] == true {
+		return nil, nil
+	}
+	source := chart.Source{
+		Repository: settings.String("repository"), Chart: settings.String("chart"), Version: settings.String("version"),
+		Username: settings.String("repository_username"), Password: settings.String("repository_password"),
+		CAFile: settings.String("repository_ca_file"), CertFile: settings.String("repository_cert_file"), KeyFile: settings.String("repository_key_file"),
+		PassCredentials: settings["pass_credentials"] == true, DependencyUpdate: settings["dependency_update"] == true,
+		Verify: settings["verify"] == true, Keyring: settings.String("keyring"),
+	}
+	return chart.CRDs(ctx, source, settings.Strings("values"))
+}
+
+// applyCRDs applies a chart's crds folders, which Helm never upgrades. Like Helm, it never deletes them.
+func (s *Session) applyCRDs(ctx context.Context, client *api.Client, release string, settings kube.Map, isInstalled bool) (Records, []Failure) {
+	bodies, err := chartCRDs(ctx, settings)
+	if err != nil {
+		return nil, s.releaseFailure(release, err)
+	}
+	objects, err := lookUp(ctx, client, bodies, release)
+	if err != nil {
+		return nil, s.releaseFailure(release, err)
+	}
+	declared, marks := s.file.Releases[release], metav1.ObjectMeta{Annotations: map[string]string{crdsAnnotation: release}}
+	applied, errs := make([]*api.Object, len(objects)), make([]error, len(objects))
+	each(len(objects), func(i int) {
+		if !s.followsChart(objects[i], release, isInstalled) {
+			return
+		}
+		applied[i], _, errs[i] = s.mendObject(ctx, client, declared, objects[i].withMarks(marks))
+		if errs[i] == nil && objects[i].GroupKind == kube.Definition {
+			errs[i] = ready.Await(ctx, client, objects[i].Ref, applied[i], native.Wait{Status: true}, declared.Timeout.Duration())
+		}
+	})
+	records := Records{}
+	for i, o := range objects {
+		if applied[i] != nil {
+			records[o.key()] = Record{APIVersion: o.APIVersion, UID: applied[i].GetUID(), Version: ownedFields(applied[i])}
+		}
+	}
+	return records, failuresOf(declared, objects, errs)
+}
+
+// followsChart is false for a CRD that is someone else's, and for one that a new release merely finds there.
+func (s *Session) followsChart(o chartObject, release string, isInstalled bool) bool {
+	switch {
+	case s.isClaimed(o):
+		return false
+	case o.live == nil:
+		return true
+	case ownersOf(o.live) != Owners{}:
+		return false
+	}
+	follows := o.live.Annotations[crdsAnnotation]
+	return follows == release || follows == "" && isInstalled
+}
+
+// ownedFields changes when someone edits a field that we applied, as that takes it from us.
+func ownedFields(live metav1.Object) string {
+	encoded, _ := json.Marshal(ourEntry(live).FieldsV1) // it was decoded from JSON
+	return native.Digest(encoded)[:16]
+}
+
+// changedCRD says which of a chart's CRDs has been edited or deleted, if any has.
+func changedCRD(ctx context.Context, client *api.Client, records Records) (string, error) {
+	keys := sortedKeys(records)
+	changes, errs := make([]string, len(keys)), make([]error, len(keys))
+	each(len(keys), func(i int) {
+		var live *api.Metadata
+		live, errs[i] = patiently(ctx, func() (*api.Metadata, error) { return client.Metadata(ctx, records[keys[i]].ref(keys[i])) })
+		if live == nil {
+			changes[i] = keys[i] + ": was deleted"
+		} else if (ownersOf(live) == Owners{}) && ownedFields(live) != records[keys[i]].Version {
+			changes[i] = keys[i] + ": was edited"
+		}
+	})
+	return joinLines(changes), firstError(errs)
+}

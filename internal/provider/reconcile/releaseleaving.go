@@ -1,0 +1,224 @@
+package reconcile
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/native"
+	"github.com/fluxstack/fluxstack/internal/problem"
+	"github.com/fluxstack/fluxstack/internal/provider/api"
+	"github.com/fluxstack/fluxstack/internal/provider/helmstore"
+)
+
+// Only Helm knows what a chart will render. So while a release is about to change, whatever a set or another release
+// drops is held back from deletion and offered to it. The cleanup deletes what it has not taken.
+
+// handoverManager owns the marks of holding and offering. The next owner's apply removes them.
+const handoverManager = "fluxstack-handover"
+
+func hasManager(live metav1.Object, manager string) bool {
+	return slices.ContainsFunc(live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == manager })
+}
+
+func mark(ctx context.Context, client *api.Client, ref api.Ref, live metav1.Object, marks metav1.ObjectMeta) error {
+	marks.Name, marks.UID = ref.Name, live.GetUID()
+	_, err := patiently(ctx, func() (struct{}, error) { return struct{}{}, client.Mark(ctx, ref, handoverManager, marks) })
+	return err
+}
+
+// hold keeps an upgrade from deleting objects, or lets it again.
+func hold(ctx context.Context, client *api.Client, objects []chartObject, held bool) error {
+	errs := make([]error, len(objects))
+	each(len(objects), func(i int) {
+		switch o := objects[i]; {
+		case o.live == nil:
+		case held && o.live.Annotations[resourcePolicy] == "":
+			errs[i] = mark(ctx, client, o.Ref, o.live, metav1.ObjectMeta{Annotations: map[string]string{resourcePolicy: "keep"}})
+		case !held && hasManager(o.live, handoverManager):
+			errs[i] = mark(ctx, client, o.Ref, o.live, metav1.ObjectMeta{})
+		}
+	})
+	return firstError(errs)
+}
+
+// recordsOf returns records for those of a release's objects that Helm would delete.
+func recordsOf(release string, objects []chartObject) Records {
+	records := Records{}
+	for _, o := range objects {
+		if o.live == nil || o.isKept() || ownersOf(o.live).Release != release {
+			continue
+		}
+		if o.live.Annotations[resourcePolicy] != "" && !hasManager(o.live, handoverManager) {
+			continue
+		}
+		record := Record{APIVersion: o.APIVersion, UID: o.live.UID, Owners: o.ownersFor(release, "")}
+		if o.GroupKind == kube.Definition {
+			object := kube.NewObject(o.body, problem.Position{})
+			record.Defines = object.Defines().String()
+		}
+		records[o.key()] = record
+	}
+	return records
+}
+
+// leftovers adds to known the objects of recent revisions that are not current. Helm forgets those of a failed upgrade.
+func leftovers(ctx context.Context, client *api.Client, history helmstore.History, current []chartObject, known Records) (Records, error) {
+	recent := history.Recent()
+	earlier, err := objectsOf(ctx, client, recent[:len(recent)-1]...)
+	records := recordsOf(history.Last().Release(), earlier)
+	maps.Copy(records, known)
+	for _, o := range current {
+		delete(records, o.key())
+	}
+	return records, err
+}
+
+// dispose deletes a release's leftovers or, if another release may want them, returns them for the cleanup.
+func (s *Session) dispose(ctx context.Context, client *api.Client, release string, records Records) (Records, []Failure) {
+	if len(records) == 0 {
+		return nil, nil
+	}
+	heirs, err := s.heirs(ctx, client, release)
+	if err == nil && len(heirs) == 0 {
+		return s.deleteAll(ctx, records, false)
+	}
+	if err == nil {
+		err = s.offer(ctx, client, records, heirs)
+	}
+	s.PassOn(records)
+	return records, s.releaseFailure(release, err)
+}
+
+// expectLeftovers has the cleanup run if a release that is being upgraded will hold its objects back.
+func (s *Session) expectLeftovers(ctx context.Context, client *api.Client, release string) error {
+	heirs, err := s.heirs(ctx, client, release)
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.holding = s.holding || len(heirs) > 0
+	return err
+}
+
+// IsHolding reports whether the plan may leave objects for the cleanup that it cannot name.
+func (s *Session) IsHolding() bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.holding
+}
+
+// offer gives objects the marks without which Helm refuses an object that exists. With several heirs it can only guess;
+// a wrong guess fails that release, and loses nothing.
+func (s *Session) offer(ctx context.Context, client *api.Client, records Records, heirs []string) error {
+	targets := s.targets(ctx, client, records)
+	errs := make([]error, len(targets))
+	each(len(targets), func(i int) {
+		ref := targets[i].record.ref(targets[i].key)
+		likeliest := slices.IndexFunc(heirs, func(heir string) bool { return native.ReleaseID(heir).Namespace == ref.Namespace })
+		errs[i] = targets[i].err
+		if errs[i] == nil {
+			errs[i] = mark(ctx, client, ref, &metav1.ObjectMeta{UID: targets[i].record.UID}, helmMarks(heirs[max(likeliest, 0)]))
+		}
+	})
+	return firstError(errs)
+}
+
+// undeclared returns the inventory's entries for the objects that the stack no longer has.
+func (s *Session) undeclared(inventory Records) Records {
+	declared, entries := s.Listed(nil, ""), maps.Clone(inventory)
+	maps.DeleteFunc(entries, func(key string, entry Record) bool {
+		return declared[key].APIVersion != "" || entry.APIVersion == releaseVersion
+	})
+	return entries
+}
+
+// HasOffers reports whether objects are leaving the stack while a release is about to change.
+func (s *Session) HasOffers(ctx context.Context, inventory Records) bool {
+	if len(s.file.Releases) == 0 || len(s.undeclared(inventory)) == 0 {
+		return false
+	}
+	client, err := s.Client()
+	if err != nil {
+		return true
+	}
+	heirs, err := s.heirs(ctx, client, "")
+	return err != nil || len(heirs) > 0
+}
+
+// OfferLeaving offers the objects that are leaving the stack, and passes them to the cleanup.
+func (s *Session) OfferLeaving(ctx context.Context, inventory Records) []Failure {
+	leaving := s.undeclared(inventory)
+	if len(s.file.Releases) == 0 || len(leaving) == 0 {
+		return nil
+	}
+	s.mutex.Lock()
+	s.unlisted = leaving
+	s.mutex.Unlock()
+	client, err := s.reach(ctx, writePatience)
+	var heirs []string
+	if err == nil {
+		heirs, err = s.heirs(ctx, client, "")
+	}
+	if err == nil && len(heirs) > 0 {
+		err = s.offer(ctx, client, leaving, heirs)
+	}
+	if err != nil {
+		return []Failure{{Err: err}}
+	}
+	return nil
+}
+
+// doomedWithReleases adds to what Doomed picks the releases that are about to be uninstalled, and their objects.
+func (s *Session) doomedWithReleases(ctx context.Context, entries Records) (Records, []Failure) {
+	doomed, failures := s.Doomed(ctx, entries)
+	if !s.CanConnect() || failures != nil {
+		return doomed, failures
+	}
+	for key, entry := range entries {
+		id := entry.ref(key)
+		release := id.Namespace + "/" + id.Name
+		if entry.APIVersion != releaseVersion || s.isDeclaredElsewhere(release) {
+			continue
+		}
+		client, history, err := s.history(ctx, release)
+		if err == nil && isMarked(history, entry.Owners.Stack) {
+			var objects []chartObject
+			objects, err = objectsOf(ctx, client, history.Recent()...)
+			maps.Copy(doomed, recordsOf(release, objects))
+			doomed[key] = entry
+		}
+		failures = append(failures, s.releaseFailure(release, err)...)
+	}
+	return doomed, failures
+}
+
+// PrepareUninstall comes before Helm uninstalls a release, and leaves it only what nobody else has or may want.
+func (s *Session) PrepareUninstall(ctx context.Context, release string, was Inspection) []Failure {
+	s.PassOn(was.Leftovers)
+	if failures := s.RefuseUninstall(ctx, release, was); failures != nil || s.isDeclaredElsewhere(release) {
+		return failures
+	}
+	client, history, err := s.history(ctx, release)
+	if err != nil || len(history) == 0 {
+		return s.releaseFailure(release, err)
+	}
+	own, err := s.strikeOthers(ctx, client, history, was.Mark)
+	var heirs []string
+	if isDestroy := s.file.Releases[release] != nil; err == nil && !isDestroy {
+		heirs, err = s.heirs(ctx, client, release)
+	}
+	if err != nil {
+		return s.releaseFailure(release, err)
+	}
+	// Helm knows only the last manifest, which may be that of a failed upgrade.
+	s.PassOn(recordsOf(release, own))
+	if len(heirs) == 0 {
+		return nil
+	}
+	// An uninstall looks for the policy in the manifest, and not on the object.
+	return s.releaseFailure(release, editManifests(ctx, client, history[len(history)-1:], func(o chartObject) kube.Map {
+		return o.body.With("keep", "metadata", "annotations", resourcePolicy)
+	}))
+}
