@@ -12,7 +12,6 @@ import (
 	"github.com/fluxstack/fluxstack/internal/assembly"
 	"github.com/fluxstack/fluxstack/internal/bridge"
 	"github.com/fluxstack/fluxstack/internal/problem"
-	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 // Row is one object, or one resource that applies none.
