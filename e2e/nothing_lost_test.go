@@ -78,6 +78,10 @@ func TestAClusterScopedResourceSurvivesItsDefinitionComingAndGoing(t *testing.T)
 		p.kubectlApply(definition)
 		p.write("kettle.yaml", object)
 		p.synth("manifests:\n  set: {sources: [kettle.yaml]}")
+		if p.engine == cluster.Kubectl {
+			p.applyFails("is cluster-scoped")
+			p.synth("manifests:\n  set: {sources: [kettle.yaml], scopes: {Kettle.example.com: Cluster}}")
+		}
 		p.converge()
 		expectSame := p.watch("kettle blue")
 		for _, text := range []string{documents(definition, object), object} {

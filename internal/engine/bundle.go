@@ -75,7 +75,7 @@ func (p *placement) split(items []item, count int) [][]item {
 		}
 		if part := parts[tooLarge]; len(part) == 1 || count >= MaxParts {
 			largest := slices.MaxFunc(part, func(a, b item) int { return len(a.json) - len(b.json) })
-			p.refuse(largest.Object, "is too large for a Helm release; use engine: kubectl")
+			p.refuse(largest.Object, "is too large for a Helm release; use engine: kubectl or native")
 			return parts
 		}
 	}
@@ -160,7 +160,7 @@ func (p *placement) placePhase(g group, items []item, earlier []*tf.Resource, in
 			block.Wait = block.Wait || block.WaitForJobs || rollsOut(it.Object) || it.GroupKind == kube.Definition || !it.Builtin()
 		}
 		if i := slices.IndexFunc(part, func(it item) bool { return it.RollsOut() && !it.AwaitRollout }); i >= 0 && block.Wait {
-			p.refuse(part[i].Object, "Helm waits for all of a bundle's workloads or for none; use engine: kubectl, or another set")
+			p.refuse(part[i].Object, "Helm waits for all of a bundle's workloads or for none; use engine: kubectl or native, or another set")
 		}
 		releases = append(releases, r)
 	}

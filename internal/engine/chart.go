@@ -96,7 +96,7 @@ func (p *placement) release(label string, items []item) *tf.HelmRelease {
 	for i, it := range items {
 		timeout = max(timeout, it.Timeout)
 		if it.hasOwnWait() {
-			p.refuse(it.Object, "Helm applies this object, and cannot wait for conditions or fields; use engine: kubectl")
+			p.refuse(it.Object, "Helm applies this object, and cannot wait for conditions or fields; use engine: kubectl or native")
 		}
 		if expr.Deferred(it.json) {
 			deferred = append(deferred, list([]string{it.json}, it.keep))
@@ -127,6 +127,10 @@ func (p *placement) release(label string, items []item) *tf.HelmRelease {
 func (p *placement) ownRelease(o *Object) *tf.HelmRelease {
 	if o.holdsValues() && yamldoc.AnyString(map[string]any(o.Body), expr.Deferred) {
 		p.refuse(o, "a Secret with Terraform variables or tokens cannot be adopted, as their values would land in state; delete the live Secret instead")
+	}
+	if o.GroupKind == kube.Secret && blankKeys(o) != nil && !o.Keep {
+		p.refuse(o, "has empty keys, whose later values engine kubernetes would copy to state or blank again; "+
+			"use engine: native, or give it a rule with leaveFields for its data or stringData")
 	}
 	block := p.release(o.Label(p.Cluster), []item{newItem(o)})
 	block.Name, block.UpgradeInstall = ownReleaseName(o), true

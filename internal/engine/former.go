@@ -46,7 +46,7 @@ func Addresses(cluster string, id kube.ID) []string {
 }
 
 func mayHaveOwnRelease(kind kube.GroupKind) bool {
-	return kind == kube.Secret || kind == kube.Job || kind.HoldsOthers()
+	return kind == kube.Secret || kind == kube.Job || kind == kube.Pod || kind.HoldsOthers()
 }
 
 func addressOf(block tf.Block, cluster string, id kube.ID) string {

@@ -26,6 +26,10 @@ type inventory struct {
 	// Outgrown lists the groups whose releases are let go without an uninstall.
 	Outgrown []string `json:"outgrown"`
 	All      string   `json:"all"`
+	// Versions lists the types of the custom resources, as "Kind.group version".
+	Versions []string `json:"versions,omitempty"`
+	// Served holds the same for each kind that the stack defines: all that its CRD serves.
+	Served map[string][]string `json:"served,omitempty"`
 
 	items []item
 }
@@ -83,18 +87,28 @@ func (p *placement) guard(in *inventory, releases []*tf.Resource, all []*Object)
 	}
 	slices.Sort(hashes)
 	in.All = strings.Join(hashes, " ")
+	p.listVersions(in, all)
 	content, _ := json.Marshal(in) // strings only
 	bundles, endangered := p.Cluster+"_bundles", p.Cluster+"_bundles_in_danger"
 	p.document.Locals[bundles] = expr.Value("jsondecode(file(%q))", p.document.AddFile(bundles+".json", tf.File{Content: content}))
 	p.document.Locals[endangered] = expr.Value(endangeredGroups, p.readRecord().Address(), "local."+bundles)
 
 	// An apply may stop half way, so the record holds both what was about to be and what last was.
-	stage := func(name string) string { return expr.Value("{%s = jsonencode(local.%s.deletable)}", name, bundles) }
+	stage := func(name string) string {
+		if in.Versions == nil {
+			return expr.Value("{%s = jsonencode(local.%s.deletable)}", name, bundles)
+		}
+		return expr.Value("{%s = jsonencode(local.%s.deletable), %[1]s_versions = jsonencode(local.%[2]s.versions)}", name, bundles)
+	}
 	before := p.writeRecord("before", stage("before"))
-	before.Block.Common().Lifecycle = &tf.Lifecycle{Precondition: []tf.Condition{{
+	conditions := []tf.Condition{{
 		Condition:    expr.Value("length(local.%s) == 0", endangered),
 		ErrorMessage: fmt.Sprintf(guardMessage, expr.Ref(`join(", ", local.%s)`, endangered)),
-	}}}
+	}}
+	if len(in.Served) > 0 {
+		conditions = append(conditions, p.stillServed(bundles))
+	}
+	before.Block.Common().Lifecycle = &tf.Lifecycle{Precondition: conditions}
 	for _, release := range releases {
 		release.After = append(release.After, before)
 	}

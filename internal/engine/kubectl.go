@@ -68,8 +68,21 @@ func kubectlManifest(o *Object) (block *tf.KubectlManifest, revision string) {
 		if !o.Builtin() {
 			block.Lifecycle.IgnoreChanges = append(block.Lifecycle.IgnoreChanges, "namespace")
 		}
+		if o.Namespace != "" && o.FormerID.Name != "" {
+			block.Lifecycle.Postcondition = []tf.Condition{isNamespaced(o)}
+		}
 	}
 	return block, revision
+}
+
+// isNamespaced has the server settle a scope that synthesis cannot know. A namespace is part of the address, so on a
+// cluster-scoped object a new one would delete the object. The provider makes its id from the server's answer.
+func isNamespaced(o *Object) tf.Condition {
+	return tf.Condition{
+		Condition: expr.Value(`strcontains(self.id, "/namespaces/")`),
+		ErrorMessage: o.Problem("is cluster-scoped, and engine kubectl would delete it if its namespace changed; "+
+			"keep that namespace for one apply, and add scopes: {%s: Cluster} to the set", o.GroupKind).Error(),
+	}
 }
 
 // filledByOthers lists the fields that installs leave blank for a controller, so that it is not taken for drift.

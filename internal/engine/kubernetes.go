@@ -17,23 +17,27 @@ var listIndex = regexp.MustCompile(`\.(\d+)\b`)
 func (p *placement) kubernetesManifest(o *Object) *tf.KubernetesManifest {
 	switch {
 	case p.Defined(o.GroupKind):
-		p.refuse(o, "engine kubernetes cannot plan a kind that the same stack installs; use engine: kubectl")
+		p.refuse(o, "engine kubernetes cannot plan a kind that the same stack installs; use engine: kubectl or native")
 	case yamldoc.AnyString(map[string]any(o.Body), func(s string) bool { return !norm.NFC.IsNormalString(s) }):
-		p.refuse(o, "holds Unicode text that Terraform would normalize under engine kubernetes; use engine: kubectl")
+		p.refuse(o, "holds Unicode text that Terraform would normalize under engine kubernetes; use engine: kubectl or native")
 	case yamldoc.AnyString(map[string]any(o.Body), o.hides):
-		p.refuse(o, "holds a token or a sensitive variable, which engine kubernetes would print in plans; use engine: kubectl")
+		p.refuse(o, "holds a token or a sensitive variable, which engine kubernetes would print in plans; use engine: kubectl or native")
 	}
+	manifest, computed := withServerFields(o, kube.Canonical(&o.Object))
 	block := &tf.KubernetesManifest{
 		// The provider fails when the server's answer differs from what it sent.
-		Manifest:     withTemplateMark(o, kube.Canonical(&o.Object)),
+		Manifest:     withTemplateMark(o, manifest),
 		FieldManager: tf.FieldManager{Name: fieldManager, ForceConflicts: true},
 		Wait:         p.manifestWait(o),
 	}
-	if filled := filledByOthers(o); filled != nil {
+	if computed = append(computed, filledByOthers(o)...); computed != nil {
 		block.ComputedFields = []string{"metadata.labels", "metadata.annotations"}
-		for _, field := range filled {
+		for _, field := range computed {
 			block.ComputedFields = append(block.ComputedFields, listIndex.ReplaceAllString(field, "[$1]"))
 		}
+	}
+	if !o.SingleVersion() {
+		block.Lifecycle = keepAPIVersion(o, addressOf(block, p.Cluster, o.ID))
 	}
 	if o.Timeout > 0 {
 		block.Timeouts = &tf.ManifestTimeouts{Create: o.Timeout.String(), Update: o.Timeout.String()}
@@ -43,9 +47,22 @@ func (p *placement) kubernetesManifest(o *Object) *tf.KubernetesManifest {
 		if o.Namespace != "" {
 			id += ",namespace=" + o.Namespace
 		}
-		p.document.Imports = append(p.document.Imports, tf.Import{To: block.Type() + "." + o.Label(p.Cluster), ID: id})
+		p.document.Imports = append(p.document.Imports, tf.Import{To: addressOf(block, p.Cluster, o.ID), ID: id})
 	}
 	return block
+}
+
+// keepAPIVersion stops a plan in which the provider would replace an object for its new apiVersion. The change is
+// ignored, so the plan holds the version in state, and the condition can compare the two.
+func keepAPIVersion(o *Object, address string) *tf.Lifecycle {
+	return &tf.Lifecycle{
+		IgnoreChanges: []string{"manifest.apiVersion"},
+		Postcondition: []tf.Condition{{
+			Condition: expr.Value("self.manifest.apiVersion == %s", expr.Quote(o.Body.String("apiVersion"))),
+			ErrorMessage: o.Problem("has a new apiVersion, for which engine kubernetes would delete it and make it again; "+
+				"use engine: native, or give it a rule with adopt: true and run terraform state rm %s", address).Error(),
+		}},
+	}
 }
 
 // TemplateMark starts the name of an annotation whose value is null, and which the provider therefore never sends.
@@ -65,17 +82,25 @@ func (p *placement) manifestWait(o *Object) *tf.ManifestWait {
 	conditions := append(readyCondition(o), o.WaitFor.Conditions...)
 	switch {
 	case conditions != nil && o.WaitFor.Fields != nil:
-		p.refuse(o, "engine kubernetes waits for conditions or for fields, not both; use engine: kubectl")
+		p.refuse(o, "engine kubernetes waits for conditions or for fields, not both; use engine: kubectl or native")
 	case conditions != nil:
 		return &tf.ManifestWait{Conditions: conditions}
 	case o.WaitFor.Fields != nil:
 		fields := map[string]string{}
 		for _, field := range o.WaitFor.Fields {
-			fields[field.Key] = "^" + regexp.QuoteMeta(field.Value) + "$"
+			fields[field.Key] = "^" + quoteMeta(field.Value) + "$"
 		}
 		return &tf.ManifestWait{Fields: fields}
 	case rollsOut(o):
 		return &tf.ManifestWait{Rollout: true}
 	}
 	return nil
+}
+
+// quoteMeta is regexp.QuoteMeta for text of which Terraform knows a part.
+func quoteMeta(text string) string {
+	if !expr.Deferred(text) {
+		return regexp.QuoteMeta(text)
+	}
+	return expr.Ref("replace(%s, %s, %s)", expr.Quote(text), expr.Quote(`/[[:punct:]]/`), expr.Quote(`\$0`))
 }

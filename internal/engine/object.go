@@ -117,6 +117,13 @@ func (o *Object) holdsValues() bool {
 	return false
 }
 
+// growsOnAdmission is true of a Pod that sets a list to which the server adds its token's volume or its tolerations.
+func (o *Object) growsOnAdmission() bool {
+	spec := o.Body.Map("spec")
+	getsVolume := len(spec.Maps("volumes")) > 0 && spec["automountServiceAccountToken"] != false
+	return o.GroupKind == kube.Pod && (getsVolume || len(spec.Maps("tolerations")) > 0)
+}
+
 // route is the kind of resource that applies an object.
 type route int
 
@@ -142,6 +149,9 @@ func (o *Object) route() route {
 		return viaBundle
 	case o.Engine == Kubernetes && (o.HoldsOthers() || o.Keep):
 		// kubernetes_manifest cannot leave an object behind.
+		return viaOwnRelease
+	case o.Engine == Kubernetes && (o.GroupKind == kube.Secret || o.growsOnAdmission()):
+		// It also copies the live object to state, and fails if a list has grown.
 		return viaOwnRelease
 	case o.Engine == Kubernetes:
 		return viaKubernetes

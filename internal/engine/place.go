@@ -78,7 +78,7 @@ func Place(target Target, objects []*Object, found order.Result) (*tf.Document, 
 	for _, edge := range found.Edges {
 		from, to := objects[edge.From], objects[edge.To]
 		if edge.Strength == order.Declared && from.Resource == to.Resource {
-			p.refuse(from, "depends on %s, which Helm applies at the same time; use engine: kubectl, or another set", to.ID)
+			p.refuse(from, "depends on %s, which Helm applies at the same time; use engine: kubectl or native, or another set", to.ID)
 		}
 	}
 	return p.document, p.problems.Err()

@@ -30,9 +30,10 @@ type Lifecycle struct {
 	IgnoreChanges      []string    `json:"ignore_changes,omitempty"`
 	ReplaceTriggeredBy []string    `json:"replace_triggered_by,omitempty"`
 	Precondition       []Condition `json:"precondition,omitempty"`
+	Postcondition      []Condition `json:"postcondition,omitempty"`
 }
 
-// Condition stops a plan when it is false.
+// Condition stops a plan when it is false, or the apply if it is known only then.
 type Condition struct {
 	Condition    string `json:"condition"`
 	ErrorMessage string `json:"error_message"`
