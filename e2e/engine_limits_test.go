@@ -133,15 +133,18 @@ func TestABundleKeepsAVersionServedUntilItsResourcesHaveLeftIt(t *testing.T) {
 func TestANewNamespaceOnAClusterScopedResourceDoesNotDeleteIt(t *testing.T) {
 	p := newKubectlProject(t, "tofu")
 	p.kubectlApply(strings.Replace(kettleDefinition, "Namespaced", "Cluster", 1))
+	asOven := strings.NewReplacer("Kettle", "Oven", "kettle", "oven", "blue", "namespaced, namespace: kube-public")
+	p.kubectlApply(asOven.Replace(kettleDefinition))
+	p.write("oven.yaml", asOven.Replace(kettle("v1", 1)))
 	synth := func(namespace, scopes string) {
 		for _, name := range []string{"direct", "bundled"} {
 			p.write(name+".yaml", strings.Replace(kettle("v1", 1), "blue", name+", namespace: "+namespace, 1))
 		}
-		p.synth("manifests:\n  direct: {sources: [direct.yaml], scopes: {%s}}\n  bundled: {sources: [bundled.yaml], engine: helm}", scopes)
+		p.synth("manifests:\n  direct: {sources: [direct.yaml, oven.yaml], scopes: {%s}}\n  bundled: {sources: [bundled.yaml], engine: helm}", scopes)
 	}
 	synth("first", "")
 	p.applyFails("add scopes: {Kettle.example.com: Cluster}")
-	expectSame := p.watch("kettle direct", "kettle bundled")
+	expectSame := p.watch("kettle direct", "kettle bundled", "oven kube-public/namespaced")
 	_, err := p.terraform.Plan(p.ctx())
 	p.expectError(err, "direct.yaml:1: Kettle first/direct: is cluster-scoped")
 	for _, namespace := range []string{"first", "second"} {

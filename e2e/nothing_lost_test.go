@@ -270,21 +270,13 @@ func TestSecretsInYAMLStayOutOfStateAndPlans(t *testing.T) {
 	}
 }
 
-func TestEngineKubectlSeesDriftInsideASchemaOnlyOnRequest(t *testing.T) {
+func TestEngineKubectlSeesDriftInsideASchema(t *testing.T) {
 	p := newKubectlProject(t, "terraform")
 	p.write("set.yaml", strings.ReplaceAll(kettleDefinition, "{type: object,", "{type: object, description: ours,"))
-	edit := func(path, value string) {
-		p.kubectl("patch", "crd", "kettles.example.com", "--type=json", fmt.Sprintf(`-p=[{"op":"replace","path":"/spec/versions/0/%s","value":%s}]`, path, value))
-	}
 	p.synth("manifests:\n  set: {sources: [set.yaml]}")
-	p.apply()
-	edit("schema/openAPIV3Schema/description", `"theirs"`)
-	p.expectNoChanges()
-	edit("served", "false")
-	p.expectChanges("update kubectl_manifest")
-	p.synth("manifests:\n  set: {sources: [set.yaml], watchSchemas: true}")
 	p.converge()
-	edit("schema/openAPIV3Schema/description", `"theirs"`)
+	p.kubectl("patch", "crd", "kettles.example.com", "--type=json",
+		`-p=[{"op":"replace","path":"/spec/versions/0/schema/openAPIV3Schema/description","value":"theirs"}]`)
 	p.expectChanges("update kubectl_manifest")
 }
 

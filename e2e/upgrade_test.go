@@ -262,10 +262,10 @@ func TestAnUpgradeWithLocalStateKeepsEveryConstruct(t *testing.T) {
 		before := s.takeCensus(shopKinds).declared()
 		lock := s.lock()
 
-		s.Log("engine kubectl changes nothing")
+		s.Log("engine kubectl only starts to watch the CRD's schema")
 		s.configure("engine: kubectl", "return")
 		s.resynth()
-		s.expectNoChanges()
+		s.expectChanges("update kubectl_manifest.main_customresourcedefinition_")
 
 		s.Log("the default takes everything over")
 		s.configure("", "return", "registry")

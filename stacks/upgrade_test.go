@@ -33,8 +33,7 @@ func TestAKeyOfEngineKubectlIsRefusedOnNativeWithItsFix(t *testing.T) {
 		otherProvider  = "does not reach engine native, the default; remove it, repeat it under overrides.fluxstack, or set engine: kubectl"
 	)
 	for name, c := range map[string]struct{ cluster, constructs, fix string }{
-		"watchSchemas": {"", "manifests: {s: {" + inlineConfig + ", watchSchemas: true}}", "watchSchemas: is for engine kubectl; remove it"},
-		"adopt":        {"", "manifests: {s: {" + inlineSecret + ", rules: [{adopt: true}]}}", "adopt: is for the registry engines; remove it"},
+		"adopt": {"", "manifests: {s: {" + inlineSecret + ", rules: [{adopt: true}]}}", "adopt: is for the registry engines; remove it"},
 
 		"a set's overrides":    {"", "manifests: {s: {" + inlineConfig + ", overrides: {kubectl_manifest: {force_new: true}}}}", noSuchResource},
 		"a Secret's overrides": {"", "secrets: {s: {data: {a: b}, overrides: {kubernetes_secret_v1: {wait_for_service_account_token: false}}}}", noSuchResource},
@@ -62,5 +61,11 @@ func TestAClustersKeysForTheRegistryEnginesStayWhileTheyServe(t *testing.T) {
 		"the apply that upgrades": {"overrides: {kubectl: {insecure: true}, fluxstack: {insecure: true}}", "manifests: {s: {" + inlineConfig + "}}"},
 	} {
 		t.Run(name, func(t *testing.T) { testkit.OK(t, synthesisError(t, c.cluster, c.constructs)) })
+	}
+}
+
+func TestAFileWithWatchSchemasOpensOnEveryEngine(t *testing.T) {
+	for _, engine := range []string{"native", "kubectl", "helm", "kubernetes"} {
+		testkit.OK(t, synthesisError(t, "", "manifests: {s: {"+inlineConfig+", watchSchemas: true, engine: "+engine+"}}"))
 	}
 }

@@ -100,7 +100,7 @@ func (s *Stack) Objects() []Object {
 	}
 	for _, r := range s.Resources("kubectl_manifest") {
 		if r.Arguments["field_manager"] != engine.WaiterManager {
-			add(r, s.body(r.Arguments))
+			add(r, readDocument(kube.Map(r.Arguments).String("yaml_body")))
 		}
 	}
 	for _, r := range s.Resources("kubernetes_manifest") {
@@ -130,17 +130,6 @@ func withoutTemplateMark(manifest kube.Map) map[string]any {
 		return manifest.Without("metadata", "annotations")
 	}
 	return manifest
-}
-
-const bodiesDir = tf.FilesDir + "/objects/"
-
-// body returns the object of a kubectl_manifest. A large one is in a file of its own.
-func (s *Stack) body(block kube.Map) any {
-	template := block.String("yaml_body")
-	if file, isFile := s.files[strings.TrimSuffix(strings.TrimPrefix(template, `${file("`), `")}`)]; isFile {
-		return parse(string(file.Content))
-	}
-	return readDocument(template)
 }
 
 // isObjectList reports whether a file is one that a generated chart prints.

@@ -4,12 +4,10 @@ import (
 	"flag"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
-	"github.com/fluxstack/fluxstack/constructs/manifestset"
 	"github.com/fluxstack/fluxstack/internal/testkit"
 	"github.com/fluxstack/fluxstack/synthtest"
 )
@@ -26,14 +24,6 @@ func TestASnapshotFailsWithADiffUntilItIsUpdated(t *testing.T) {
 	testkit.Equal(t, snapshot("old", true)+snapshot("old", false), "")
 	testkit.Contains(t, snapshot("new", false), "-              key: old\n+              key: new\n", "kind: ConfigMap")
 	testkit.Equal(t, snapshot("new", true)+snapshot("new", false), "")
-}
-
-func TestALargeObjectReadsAsASmallOneDoes(t *testing.T) {
-	text := strings.Repeat("x", 20<<10) + "${y}"
-	built := synthtest.Synth(t, holding("ConfigMap", text, manifestset.Kubectl))
-	testkit.Contains(t, built.JSON(), `${file(\"fluxstack/objects/`)
-	testkit.Contains(t, built.YAML(), "key: "+text)
-	testkit.Equal(t, built.Objects()[0].GetKind(), "ConfigMap")
 }
 
 func TestSnapshotsDoNotOverwriteEachOther(t *testing.T) {

@@ -68,7 +68,7 @@ type Config struct {
 	Rules []Rule `json:"rules"`
 	// Teardown lets CRDs, Namespaces and volumes be deleted. Apply it before you remove or destroy them.
 	Teardown bool `json:"teardown"`
-	// WatchSchemas has engine kubectl look for drift inside the schemas of CRDs, at the cost of a much larger state.
+	// WatchSchemas has no effect, and is accepted so that older project files open.
 	WatchSchemas bool `json:"watchSchemas"`
 
 	// Bundle names the releases of engine helm. The default is the set's name; sets that share one are pooled.

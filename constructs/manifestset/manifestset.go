@@ -52,8 +52,8 @@ func engineOptions(b *bridge.Builder, config Config) *engine.Options {
 	b.Problems.Add("bundle", kube.CheckNamespace(config.Bundle))
 	options := &engine.Options{
 		Engine: engineOf(b, config), Namespace: config.Namespace, Scopes: map[kube.GroupKind]kube.Scope{},
-		Teardown: config.Teardown, WatchSchemas: config.WatchSchemas,
-		Bundle: cmp.Or(config.Bundle, kube.Slug(b.TreePath, '-')), MinParts: config.Parts, HandOver: config.HandOver,
+		Teardown: config.Teardown,
+		Bundle:   cmp.Or(config.Bundle, kube.Slug(b.TreePath, '-')), MinParts: config.Parts, HandOver: config.HandOver,
 	}
 	for _, kind := range slices.Sorted(maps.Keys(config.Scopes)) {
 		problem.OneOf(&b.Problems, "scopes."+kind, config.Scopes[kind], Namespaced, ClusterScoped)
@@ -67,9 +67,6 @@ func engineOptions(b *bridge.Builder, config Config) *engine.Options {
 	}
 	if config.Engine != Helm && (config.Bundle != "" || config.Parts != nil || config.HandOver) {
 		b.Problems.Field("engine", "must be helm for bundle, parts or handOver")
-	}
-	if options.Engine == engine.Native && config.WatchSchemas {
-		b.Problems.Field("watchSchemas", "is for engine kubectl; remove it, as engine native always watches schemas")
 	}
 	return options
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/helmrelease"
-	"github.com/fluxstack/fluxstack/constructs/manifestset"
 	"github.com/fluxstack/fluxstack/internal/constructtest"
 	"github.com/fluxstack/fluxstack/internal/testkit"
 	"github.com/fluxstack/fluxstack/stacks"
@@ -42,22 +41,6 @@ func TestCdktfsOwnTestingShowsOurResources(t *testing.T) {
 		})
 		testkit.Contains(t, text, want...)
 	}
-}
-
-// Only engine kubectl has so many resources that they are written another way.
-func TestALargeStackHoldsWhatASmallOneDoes(t *testing.T) {
-	first := func(count int) map[string]any {
-		return synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
-			var text strings.Builder
-			token := *addOwn(stack, "own").GetStringAttribute(new("id"))
-			for i := range count {
-				fmt.Fprintf(&text, "---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: c%d}, data: {a: '${literal} %s'}}\n", i, token)
-			}
-			_, err := manifestset.New(stack, "set", manifestset.Config{Cluster: constructtest.ClusterOn(stack, cluster.Kubectl), Sources: []manifestset.Source{{Inline: text.String()}}})
-			return err
-		}).Object("ConfigMap", "default", "c0").Resource.Arguments
-	}
-	testkit.Equal(t, first(1001), first(1))
 }
 
 func TestALoneBlockFromAnOverrideStaysBesideOurs(t *testing.T) {

@@ -52,15 +52,8 @@ func kubectlManifest(o *Object) (block *tf.KubectlManifest, revision string) {
 	if o.Timeout > 0 && block.WaitFor != nil {
 		block.Timeouts = &tf.Timeouts{Create: o.Timeout.String()}
 	}
-	if o.GroupKind == kube.Definition && !o.Options.WatchSchemas {
-		// State would hold each schema twice more, and a hash for every leaf.
-		block.SensitiveFields = []string{"spec.versions"}
-		for i := range o.Body.Maps("spec", "versions") {
-			block.IgnoreFields = append(block.IgnoreFields, fmt.Sprintf("spec.versions.%d.schema", i))
-		}
-	}
 	if o.hides(body) {
-		block.SensitiveFields = append(block.SensitiveFields, hiddenFields(o, o.Body, "")...)
+		block.SensitiveFields = hiddenFields(o, o.Body, "")
 	}
 	if !o.SingleVersion() && !o.Options.PinnedVersion {
 		// The provider would otherwise delete and recreate the object when its apiVersion changes.
@@ -125,13 +118,4 @@ func hiddenFields(o *Object, fields kube.Map, prefix string) (paths []string) {
 		}
 	}
 	return paths
-}
-
-const largeBodyBytes = 16 << 10
-
-// moveLargeBody puts a body in a file. Terraform would parse it as a template, slowly, on each of its passes.
-func (p *placement) moveLargeBody(r *tf.Resource) {
-	if block := r.Block.(*tf.KubectlManifest); len(block.Body) > largeBodyBytes && !expr.Deferred(block.Body) {
-		block.Body = expr.Ref("file(%q)", p.document.AddFile("objects/"+r.Name+".json", tf.File{Content: []byte(block.Body)}))
-	}
 }

@@ -31,8 +31,7 @@ type Options struct {
 	// Scopes are those of kinds whose CRD is not in the stack.
 	Scopes map[kube.GroupKind]kube.Scope
 	// Teardown lets CRDs, Namespaces and volumes be deleted.
-	Teardown     bool
-	WatchSchemas bool
+	Teardown bool
 	// PinnedVersion says that the objects' apiVersion is ours, and does not change.
 	PinnedVersion bool
 

@@ -5,7 +5,6 @@ import (
 
 	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/order"
-	"github.com/fluxstack/fluxstack/internal/parallel"
 	"github.com/fluxstack/fluxstack/internal/problem"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
@@ -42,7 +41,7 @@ type placement struct {
 // native gets one that only stands for its place in the order, until Describe has put it in a group.
 func Place(target Target, objects []*Object, found order.Result) (*tf.Document, error) {
 	p := &placement{Target: target, document: tf.NewDocument(), revisions: map[string]string{}}
-	var direct, bundled []*Object
+	var bundled []*Object
 	for i, o := range objects {
 		o.awaited, o.autoscaled, o.tier, o.sensitive = found.Awaited[i], found.Autoscaled[i], found.Tiers[i], target.SensitiveVariables
 		if o.Resource != nil {
@@ -52,7 +51,7 @@ func Place(target Target, objects []*Object, found order.Result) (*tf.Document, 
 		case viaNative:
 			o.Resource = &tf.Resource{Block: &tf.Objects{}}
 		case viaKubectl:
-			direct = append(direct, o)
+			p.document.Resources = append(p.document.Resources, applyWithKubectl(p.Cluster, o)...)
 		case viaBundle:
 			bundled = append(bundled, o)
 		case viaKubernetes:
@@ -62,10 +61,6 @@ func Place(target Target, objects []*Object, found order.Result) (*tf.Document, 
 		case viaWriteOnlySecret:
 			o.Resource = p.writeOnlySecret(o)
 		}
-	}
-	for _, resources := range parallel.Map(direct, func(o *Object) []*tf.Resource { return applyWithKubectl(p.Cluster, o) }) {
-		p.moveLargeBody(resources[0])
-		p.document.Resources = append(p.document.Resources, resources...)
 	}
 	p.bundle(bundled, objects)
 	p.recordSecrets()

@@ -35,7 +35,7 @@ func waiter(o *Object, revision string) *tf.Resource {
 	block := &tf.KubectlManifest{
 		Body:            expr.JSON(map[string]any{"apiVersion": o.Body["apiVersion"], "kind": o.Kind, "metadata": metadata}),
 		ServerSideApply: true, ForceConflicts: true, FieldManager: WaiterManager, ApplyOnly: true,
-		// State would hold two hashes of each.
+		// Others change the annotation that prompts a controller, and that is no drift.
 		IgnoreFields: []string{"apiVersion", "kind", "metadata"},
 		WaitFor:      applied.WaitFor, Timeouts: applied.Timeouts,
 	}

@@ -44,16 +44,9 @@ func decode(text string) map[string]any {
 // blockIndent is the depth of a resource's body in the file.
 const blockIndent = indentStep + indentStep + indentStep
 
-// mostIndented is the most resources that anyone would read. Beyond it each takes one line, which is far quicker.
-const mostIndented = 1000
-
 // Encode does the part of the writing that needs no token's value.
 func (d *Document) Encode() *Encoded {
-	indent := blockIndent
-	if len(d.Resources) > mostIndented {
-		indent = ""
-	}
-	e := &Encoded{Document: d, blocks: parallel.Map(d.Resources, func(r *Resource) string { return marshal(r.Block, indent) })}
+	e := &Encoded{Document: d, blocks: parallel.Map(d.Resources, func(r *Resource) string { return marshal(r.Block, blockIndent) })}
 	texts := append(slices.Clone(e.blocks), marshal([]any{d.Providers, d.Outputs, d.Locals}, ""))
 	for _, r := range d.Resources {
 		if r.Override != nil {
