@@ -70,7 +70,7 @@ func TestWhatAnEngineCannotDoIsRefusedWithItsPlaceAndAWayOut(t *testing.T) {
 			o := declare(t, c.engine, c.text)
 			c.change(o)
 			_, err := place(o)
-			testkit.Refused(t, err, "set.yaml:7: "+o.ID.String(), c.message)
+			testkit.Refused(t, err, "set.yaml:7: "+o.String(), c.message)
 
 			o.Engine, o.Resource = Native, nil
 			_, err = place(o)
