@@ -31,8 +31,7 @@ type Options struct {
 	// Scopes are those of kinds whose CRD is not in the stack.
 	Scopes map[kube.GroupKind]kube.Scope
 	// Teardown lets CRDs, Namespaces and volumes be deleted.
-	Teardown     bool
-	WatchSchemas bool
+	Teardown bool
 	// PinnedVersion says that the objects' apiVersion is ours, and does not change.
 	PinnedVersion bool
 
@@ -117,6 +116,13 @@ func (o *Object) holdsValues() bool {
 	return false
 }
 
+// growsOnAdmission is true of a Pod that sets a list to which the server adds its token's volume or its tolerations.
+func (o *Object) growsOnAdmission() bool {
+	spec := o.Body.Map("spec")
+	getsVolume := len(spec.Maps("volumes")) > 0 && spec["automountServiceAccountToken"] != false
+	return o.GroupKind == kube.Pod && (getsVolume || len(spec.Maps("tolerations")) > 0)
+}
+
 // route is the kind of resource that applies an object.
 type route int
 
@@ -142,6 +148,9 @@ func (o *Object) route() route {
 		return viaBundle
 	case o.Engine == Kubernetes && (o.HoldsOthers() || o.Keep):
 		// kubernetes_manifest cannot leave an object behind.
+		return viaOwnRelease
+	case o.Engine == Kubernetes && (o.GroupKind == kube.Secret || o.growsOnAdmission()):
+		// It also copies the live object to state, and fails if a list has grown.
 		return viaOwnRelease
 	case o.Engine == Kubernetes:
 		return viaKubernetes
