@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/internal/bridge"
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/files"
@@ -38,6 +39,7 @@ func (b *builder) backend() func(toProject string) bridge.Backend {
 	b.report("backend", problems.Err())
 	settings := yamldoc.Merge(b.backendDefaults(kind), yamldoc.MapStrings(b.config.Backend[kind], expr.Plain).(map[string]any))
 	b.claimState(kind, settings)
+	b.requireStateCluster(kind, settings)
 	return func(toProject string) bridge.Backend {
 		for _, key := range pathSettings[kind] {
 			if location, _ := settings[key].(string); location != "" && !filepath.IsAbs(location) && !strings.HasPrefix(location, "~") {
@@ -72,9 +74,36 @@ func (b *builder) claimState(kind string, settings map[string]any) {
 	b.states[state] = b.name
 }
 
+// mainCluster returns the cluster that state knows as main, under whichever key or name it now stands.
+func (b *builder) mainCluster() *cluster.Config {
+	for name, config := range b.config.Clusters {
+		if b.config.Cluster == nil && cmp.Or(config.FormerName, name) == MainCluster {
+			return &config
+		}
+	}
+	return b.config.Cluster
+}
+
+// connectionSettings are those that say which cluster the kubernetes backend is in.
+var connectionSettings = []string{"config_path", "config_paths", "config_context", "host", "in_cluster_config"}
+
+// requireStateCluster refuses a kubernetes backend that may have lost its kubeconfig along with the main cluster.
+func (b *builder) requireStateCluster(kind string, settings map[string]any) {
+	if kind != "kubernetes" || b.mainCluster() != nil || slices.ContainsFunc(connectionSettings, func(key string) bool { return settings[key] != nil }) {
+		return
+	}
+	for _, config := range b.config.Clusters {
+		if config.Context != "" || config.CurrentContext || config.InCluster {
+			b.fail("backend.kubernetes", "no cluster is named %s, so nothing says which one holds the state; if you renamed that cluster, "+
+				"give it formerName: %[1]s; otherwise set config_path and config_context here", MainCluster)
+			return
+		}
+	}
+}
+
 // backendDefaults keeps local state out of cdktf.out, and puts kubernetes state in the stack's own cluster.
 func (b *builder) backendDefaults(kind string) map[string]any {
-	given, main := b.config.Backend[kind], b.config.Cluster
+	given, main := b.config.Backend[kind], b.mainCluster()
 	switch {
 	case kind == "local":
 		return map[string]any{"path": bridge.StateFile(b.name), "workspace_dir": bridge.StateFile(b.name) + ".d"}

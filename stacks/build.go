@@ -1,6 +1,7 @@
 package stacks
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -100,6 +101,9 @@ func (b *builder) build(scope constructs.Construct) {
 		b.report("", err)
 		return
 	}
+	if b.project.file != "" {
+		bridge.SetStackOrigin(b.Stack, b.position(""))
+	}
 	b.report("platforms", AddPlatforms(b.Stack, b.config.Platforms...))
 	b.Clusters, b.Parts, b.parts = map[string]*cluster.Cluster{}, map[string]cdktf.ITerraformDependable{}, b.config.parts()
 	used := providersIn(b.localState())
@@ -116,7 +120,7 @@ func (b *builder) build(scope constructs.Construct) {
 }
 
 func (b *builder) addCluster(path, name string, config cluster.Config, used map[providerUse]bool) {
-	config.KeepProviders = slices.Concat(config.KeepProviders, providersToKeep(used, name))
+	config.KeepProviders = slices.Concat(config.KeepProviders, providersToKeep(used, cmp.Or(config.FormerName, name)))
 	c, err := cluster.New(b.Stack, name, config)
 	if b.report(path, err); err != nil {
 		// A stand-in lets the rest of the stack be checked in the same run.

@@ -17,8 +17,8 @@ func New(scope constructs.Construct, name string) (cdktf.TerraformStack, error) 
 	return bridge.NewStack(scope, name, "", nil)
 }
 
-// After makes cdktf deploy apply one stack after another. Where both describe the same cluster in the same
-// way, an object may then move between them without being deleted.
+// After is cdktf's AddDependency, with an error in place of a panic. Where both stacks describe the same cluster in
+// the same way, an object may then move between them without being deleted.
 func After(stack, first cdktf.TerraformStack) error { return bridge.DependOnStack(stack, first) }
 
 // AddPlatforms lets Terraform run a stack's folder on other platforms than this machine's, such as linux_amd64

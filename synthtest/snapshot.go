@@ -97,7 +97,7 @@ func (s *Stack) YAML() string {
 	listing := map[string]any{}
 	for name, file := range s.files {
 		switch {
-		case name == bridge.ConfigFile, strings.HasPrefix(name, bodiesDir), strings.HasSuffix(name, tf.ObjectsSuffix):
+		case name == bridge.ConfigFile, name == tf.SecretsCheckFile, strings.HasPrefix(name, bodiesDir), strings.HasSuffix(name, tf.ObjectsSuffix):
 		case file.Secret:
 			listing[name] = "secret"
 		case isObjectList(name):

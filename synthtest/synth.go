@@ -137,7 +137,7 @@ func (s *Stack) Write(dir string) {
 		// The project's real state is not for tests to touch.
 		tree = with(tree, map[string]any{"local": map[string]any{}}, "terraform", "backend")
 	}
-	s.check(os.RemoveAll(filepath.Join(dir, tf.FilesDir)))
+	s.check(tf.RemoveFiles(dir))
 	for name, file := range s.files {
 		s.check(files.Write(filepath.Join(dir, name), file.Content, files.Private))
 	}

@@ -30,18 +30,13 @@ const (
 
 var validID = regexp.MustCompile(`^[a-z][a-z0-9_-]*$`)
 
-// New adds a cluster to a stack. The id is part of every object's Terraform address, so it must not change.
+// New adds a cluster to a stack. The id is part of every object's Terraform address: to change it, set FormerName.
 func New(scope constructs.Construct, id string, config Config) (*Cluster, error) {
 	c, err := bridge.Build(scope, id, bridge.Spec{Kind: "cluster", Config: &config, DependsOn: config.DependsOn}, func(b *bridge.Builder) {
-		if !validID.MatchString(id) {
-			b.Problems.Field("", "%q cannot be part of a Terraform address; start with a letter, and use a-z, 0-9, '-' and '_'", id)
-		}
-		if slices.ContainsFunc(b.Stack.Units, func(u *assembly.Unit) bool { return u.Cluster != nil && u.Cluster.Name == id }) {
-			b.Problems.Field("", "the stack already has a cluster with this id")
-		}
+		name := nameInState(b, id, config.FormerName)
 		b.Problems.Add("recordNamespace", kube.CheckNamespace(config.RecordNamespace))
 		b.Cluster = &assembly.Cluster{
-			Name: id, Unit: b.Unit, Given: givenProviders(b, config), Keep: map[string]bool{}, Lent: map[string]bool{},
+			Name: name, Unit: b.Unit, Given: givenProviders(b, config), Keep: map[string]bool{}, Lent: map[string]bool{},
 			RecordNamespace: cmp.Or(config.RecordNamespace, kube.DefaultNamespace),
 		}
 		for _, name := range config.KeepProviders {
@@ -65,6 +60,20 @@ func New(scope constructs.Construct, id string, config Config) (*Cluster, error)
 		return nil, err
 	}
 	return &Cluster{c}, nil
+}
+
+func nameInState(b *bridge.Builder, id, formerName string) string {
+	field, name := "", id
+	if formerName != "" {
+		field, name = "formerName", formerName
+	}
+	if !validID.MatchString(name) {
+		b.Problems.Field(field, "%q cannot be part of a Terraform address; start with a letter, and use a-z, 0-9, '-' and '_'", name)
+	}
+	if slices.ContainsFunc(b.Stack.Units, func(u *assembly.Unit) bool { return u.Cluster != nil && u.Cluster.Name == name }) {
+		b.Problems.Field(field, "the stack already has a cluster with this id or formerName")
+	}
+	return name
 }
 
 func givenProviders(b *bridge.Builder, config Config) map[string]string {

@@ -52,6 +52,8 @@ type Config struct {
 
 	// Engine applies sets, Secrets, Flux's sync objects and Terraform runs: native, the default, or kubectl.
 	Engine Engine `json:"engine"`
+	// FormerName is the name under which a renamed cluster was first applied. State goes on using it, so keep it set.
+	FormerName string `json:"formerName"`
 	// KeepProviders declares providers that nothing uses any more, for the one apply that deletes their last
 	// resources: fluxstack, kubectl, kubernetes, helm, or bundles after the last set of engine helm.
 	KeepProviders []string `json:"keepProviders"`

@@ -11,7 +11,6 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/value"
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 // addRegistries makes one value of all the logins. If any part of it is deferred, Terraform joins the parts.
@@ -41,6 +40,5 @@ func (e *entries) setAside(login int, text string) string {
 	if expr.Deferred(text) {
 		return text
 	}
-	path := e.AddFile(fmt.Sprintf("secrets/%s_%d.txt", e.Name, login), tf.File{Content: []byte(expr.Plain(text)), Secret: true})
-	return expr.Ref("sensitive(file(%q))", path)
+	return expr.Ref("sensitive(%s)", e.AddSecretFile(fmt.Sprintf("%s_%d.txt", e.Name, login), []byte(expr.Plain(text))))
 }

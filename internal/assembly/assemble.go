@@ -126,6 +126,7 @@ func (s *Stack) Assemble() (*Assembly, error) {
 	a.declareProviders(clusters, groups)
 	a.checkProvidersInState()
 	a.override()
+	a.document.AddSecretsCheck()
 	if a.problems != nil {
 		return nil, a.problems
 	}

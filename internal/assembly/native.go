@@ -32,8 +32,10 @@ func (a *assembler) declareNative(cluster *Cluster, all []*group) string {
 		File: a.document.AddFile(cluster.Name+tf.ObjectsSuffix, tf.File{Content: content}), Digest: native.Digest(content),
 	}
 	reference := a.document.Declare(provider)
-	if len(groups) > 0 {
+	if len(groups) > 0 || cluster.Engine == engine.Native && file.DeployKeys != nil {
 		a.addInventory(cluster, reference)
+	}
+	if len(groups) > 0 {
 		a.addCleanup(cluster, groups, reference)
 	}
 	return reference
@@ -52,6 +54,13 @@ func (a *assembler) addInventory(cluster *Cluster, provider string) {
 		meta.DependsOn = append(meta.DependsOn, "local."+first.Name)
 	}
 	a.document.Resources = append(a.document.Resources, inventory)
+	for _, m := range a.members[cluster] {
+		if m.isGeneratedKey() {
+			// The inventory checks that this is the right cluster.
+			key := m.Resource.Block.Common()
+			key.DependsOn = append(key.DependsOn, inventory.Address())
+		}
+	}
 }
 
 // addCleanup puts deletions after everything that could replace what they delete.
@@ -79,6 +88,7 @@ func isRelease(r *tf.Resource) bool {
 func (a *assembler) nativeFile(cluster *Cluster, groups []*group) *native.File {
 	file := &native.File{
 		Stack: a.stack.Name, Groups: map[string][]*native.Object{}, Servers: map[string][]string{}, Bundles: engine.BundlePattern(a.stack.Name),
+		Cluster: cluster.Name, Neighbours: a.foreign[cluster].stacks,
 	}
 	described := map[*Step]*native.Object{}
 	for _, g := range groups {
@@ -98,6 +108,9 @@ func (a *assembler) nativeFile(cluster *Cluster, groups []*group) *native.File {
 			continue
 		}
 		file.OtherEngines = append(file.OtherEngines, native.FullKey(m.ID))
+		if m.isGeneratedKey() {
+			file.DeployKeys = append(file.DeployKeys, native.Key(m.ID))
+		}
 		if m.Unadoptable() {
 			file.Unadoptable = append(file.Unadoptable, native.FullKey(m.ID))
 		}
@@ -115,6 +128,7 @@ func (a *assembler) nativeFile(cluster *Cluster, groups []*group) *native.File {
 func (a *assembler) describe(g *group, described map[*Step]*native.Object) (objects []*native.Object) {
 	inputs := tf.ObjectInputs{
 		Owner: inventoryOf(g.cluster).Ref("id"), Values: map[string][]tf.SlotValue{}, Secrets: map[string]string{}, After: []string{},
+		Cluster: inventoryOf(g.cluster).Ref("cluster"),
 	}
 	for i, d := range parallel.Map(g.steps, func(step *Step) engine.Described { return engine.Describe(step.Objects[0]) }) {
 		o := g.steps[i].Objects[0]

@@ -1,19 +1,24 @@
 package assembly
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 // Link makes two stacks, and all that are linked to either, parts of one whole. An object that moves between
 // them is then let go by the one, instead of deleted, and adopted by the other.
 func Link(a, b *Stack) {
-	a.linked, b.linked = append(a.linked, b), append(b.linked, a)
+	if !slices.Contains(a.linked, b) {
+		a.linked, b.linked = append(a.linked, b), append(b.linked, a)
+	}
 }
 
+// siblings lists the stack, and all that are linked to it.
 func (s *Stack) siblings() []*Stack {
 	found := []*Stack{s}
 	for i := 0; i < len(found); i++ {
@@ -23,15 +28,18 @@ func (s *Stack) siblings() []*Stack {
 			}
 		}
 	}
-	return found[1:]
+	return found
 }
 
-// foreignObjects is what other stacks put in the same cluster.
+// foreignObjects is what other stacks put in the same cluster. Another cluster of this stack with the same
+// connection, as when one is kept beside its new name, counts as a linked stack.
 type foreignObjects struct {
 	// linked lists what linked stacks declare, and this one does not.
 	linked []kube.ID
 	// all lists what any other stack of the project declares.
 	all []kube.ID
+	// stacks names those stacks.
+	stacks []string
 }
 
 // elsewhere refuses an object that a linked stack has too, since destroying either would take it from the other.
@@ -42,11 +50,12 @@ func (a *assembler) elsewhere(cluster *Cluster, members []member) (foreign forei
 	for _, other := range a.stack.Project() {
 		isSibling := slices.Contains(siblings, other)
 		units := slices.DeleteFunc(slices.Clone(other.Units), func(u *Unit) bool {
-			return u.Cluster == nil || !u.Cluster.isSurely(cluster) && (!isSibling || !u.Cluster.sameAs(cluster))
+			return u.Cluster == nil || u.Cluster == cluster || !u.Cluster.isSurely(cluster) && (!isSibling || !u.Cluster.sameAs(cluster))
 		})
-		if other == a.stack || len(units) == 0 {
+		if len(units) == 0 {
 			continue
 		}
+		foreign.stacks = append(foreign.stacks, other.Name)
 		if here == nil {
 			here = byKey(members)
 		}
@@ -57,6 +66,9 @@ func (a *assembler) elsewhere(cluster *Cluster, members []member) (foreign forei
 		}
 		// The other stack reports its own problems.
 		theirs, _ := new(assembler).identify(units)
+		if other == a.stack {
+			a.checkKeyStays(cluster, theirs)
+		}
 		for _, m := range theirs {
 			foreign.all = append(foreign.all, m.ID)
 			switch ours, shared := here[m.Key()]; {
@@ -64,12 +76,30 @@ func (a *assembler) elsewhere(cluster *Cluster, members []member) (foreign forei
 			case !shared && !listed[m.Key()]:
 				listed[m.Key()] = true
 				foreign.linked = append(foreign.linked, m.ID)
-			case shared && !ours.Kept():
+			case shared && !ours.Kept() && other != a.stack:
 				a.problems = append(a.problems, ours.Problem("is also in the stack %s, at %s; an object has one owner", other.Name, m.Position))
 			}
 		}
 	}
 	return foreign
+}
+
+// checkKeyStays refuses a rename without formerName where it would take a deploy key off its Git host.
+func (a *assembler) checkKeyStays(former *Cluster, twins []member) {
+	isInUse := slices.ContainsFunc(a.stack.Units, func(u *Unit) bool { return u.Cluster == former && u != former.Unit })
+	if i := slices.IndexFunc(twins, member.isGeneratedKey); i >= 0 && !isInUse {
+		a.problems = append(a.problems, former.Unit.problem("", fmt.Sprintf("holds nothing, and has the same connection as %s; "+
+			"remove it and, if you renamed it, give %[1]s formerName: %s, which keeps the deploy key", twins[i].unit.Cluster.Name, former.Name)))
+	}
+}
+
+// isGeneratedKey is true of a Secret that the kubernetes provider writes on every engine.
+func (m member) isGeneratedKey() bool {
+	if m.Options != nil {
+		return false
+	}
+	_, isSecret := m.Resource.Block.(*tf.Secret)
+	return isSecret
 }
 
 func byKey(members []member) map[kube.ID]member {
@@ -80,9 +110,12 @@ func byKey(members []member) map[kube.ID]member {
 	return index
 }
 
-// sameAs reports whether two linked stacks describe a cluster alike.
+// sameAs reports whether two linked stacks, or one stack twice, describe a cluster alike.
 func (c *Cluster) sameAs(other *Cluster) bool {
-	return c.Name == other.Name && reflect.DeepEqual(c.Connection, other.Connection)
+	isNamesake := c.Name == other.Name || c.Unit.Label == other.Unit.Label
+	// Within a stack a variable has one value. The user's own providers leave the connection empty.
+	isTwin := c.Unit.Stack == other.Unit.Stack && c.Providers != nil
+	return (isNamesake || isTwin) && reflect.DeepEqual(c.Connection, other.Connection)
 }
 
 // isSurely reports whether two clusters are one, whatever variables each stack is given and whichever context is current.

@@ -98,6 +98,7 @@ type Assembled struct {
 func (a *App) Assemble() ([]Assembled, error) {
 	var problems problem.List
 	var stacks []Assembled
+	a.state.linkStacks()
 	for i, err := range parallel.Map(a.state.stacks, (*stackState).assemble) {
 		problems.Add("", err)
 		stacks = append(stacks, Assembled{Name: a.state.stacks[i].model.Name, Assembly: a.state.stacks[i].assembled})
@@ -130,6 +131,13 @@ func (a *App) PruneLock() (int, error) { return a.state.store(a.state.dir).Prune
 // Publish moves the draft into place, with our provider for the stacks that require it. What Terraform keeps in
 // the stacks' folders stays.
 func (a *App) Publish() (*delivery.Shipment, error) {
+	var problems problem.List
+	for _, stack := range a.state.stacks {
+		problems.Add("", stack.checkLocalState())
+	}
+	if problems != nil {
+		return nil, problems
+	}
 	shipment, err := delivery.Prepare(a.deliveries()...)
 	if err != nil {
 		return nil, err
@@ -150,12 +158,15 @@ func (a *App) moveDraft() error {
 			return err
 		}
 	}
+	if err := a.state.claimFolders(a.state.stacks...); err != nil {
+		return err
+	}
 	return os.Rename(filepath.Join(a.Draft, "manifest.json"), filepath.Join(a.Outdir(), "manifest.json"))
 }
 
 func replaceEntries(from, to string) error {
 	entries, err := os.ReadDir(from)
-	err = errors.Join(err, os.MkdirAll(to, 0o755), os.RemoveAll(filepath.Join(to, tf.FilesDir)))
+	err = errors.Join(err, os.MkdirAll(to, 0o755), tf.RemoveFiles(to))
 	for _, entry := range entries {
 		if target := filepath.Join(to, entry.Name()); err == nil {
 			if entry.IsDir() {

@@ -53,6 +53,12 @@ func (s *stackState) deliverTo(dir string) error {
 	}
 	// Output elsewhere is most likely a test's, which should leave nothing in its package.
 	if way, err := files.Relative(".", dir); err == nil && filepath.IsLocal(way) {
+		if err := s.checkLocalState(); err != nil {
+			return err
+		}
+		if err := s.app.claimFolders(s); err != nil {
+			return err
+		}
 		_ = shipment.AllowChdirFrom(".") // the stack's own folder works without it
 	}
 	if advice := shipment.Advice(); advice != "" && !s.app.advised {

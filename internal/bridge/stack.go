@@ -28,6 +28,8 @@ type appState struct {
 	lockMode remote.Mode
 	stores   map[string]*remote.Store
 	stacks   []*stackState
+	// linkedCount is how many of them there were when their dependencies were last read.
+	linkedCount int
 	// failures gathers what goes wrong inside callbacks. It is nil for an App that is not ours.
 	failures *problem.List
 	// advised keeps an App that is not ours from repeating its advice for each stack.
@@ -40,6 +42,8 @@ type stackState struct {
 	stack cdktf.TerraformStack
 	path  string
 	model *assembly.Stack
+	// origin is empty unless a project file declares the stack.
+	origin problem.Position
 	// backend is nil unless the stack is from NewStack.
 	backend *backend
 	// misuse holds the faults of methods that return no error.
@@ -158,11 +162,7 @@ func ModelOf(stack cdktf.TerraformStack) *assembly.Stack { return stateOf(stack)
 
 // DependOnStack makes cdktf deploy one stack after another, and lets objects move between them.
 func DependOnStack(stack, first cdktf.TerraformStack) error {
-	return Guard(func() error {
-		stack.AddDependency(first)
-		assembly.Link(stateOf(stack).model, stateOf(first).model)
-		return nil
-	})
+	return Guard(func() error { stack.AddDependency(first); return nil })
 }
 
 // Reference returns what a resource's provider argument takes for a user's provider.

@@ -80,6 +80,9 @@ func (s *stackState) assemble() error {
 }
 
 func (s *stackState) tokens() []string {
+	if s.app.linkedCount != len(s.app.stacks) {
+		s.app.linkStacks()
+	}
 	must(s.assemble())
 	tokens := append([]string{}, s.encoded.Tokens...)
 	for _, u := range s.model.Units {
@@ -159,7 +162,7 @@ func (s *stackState) splice(dir string) error {
 		return err
 	}
 	// Half a stack must never be left where Terraform would apply it.
-	if err := errors.Join(os.Remove(path), os.RemoveAll(filepath.Join(dir, tf.FilesDir))); err != nil {
+	if err := errors.Join(os.Remove(path), tf.RemoveFiles(dir)); err != nil {
 		return err
 	}
 	tree := s.tree(theirs)

@@ -30,8 +30,7 @@ func SecretValues(document *tf.Document, label string, o *Object) string {
 		}
 	}
 	if len(known) > 0 {
-		path := document.AddFile("secrets/"+label+".json", tf.File{Content: []byte(expr.JSON(known)), Secret: true})
-		parts = append(parts, fmt.Sprintf("jsondecode(file(%q))", path))
+		parts = append(parts, "jsondecode("+document.AddSecretFile(label+".json", []byte(expr.JSON(known)))+")")
 	}
 	if deferred != nil {
 		parts = append(parts, "{"+strings.Join(deferred, ", ")+"}")

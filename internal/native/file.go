@@ -14,6 +14,12 @@ import (
 // File is all that synthesis tells the provider about one cluster. It holds no Secret's values.
 type File struct {
 	Stack string `json:"stack"`
+	// Cluster is the name of the stack's inventory.
+	Cluster string `json:"cluster"`
+	// DeployKeys lists the Secrets of generated keys, which the kubernetes provider writes and deletes by name.
+	DeployKeys []string `json:"deployKeys,omitempty"`
+	// Neighbours names the project's other stacks in this cluster.
+	Neighbours []string `json:"neighbours,omitempty"`
 	// Groups holds the objects of each fluxstack_objects resource, by its name.
 	Groups map[string][]*Object `json:"groups"`
 	// Servers lists, for each group, the releases and the user's own resources that come before it. They may run the

@@ -20,6 +20,7 @@ var slotType = types.ObjectType{AttrTypes: map[string]attr.Type{"json": types.St
 // inputTypes is one write-only attribute, so that a plan spends at most one line on it.
 var inputTypes = map[string]attr.Type{
 	"owner":   types.StringType,
+	"cluster": types.StringType,
 	"values":  types.MapType{ElemType: types.ListType{ElemType: slotType}},
 	"secrets": types.MapType{ElemType: types.MapType{ElemType: types.StringType}},
 	// An item is unknown while a resource that comes before the group is changing.
@@ -28,6 +29,7 @@ var inputTypes = map[string]attr.Type{
 
 type givenInputs struct {
 	Owner   types.String           `tfsdk:"owner"`
+	Cluster types.String           `tfsdk:"cluster"`
 	Values  map[string][]givenSlot `tfsdk:"values"`
 	Secrets map[string]types.Map   `tfsdk:"secrets"`
 	After   []types.Bool           `tfsdk:"after"`
@@ -43,7 +45,7 @@ func readInputs(ctx context.Context, config tfsdk.Config, diagnostics *diag.Diag
 	diagnostics.Append(config.GetAttribute(ctx, path.Root("inputs"), &given)...)
 	inputs := reconcile.Inputs{
 		Owner: given.Owner.ValueString(), Values: map[string][]reconcile.Value{}, Secrets: map[string]reconcile.Secret{},
-		Unsettled: slices.ContainsFunc(given.After, types.Bool.IsUnknown),
+		Cluster: given.Cluster.ValueString(), Unsettled: slices.ContainsFunc(given.After, types.Bool.IsUnknown),
 	}
 	for key, slots := range given.Values {
 		for _, slot := range slots {

@@ -15,6 +15,8 @@ type ObjectInputs struct {
 	Owner   string                 `json:"owner"`
 	Values  map[string][]SlotValue `json:"values"`
 	Secrets map[string]string      `json:"secrets"`
+	// Cluster is the inventory's note of which cluster the plan was made for.
+	Cluster string `json:"cluster"`
 	// After holds a value for each resource that comes first, which is unknown while that one changes.
 	After []string `json:"after"`
 }

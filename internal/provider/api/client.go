@@ -3,7 +3,9 @@ package api
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"sync"
 	"time"
 
@@ -30,6 +32,9 @@ const (
 
 // Client is safe for concurrent use.
 type Client struct {
+	// Server is a digest of the server's address and certificate authority.
+	Server string
+
 	raw      rest.Interface
 	dynamic  dynamic.Interface
 	metadata metadata.Interface
@@ -56,7 +61,13 @@ func New(connection Connection) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{raw: raw, dynamic: dynamic.New(raw), metadata: metadataClient, slots: make(chan struct{}, Parallelism)}, nil
+	if err := rest.LoadTLSFiles(config); err != nil {
+		return nil, err
+	}
+	return &Client{
+		Server: fmt.Sprintf("%.4x", sha256.Sum256(append([]byte(config.Host), config.CAData...))),
+		raw:    raw, dynamic: dynamic.New(raw), metadata: metadataClient, slots: make(chan struct{}, Parallelism),
+	}, nil
 }
 
 // Ref is an object as a manifest names it.

@@ -24,7 +24,7 @@ func (s *Session) Apply(ctx context.Context, group string, prior State, inputs I
 	if failures != nil {
 		return prior, failures
 	}
-	client, err := s.reach(ctx, writePatience)
+	client, err := s.reachPlanned(ctx, inputs.Cluster)
 	if err != nil {
 		return prior, []Failure{{Err: err}}
 	}
@@ -33,15 +33,18 @@ func (s *Session) Apply(ctx context.Context, group string, prior State, inputs I
 	for i, key := range keys {
 		entries[i] = prior.entry(key)
 	}
+	var due []api.Ref
 	for i, key := range keys {
 		if outline.changed[i] {
 			s.markChanging(key)
+			due = append(due, refOf(s.objects[key]))
 		}
 	}
+	survey := client.Survey(ctx, due)
 	edgesOf := func(key string) native.Edges { return s.objects[key].Edges }
 	outcomes := orderOf(keys, edgesOf, false).run(func(i int) error {
 		a := &application{
-			Session: s, desired: outline.desired[i], client: client,
+			Session: s, desired: outline.desired[i], client: client, survey: survey,
 			stackMark: inputs.Owner, servers: s.file.Servers[group], record: entries[i].record,
 		}
 		err := a.run(ctx, outline.changed[i])
@@ -87,6 +90,7 @@ type application struct {
 	*Session
 	desired
 	client    *api.Client
+	survey    *api.Survey
 	stackMark string
 	servers   []string
 	record    Record
@@ -156,6 +160,9 @@ func (a *application) applyAndAwait(ctx context.Context, spec native.Spec) error
 	body := spec.Body.With(a.stackMark, "metadata", "annotations", stackAnnotation)
 	if a.Prompt != "" {
 		body = body.With(time.Now().UTC().Format(time.RFC3339Nano), "metadata", "annotations", a.Prompt)
+	}
+	if err := a.noteHolders(ctx, refOf(a.Object)); err != nil {
+		return err
 	}
 	applied, err := a.send(ctx, body)
 	if err != nil {

@@ -23,6 +23,8 @@ type Inputs struct {
 	Owner   string
 	Values  map[string][]Value
 	Secrets map[string]Secret
+	// Cluster is the inventory's. It is not known in a plan that changes the inventory.
+	Cluster string
 	// Unsettled says that something outside the group, which comes before it, is changing too.
 	Unsettled bool
 }

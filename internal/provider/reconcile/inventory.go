@@ -50,11 +50,3 @@ func (s *Session) RefreshInventory(ctx context.Context, inventory Records, mark 
 	maps.Copy(declared, doomed)
 	return declared, failures
 }
-
-// Reachable fails unless the cluster answers, so that state never holds an inventory of a cluster that was never there.
-func (s *Session) Reachable(ctx context.Context) []Failure {
-	if _, err := s.reach(ctx, writePatience); err != nil {
-		return []Failure{{Err: err}}
-	}
-	return nil
-}

@@ -53,9 +53,8 @@ func (o Owners) takenBy(live metav1.Object) string {
 		return "the Helm release " + now.Release
 	case now.Kustomization != "" && now.Kustomization != o.Kustomization:
 		return "the Kustomization " + now.Kustomization
-	case now.Stack != "" && now.Stack != o.Stack:
-		name, _, _ := strings.Cut(now.Stack, "/")
-		return "the stack " + name
+	case o.otherStack(live) != "":
+		return "the stack " + o.otherStack(live)
 	case now.Stack == "" && slices.ContainsFunc(slices.Collect(maps.Keys(live.GetAnnotations())), kubectlMark.MatchString):
 		return "a stack of engine kubectl"
 	}

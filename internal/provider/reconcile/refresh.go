@@ -154,6 +154,9 @@ func (s *Session) refreshDeclared(ctx context.Context, client *api.Client, o *na
 	if was.record.exists() && was.record.Keep != o.Keep {
 		was.record.Note = keepNotes[o.Keep]
 	}
+	if other := was.record.Owners.otherStack(live); was.record.exists() && other != "" && !was.record.Owners.holds(live) {
+		was = was.drifted("is marked as shared with the stack %s, so that neither deletes it alone", other)
+	}
 	if err == nil && was.record.exists() && !maps.Equal(followed, was.record.Followed) {
 		was = was.drifted("is reconciled again, as its credentials have changed")
 	}

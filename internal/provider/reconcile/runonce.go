@@ -103,6 +103,9 @@ func (a *application) runVersion(ctx context.Context, spec native.Spec, version,
 
 func (a *application) mark(ctx context.Context, data map[string]any) error {
 	ref := markerOf(a.ID())
+	if err := a.noteHolders(ctx, ref); err != nil {
+		return err
+	}
 	body := kube.Map{"apiVersion": ref.APIVersion, "kind": ref.Kind, "metadata": map[string]any{"name": ref.Name}, "data": data}
 	body = body.With(a.stackMark, "metadata", "annotations", stackAnnotation)
 	_, err := persistently(ctx, a.Timeout, func() (*api.Object, error) { return a.client.Apply(ctx, ref, body) })

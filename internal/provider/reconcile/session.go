@@ -32,6 +32,8 @@ type Session struct {
 
 	mutex  sync.Mutex
 	client *api.Client
+	// found is empty until the cluster has been identified.
+	found identity
 	// changing holds the keys of the objects that this plan changes, or that this apply has written.
 	changing map[string]bool
 	// trials holds the outcome of each dry run by the digest of what was sent, so that none is made twice.

@@ -72,7 +72,7 @@ func (r Record) isLive(live *api.Metadata) bool {
 	if live == nil || r.UID != "" {
 		return live != nil && live.UID == r.UID
 	}
-	return r.Owners.Stack != "" && r.Owners.Stack == ownersOf(live).Stack && ourEntry(live).Manager != ""
+	return r.Owners.Stack != "" && r.Owners.holds(live) && ourEntry(live).Manager != ""
 }
 
 // Ready is the status of a group that needs nothing.
