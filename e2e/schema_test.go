@@ -39,7 +39,7 @@ func TestEveryExampleValidates(t *testing.T) {
 
 var (
 	resourceBlocks = []tf.Block{
-		&tf.Objects{}, &tf.Inventory{}, &tf.Cleanup{}, &tf.PublicKey{},
+		&tf.Objects{}, &tf.Inventory{}, &tf.Cleanup{}, &tf.PublicKey{}, &tf.FluxAdoption{},
 		&tf.KubectlManifest{}, &tf.KubernetesManifest{}, &tf.Secret{}, &tf.SecretData{}, &tf.HelmRelease{}, &tf.Trigger{},
 		&tf.GitLabKey{}, &tf.GitHubKey{}, &tf.RancherSecret{}, &tf.RancherSecretV2{},
 	}

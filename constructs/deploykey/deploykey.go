@@ -14,6 +14,7 @@ import (
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/giturl"
 	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/problem"
 	"github.com/fluxstack/fluxstack/internal/secretvalue"
 	"github.com/fluxstack/fluxstack/internal/tf"
@@ -88,7 +89,7 @@ func (k *DeployKey) generate(b *bridge.Builder, config Config, id kube.ID, repos
 			// Flux v1 keeps its sync marker here.
 			IgnoreChanges: []string{"metadata[0].annotations"},
 		}},
-		Metadata:     tf.Metadata{Name: id.Name, Namespace: id.Namespace},
+		Metadata:     tf.Metadata{Name: id.Name, Namespace: id.Namespace, Labels: secretLabels(b)},
 		Text:         map[string]string{"identity": pair.Ref("private_key_openssh"), "identity.pub": pair.Ref("public_key_openssh"), "known_hosts": k.KnownHosts},
 		TextRevision: 1,
 	}, pair, rotation)
@@ -111,6 +112,14 @@ func (k *DeployKey) generate(b *bridge.Builder, config Config, id kube.ID, repos
 		}
 		b.Add(label, block, reader)
 	}
+}
+
+// secretLabels keeps Flux from the key. An annotation would never reach a Secret that exists, as those are ignored.
+func secretLabels(b *bridge.Builder) map[string]string {
+	if b.Cluster.Engine != engine.Native {
+		return nil
+	}
+	return map[string]string{native.FluxMark: native.FluxMarkValue}
 }
 
 // adopt puts the user's own key in the Secret.

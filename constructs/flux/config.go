@@ -83,6 +83,8 @@ type Config struct {
 	Wait *bool `json:"wait"`
 	// Timeout bounds the wait for each source and Kustomization. The default is 5m.
 	Timeout time.Duration `json:"timeout"`
+	// Adopt takes over a Flux that flux bootstrap set up, with its workloads running. It needs engine native.
+	Adopt bool `json:"adopt"`
 	// Teardown makes removing Flux delete its workloads, CRDs and namespace too. Apply it first.
 	Teardown bool `json:"teardown"`
 	// Uninstall removes Flux from a stack that stays. After that apply, delete the config.

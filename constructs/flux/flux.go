@@ -51,8 +51,12 @@ func New(scope constructs.Construct, id string, config Config) (*Flux, error) {
 		if in.Builder = b; config.Cluster == nil {
 			return
 		}
+		adoption := in.addAdoption()
 		in.install()
 		in.sync()
+		if adoption != nil {
+			adoption.Keys = in.keySecrets()
+		}
 		if config.Uninstall {
 			b.Uninstall()
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/problem"
+	"github.com/fluxstack/fluxstack/internal/tf"
 	"github.com/fluxstack/fluxstack/internal/yamldoc"
 )
 
@@ -38,6 +39,7 @@ func (in *installation) install() {
 	release.Defaults = yamldoc.Merge(in.chartValues(), release.Defaults)
 	if installed := addRelease(in.Builder, release, in.config.Teardown); installed != nil {
 		bridge.UnitOf(installed).Release.Serves = kube.GroupKind.FluxKind
+		bridge.UnitOf(installed).Release.Resource.Block.(*tf.HelmRelease).TakeOwnership = in.config.Adopt
 	}
 }
 
@@ -56,12 +58,23 @@ func addRelease(b *bridge.Builder, config helmrelease.Config, teardown bool) *he
 	return release
 }
 
-func (in *installation) chartValues() map[string]any {
-	config := in.config
-	chosen := config.Controllers
-	if chosen == nil {
-		chosen = defaultControllers
+func (in *installation) controllers() []Controller {
+	if in.config.Controllers == nil {
+		return defaultControllers
 	}
+	return in.config.Controllers
+}
+
+// program is the name of the controller's image and Deployment.
+func (c Controller) program() string {
+	if c == SourceWatcher {
+		return string(c)
+	}
+	return string(c) + "-controller"
+}
+
+func (in *installation) chartValues() map[string]any {
+	config, chosen := in.config, in.controllers()
 	for _, controller := range chosen {
 		problem.OneOf(&in.Problems, "controllers", controller, allControllers...)
 	}
@@ -83,11 +96,7 @@ func (in *installation) chartValues() map[string]any {
 	pod("cli", "flux-cli")
 	for _, controller := range allControllers {
 		values = values.With(slices.Contains(chosen, controller), chartKeys[controller], "create")
-		if controller == SourceWatcher {
-			pod(chartKeys[controller], string(controller))
-		} else {
-			pod(chartKeys[controller], string(controller)+"-controller")
-		}
+		pod(chartKeys[controller], controller.program())
 	}
 	if config.Tolerations != nil {
 		values = values.With(config.Tolerations, "crds", "migration", "tolerations")

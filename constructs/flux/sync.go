@@ -43,7 +43,7 @@ func (in *installation) addSyncObject(kind schema.GroupVersionKind, name, inputs
 		"metadata": map[string]any{"name": name, "namespace": in.namespace, "annotations": map[string]any{meta.ReconcileRequestAnnotation: request}},
 	}
 	object := &engine.Object{
-		Object: kube.NewObject(body, problem.Position{}), Options: syncOptions,
+		Object: kube.NewObject(body, problem.Position{}), Options: syncOptions, Adopt: in.config.Adopt,
 		Prompt: meta.ReconcileRequestAnnotation,
 		// "flux reconcile" writes it too.
 		IgnoreDrift: []string{"metadata.annotations." + meta.ReconcileRequestAnnotation},

@@ -25,6 +25,7 @@ func Describe(o *Object) Described {
 		Key: native.Key(o.ID), APIVersion: o.Body.String("apiVersion"), Position: o.Position.String(),
 		HoldsValues: o.holdsValues(), Prompt: o.Prompt, StandIns: standIns(o), Timeout: native.Timeout(o.Timeout.Seconds()),
 		Keep: o.Kept(), Replace: o.Replace, IfMissing: o.IfMissing, RunsOnce: o.deletesItself(),
+		AdoptsFlux: o.Adopt && o.Prompt != "",
 	}}
 	if o.GroupKind == kube.Definition {
 		d.Defines = o.Defines().String()

@@ -55,6 +55,8 @@ type Object struct {
 	Follows []string `json:"follows,omitempty"`
 	// Prompt is an annotation that gets a new value at each apply, to make a controller act at once.
 	Prompt string `json:"prompt,omitempty"`
+	// AdoptsFlux lets a source or Kustomization of the stack's Flux into a cluster that flux bootstrap set up.
+	AdoptsFlux bool `json:"adoptsFlux,omitempty"`
 	// StandIns are the paths of values that give way to what a controller puts there.
 	StandIns []string `json:"standIns,omitempty"`
 	Timeout  Timeout  `json:"timeout,omitempty"`

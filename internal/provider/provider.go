@@ -39,6 +39,7 @@ func (fluxstack) Resources(context.Context) []func() resource.Resource {
 		func() resource.Resource { return &objectsResource{} },
 		func() resource.Resource { return &cleanupResource{} },
 		func() resource.Resource { return &publicKeyResource{} },
+		func() resource.Resource { return &adoptionResource{} },
 	}
 }
 

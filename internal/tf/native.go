@@ -38,6 +38,16 @@ type Cleanup struct {
 
 func (*Cleanup) Type() string { return "fluxstack_cleanup" }
 
+// FluxAdoption is a fluxstack_flux_adoption, which makes way for Flux's release and keys where flux bootstrap has been.
+type FluxAdoption struct {
+	Meta
+	Namespace   string   `json:"namespace"`
+	Controllers []string `json:"controllers"`
+	Keys        []string `json:"keys"`
+}
+
+func (*FluxAdoption) Type() string { return "fluxstack_flux_adoption" }
+
 // PublicKey is a fluxstack_public_key, which reads the public half of a deploy key from its Secret.
 type PublicKey struct {
 	Meta

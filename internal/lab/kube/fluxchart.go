@@ -2,6 +2,7 @@ package kube
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -60,10 +61,13 @@ func FluxChart(dir string) (string, error) {
 		if err := yaml.Unmarshal([]byte(document), &object.Object); err != nil {
 			return "", fmt.Errorf("read Flux's manifests: %w", err)
 		}
-		if object.GetKind() == "" || object.GetKind() == "Namespace" {
+		if object.GetKind() == "" || object.GetKind() == "Namespace" || object.GetKind() == "ResourceQuota" {
 			continue
 		}
-		name := strings.ToLower(object.GetKind()) + "-" + strings.TrimSuffix(object.GetName(), "-"+namespaceMark)
+		if err := asPublished(&object); err != nil {
+			return "", err
+		}
+		name := strings.ToLower(object.GetKind()) + "-" + object.GetName()
 		if files["templates/"+name+".yaml"], err = chartTemplate(&object); err != nil {
 			return "", err
 		}
@@ -78,6 +82,24 @@ func FluxChart(dir string) (string, error) {
 		}
 	}
 	return chart, nil
+}
+
+// asPublished gives an object the differences that the published chart has from what flux bootstrap installs: no
+// namespace in the names of roles and bindings, no priority class, and only the selector's label on pods.
+func asPublished(object *unstructured.Unstructured) error {
+	object.SetName(strings.TrimSuffix(object.GetName(), "-"+namespaceMark))
+	switch object.GetKind() {
+	case "ClusterRoleBinding":
+		role, _, _ := unstructured.NestedString(object.Object, "roleRef", "name")
+		return unstructured.SetNestedField(object.Object, strings.TrimSuffix(role, "-"+namespaceMark), "roleRef", "name")
+	case "Deployment":
+		unstructured.RemoveNestedField(object.Object, "spec", "template", "spec", "priorityClassName")
+		labels := map[string]string{"app": object.GetName()}
+		return errors.Join(
+			unstructured.SetNestedStringMap(object.Object, labels, "spec", "selector", "matchLabels"),
+			unstructured.SetNestedStringMap(object.Object, labels, "spec", "template", "metadata", "labels"))
+	}
+	return nil
 }
 
 func exportFlux(home string) (string, error) {

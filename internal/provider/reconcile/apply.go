@@ -38,6 +38,10 @@ func (s *Session) Apply(ctx context.Context, group string, prior State, inputs I
 			s.markChanging(key)
 		}
 	}
+	arriving := arrivals(ctx, client, outline, prior)
+	for i, key := range keys {
+		outline.desired[i].arrives = arriving[key] != nil
+	}
 	edgesOf := func(key string) native.Edges { return s.objects[key].Edges }
 	outcomes := orderOf(keys, edgesOf, false).run(func(i int) error {
 		a := &application{
@@ -153,7 +157,7 @@ func (a *application) ensure(ctx context.Context) error {
 }
 
 func (a *application) applyAndAwait(ctx context.Context, spec native.Spec) error {
-	body := spec.Body.With(a.stackMark, "metadata", "annotations", stackAnnotation)
+	body := a.withFluxMark(spec.Body).With(a.stackMark, "metadata", "annotations", stackAnnotation)
 	if a.Prompt != "" {
 		body = body.With(time.Now().UTC().Format(time.RFC3339Nano), "metadata", "annotations", a.Prompt)
 	}

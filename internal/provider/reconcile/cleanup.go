@@ -55,7 +55,7 @@ func (s *Session) Leaving(own Records) Records {
 	return all
 }
 
-// Doomed returns the records of the objects that a cleanup would delete now.
+// Doomed returns the records of the objects that a cleanup would delete or let go now.
 func (s *Session) Doomed(ctx context.Context, candidates Records) (Records, []Failure) {
 	if len(candidates) == 0 || !s.CanConnect() {
 		return candidates, nil
@@ -76,7 +76,16 @@ func Pending(doomed Records) string {
 	if len(doomed) == 0 {
 		return Ready
 	}
-	return "to delete: " + strings.Join(slices.Sorted(maps.Keys(doomed)), "\nto delete: ")
+	var lines []string
+	for key, record := range doomed {
+		if record.Note == "" {
+			lines = append(lines, "to delete: "+key)
+		} else {
+			lines = append(lines, "to let go: "+key)
+		}
+	}
+	slices.Sort(lines)
+	return strings.Join(lines, "\n")
 }
 
 // Sweep deletes what has left the stack, and returns what it could not.

@@ -105,6 +105,7 @@ func (s *Session) rehearse(ctx context.Context, client *api.Client, d *desired, 
 // comparable drops what differs with no change to the declaration.
 func (d desired) comparable(object *api.Object) kube.Map {
 	body := view.Comparable(object.Object).Without("metadata", "annotations", stackAnnotation).Without("metadata", "annotations", d.Prompt)
+	body = d.withoutFluxMark(body)
 	if len(body.Map("metadata", "annotations")) == 0 {
 		return body.Without("metadata", "annotations")
 	}

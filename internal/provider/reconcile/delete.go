@@ -51,8 +51,9 @@ func (s idSet) needs(id kube.ID, record Record) bool {
 	return id.GroupKind == kube.Namespace && s.namespaces[id.Name] || s.kinds[kube.ParseGroupKind(record.Defines)]
 }
 
-// target is an object to delete.
+// target is an object to delete, or to let go.
 type target struct {
+	fate
 	key    string
 	record Record
 	// finalized says that a controller must act before the object can go.
@@ -61,7 +62,7 @@ type target struct {
 	err error
 }
 
-// targets picks the records whose objects are still there, and are ours to delete.
+// targets picks the records whose objects are still there, and are ours to delete or to let go.
 func (s *Session) targets(ctx context.Context, client *api.Client, records Records) []target {
 	keys := slices.Sorted(maps.Keys(records))
 	refs := make([]api.Ref, len(keys))
@@ -69,22 +70,26 @@ func (s *Session) targets(ctx context.Context, client *api.Client, records Recor
 		refs[i] = records[key].ref(key)
 	}
 	survey := client.Survey(ctx, refs)
+	held := holdingsIn(ctx, client)
 	found := make([]target, len(keys))
 	each(len(keys), func(i int) {
 		record := records[keys[i]]
-		if record.Keep {
-			return
-		}
 		live, err := api.Retry(ctx, readPatience, api.IsPassing, func() (*api.Metadata, error) { return survey.Metadata(ctx, refs[i]) })
-		isOurs := record.isLive(live)
-		if err == nil && !isOurs || s.reasonToStay(keys[i], record, live) != "" {
+		if err != nil && s.reasonToStay(keys[i], record, nil) == "" {
+			found[i] = target{key: keys[i], record: record, err: err}
+		}
+		if !record.isLive(live) {
 			return
 		}
-		if isOurs {
-			record.UID = live.UID
+		record.UID = live.UID
+		fate, err := s.fateOf(keys[i], record, live, held)
+		if fate.stays != "" && !fate.letGo {
+			return
 		}
+		record.Note = fate.stays
 		// A volume's finalizer waits for the pods that use it, and not for a controller of the stack.
-		found[i] = target{key: keys[i], record: record, err: err, finalized: isOurs && live.Finalizers != nil && !refs[i].HoldsOthers()}
+		finalized := !fate.letGo && live.Finalizers != nil && !refs[i].HoldsOthers()
+		found[i] = target{fate: fate, key: keys[i], record: record, err: err, finalized: finalized}
 	})
 	return slices.DeleteFunc(found, func(t target) bool { return t.key == "" })
 }
@@ -99,7 +104,7 @@ func (s *Session) deleteAll(ctx context.Context, records Records, urgentOnly boo
 	if err != nil {
 		return records, []Failure{{Err: err}}
 	}
-	targets := s.targets(ctx, client, records)
+	targets := s.targetsAfterSync(ctx, client, records)
 	left := Records{}
 	for _, t := range targets {
 		left[t.key] = t.record
@@ -165,6 +170,9 @@ func roundsOf(targets []target) [][]target {
 func (t target) delete(ctx context.Context, client *api.Client) error {
 	if t.err != nil {
 		return t.err
+	}
+	if t.letGo {
+		return t.release(ctx, client)
 	}
 	return remove(ctx, client, t.record.ref(t.key), t.record.UID, t.record.Timeout)
 }

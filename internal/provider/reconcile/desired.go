@@ -51,6 +51,8 @@ type desired struct {
 	values []Value
 	// secret is nil but for a Secret with values.
 	secret *Secret
+	// arrives says that this apply takes the object from Flux.
+	arrives bool
 }
 
 func (in Inputs) desired(o *native.Object) desired {

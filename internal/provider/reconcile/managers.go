@@ -84,7 +84,7 @@ func (s *Session) isPredecessor(entry metav1.ManagedFieldsEntry, d desired, live
 		return inBundle || hasFormerRelease(d, live)
 	}
 	// A repair is an update under our own name.
-	return entry.Manager == api.FieldManager || entry.Manager == waiterManager || entry.Manager == secretManager && d.secret != nil
+	return slices.Contains([]string{api.FieldManager, formerManager, waiterManager}, entry.Manager) || entry.Manager == secretManager && d.secret != nil
 }
 
 func hasFormerRelease(d desired, live *api.Object) bool {
@@ -109,6 +109,10 @@ func (s *Session) soleOwnership(d desired, live *api.Object) (managers []metav1.
 		case s.isPredecessor(entry, d, live):
 			left = theirs.Intersection(keepPolicy)
 			owned = owned.Union(theirs.Difference(keepPolicy))
+		case isFlux(entry) && d.getsFluxMark():
+			inherited := d.inheritedFromFlux(theirs)
+			left = theirs.Difference(declared).Difference(inherited)
+			owned = owned.Union(inherited)
 		case entry.Operation == metav1.ManagedFieldsOperationUpdate || entry.Manager == manifestManager:
 			left = theirs.Difference(declared)
 		}

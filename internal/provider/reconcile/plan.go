@@ -18,7 +18,7 @@ type Outline struct {
 	Hidden map[string]bool
 	// Changes says whether an apply has anything to do.
 	Changes bool
-	// Replaced lists the objects that are deleted and made again, where no attribute says so.
+	// Replaced lists the objects that are deleted and made again, or taken from Flux, where no attribute says so.
 	Replaced []Failure
 
 	desired []desired
@@ -120,6 +120,8 @@ func (s *Session) Plan(ctx context.Context, group string, prior State, inputs In
 			failures = append(failures, d.failure(errs[i]))
 		}
 	}
+	outline.Replaced = append(outline.Replaced, arrivalWarnings(ctx, client, outline, prior)...)
+	failures = append(failures, s.refuseBootstrapped(ctx, client, outline, prior)...)
 	return outline, append(failures, s.RefuseHandover(ctx, prior.Records)...)
 }
 

@@ -62,6 +62,7 @@ func (s *Session) Refresh(ctx context.Context, group string, prior State) (State
 		}
 	}
 	survey := client.Survey(ctx, refs)
+	held := holdingsIn(ctx, client)
 	entries, errs := make([]entry, len(keys)), make([]error, len(keys))
 	each(len(keys), func(i int) {
 		was := prior.entry(keys[i])
@@ -74,7 +75,7 @@ func (s *Session) Refresh(ctx context.Context, group string, prior State) (State
 		case i < len(declared):
 			entries[i], err = s.refreshDeclared(ctx, client, declared[i], was, live)
 		case was.record.isLive(live):
-			entries[i] = s.refreshDeparted(keys[i], was, live)
+			entries[i], err = s.refreshDeparted(keys[i], was, live, held)
 		}
 		if api.IsPassing(err) && !api.IsInterruption(err) {
 			// A webhook or an aggregated API is down, and this very plan may be what mends it.
@@ -157,25 +158,26 @@ func (s *Session) refreshDeclared(ctx context.Context, client *api.Client, o *na
 	if err == nil && was.record.exists() && !maps.Equal(followed, was.record.Followed) {
 		was = was.drifted("is reconciled again, as its credentials have changed")
 	}
-	return was, err
+	return d.notingFluxMark(was, live), err
 }
 
 var keepNotes = map[bool]string{true: "stays in the cluster from now on, if it is removed", false: "is deleted from now on, if it is removed"}
 
 // refreshDeparted keeps an object in the plan until it is gone, and says so there if it is not to be deleted.
-func (s *Session) refreshDeparted(key string, was entry, live *api.Metadata) entry {
+func (s *Session) refreshDeparted(key string, was entry, live *api.Metadata, held holdings) (entry, error) {
 	record := was.record
 	record.Unfinished = ""
-	if reason := s.reasonToStay(key, record, live); reason != "" {
-		if was.view == "" {
-			return entry{}
+	fate, err := s.fateOf(key, record, live, held)
+	if fate.stays != "" {
+		if was.view == "" && !fate.letGo {
+			return entry{}, err
 		}
-		return entry{view: "(" + reason + ")", record: record}
+		return entry{view: "(" + fate.stays + ")", record: record}, err
 	}
 	if was.view == "" {
 		was.view = "(still to be deleted)"
 	}
-	return entry{view: was.view, record: record}
+	return entry{view: was.view, record: record}, err
 }
 
 func (s *Session) followedBy(o *native.Object) (followed []*native.Object) {

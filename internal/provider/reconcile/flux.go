@@ -1,0 +1,143 @@
+package reconcile
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/native"
+	"github.com/fluxstack/fluxstack/internal/provider/api"
+)
+
+// An object that both the stack and Flux's repository declare is the stack's. It carries native.FluxMark for as long
+// as the stack declares it, so Flux neither rewrites nor prunes it.
+
+// markManager writes the mark on objects that we do not apply.
+const markManager = "fluxstack-mark"
+
+func hasFluxMark(live metav1.Object) bool {
+	return live.GetAnnotations()[native.FluxMark] == native.FluxMarkValue || live.GetLabels()[native.FluxMark] == native.FluxMarkValue
+}
+
+// getsFluxMark is false for a declaration with a value of its own, such as "enabled" to share the object with Flux.
+func (d desired) getsFluxMark() bool {
+	if !bytes.Contains(d.Template, []byte(native.FluxMark)) {
+		return true
+	}
+	spec, _ := d.decode(true) // its view reports the error
+	return spec.Body.Get("metadata", "annotations", native.FluxMark) == nil
+}
+
+func (d desired) withFluxMark(body kube.Map) kube.Map {
+	if !d.getsFluxMark() {
+		return body
+	}
+	return body.With(native.FluxMarkValue, "metadata", "annotations", native.FluxMark)
+}
+
+func (d desired) withoutFluxMark(body kube.Map) kube.Map {
+	if !d.getsFluxMark() {
+		return body
+	}
+	return body.Without("metadata", "annotations", native.FluxMark)
+}
+
+// notingFluxMark keeps an object in the plan until it has the mark, which no view shows.
+func (d desired) notingFluxMark(was entry, live *api.Metadata) entry {
+	if !was.record.exists() || was.record.Drifted || hasFluxMark(live) || !d.getsFluxMark() {
+		return was
+	}
+	return was.drifted("is marked, so that Flux leaves it alone")
+}
+
+// markAgainstFlux marks an object that something else applies for the stack. Flux's labels go, as they are no longer true.
+func markAgainstFlux(ctx context.Context, client *api.Client, ref api.Ref) error {
+	fields := kube.Map{
+		"annotations": kube.Map{native.FluxMark: native.FluxMarkValue},
+		"labels":      kube.Map{fluxName: nil, fluxNamespace: nil},
+	}
+	return patchMetadata(ctx, client, ref, markManager, fields)
+}
+
+// patchMetadata has nothing to do for an object that is gone.
+func patchMetadata(ctx context.Context, client *api.Client, ref api.Ref, manager string, fields kube.Map) error {
+	_, err := api.Retry(ctx, writePatience, api.IsPassing, func() (struct{}, error) {
+		return struct{}{}, client.PatchMetadata(ctx, ref, manager, fields)
+	})
+	if apierrors.IsNotFound(err) {
+		return nil
+	}
+	return err
+}
+
+// isFlux recognizes kustomize-controller, and the flux program, which applies the same files first when it bootstraps.
+func isFlux(entry metav1.ManagedFieldsEntry) bool {
+	isApply := entry.Operation == metav1.ManagedFieldsOperationApply && entry.Subresource == ""
+	return isApply && (entry.Manager == "kustomize-controller" || entry.Manager == "flux")
+}
+
+// arrivals returns those of the objects that Flux has applied and we never have, by their keys.
+func arrivals(ctx context.Context, client *api.Client, outline Outline, prior State) map[string]*api.Metadata {
+	var keys []string
+	var refs []api.Ref
+	for _, d := range outline.desired {
+		if !prior.Records[d.Key].exists() && !d.IfMissing && d.getsFluxMark() {
+			keys = append(keys, d.Key)
+			refs = append(refs, refOf(d.Object))
+		}
+	}
+	if refs == nil {
+		return nil
+	}
+	if _, err := client.Namespace(ctx, allKustomizations); api.IsUnknownKind(err) {
+		return nil
+	}
+	survey := client.Survey(ctx, refs)
+	lives := make([]*api.Metadata, len(refs))
+	each(len(refs), func(i int) {
+		// The object's own request reports an error.
+		lives[i], _ = patiently(ctx, func() (*api.Metadata, error) { return survey.Metadata(ctx, refs[i]) })
+	})
+	found := map[string]*api.Metadata{}
+	for i, live := range lives {
+		if live != nil && ourEntry(live).Manager == "" && slices.ContainsFunc(live.ManagedFields, isFlux) {
+			found[keys[i]] = live
+		}
+	}
+	return found
+}
+
+// arrivalWarnings tells of each object that an apply takes from a Kustomization, as its plan shows it as added.
+func arrivalWarnings(ctx context.Context, client *api.Client, outline Outline, prior State) (warnings []Failure) {
+	arriving := arrivals(ctx, client, outline, prior)
+	for _, d := range outline.desired {
+		if live := arriving[d.Key]; live != nil && ownersOf(live).Kustomization != "" {
+			text := fmt.Sprintf("is taken from the Kustomization %s, which leaves it alone from now on", ownersOf(live).Kustomization)
+			warnings = append(warnings, d.failure(errors.New(text)))
+		}
+	}
+	return warnings
+}
+
+var fluxLabels = fieldpath.NewSet(
+	fieldpath.MakePathOrDie("metadata", "labels", fluxName),
+	fieldpath.MakePathOrDie("metadata", "labels", fluxNamespace),
+)
+
+// inheritedFromFlux returns those of Flux's fields that become ours, and so go unless they are declared. An object
+// that arrives becomes just what is declared. But a Namespace is often declared bare, and a Secret or a stand-in is
+// declared for others to fill, so those lose only Flux's labels, as does an object that both had been applying.
+func (d desired) inheritedFromFlux(theirs *fieldpath.Set) *fieldpath.Set {
+	kind := d.ID().GroupKind
+	if d.arrives && kind != kube.Namespace && kind != kube.Secret && d.StandIns == nil {
+		return theirs
+	}
+	return theirs.Intersection(fluxLabels)
+}

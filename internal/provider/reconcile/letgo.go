@@ -1,0 +1,124 @@
+package reconcile
+
+import (
+	"context"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/native"
+	"github.com/fluxstack/fluxstack/internal/provider/api"
+)
+
+// An object that leaves the stack and stays in the cluster is let go: our marks come off, and its next owner gets its fields.
+
+// formerManager has the fields of an object that we have let go. Flux takes over all those of a manager whose name
+// starts as Kubernetes' own for unclaimed fields does, and so can later remove them.
+const formerManager = "before-first-apply-fluxstack"
+
+// fate is what becomes of an object that has left its group. The zero value deletes it.
+type fate struct {
+	// stays says why it stays in the cluster.
+	stays string
+	// letGo is for one that stays, and still has marks that must come off.
+	letGo bool
+	// heir is the Kustomization whose repository holds it.
+	heir *kustomization
+	// sharesManager says that it goes to another engine, which may write under our field manager.
+	sharesManager bool
+}
+
+// fateOf takes the very object that the record describes.
+func (s *Session) fateOf(key string, record Record, live *api.Metadata, held holdings) (fate, error) {
+	f := fate{stays: s.reasonToStay(key, record, live)}
+	kind := record.ref(key).GroupKind
+	isAnothers := ownersOf(live).Stack != record.Owners.Stack || s.claims.otherStacks.has(kind, live)
+	switch {
+	case f.stays != "" && (isAnothers || s.stillDeclares(kind, live)):
+		return f, nil
+	case s.claims.otherEngines.has(kind, live):
+		f.letGo, f.sharesManager = hasFluxMark(live), true
+		return f, nil
+	case f.stays != "" && record.Owners.takenBy(live) != "":
+		f.letGo = true
+		return f, nil
+	}
+	holders, err := held()
+	for _, k := range holders[kind.Named(live.Namespace, live.Name)] {
+		if !s.leavesToo(k, record) {
+			f.stays, f.heir = "stays in the cluster, as the Kustomization "+k.String()+" holds it", &k
+		}
+	}
+	f.letGo = f.stays != ""
+	return f, err
+}
+
+func (s *Session) isDestroying() bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.destroying
+}
+
+func (s *Session) stillDeclares(kind kube.GroupKind, live metav1.Object) bool {
+	return !s.isDestroying() && s.claims.here.has(kind, live)
+}
+
+// leavesToo reports whether a Kustomization is this stack's, and about to be deleted. It can then be no heir, as to
+// itself through the files that flux bootstrap left.
+func (s *Session) leavesToo(k kustomization, record Record) bool {
+	isOurs := ownersOf(k).Stack != "" && ownersOf(k).Stack == record.Owners.Stack
+	isClaimed := s.claims.otherEngines.has(kustomizationKind, k) || s.claims.otherStacks.has(kustomizationKind, k)
+	return isOurs && !isClaimed && !s.stillDeclares(kustomizationKind, k)
+}
+
+// targetsAfterSync is targets, once Flux has had the chance to claim what would be deleted.
+func (s *Session) targetsAfterSync(ctx context.Context, client *api.Client, records Records) []target {
+	targets := s.targets(ctx, client, records)
+	mayMove := func(t target) bool { return t.err == nil && !t.letGo }
+	if !s.isDestroying() && slices.ContainsFunc(targets, mayMove) && catchUp(ctx, client) {
+		return s.targets(ctx, client, records)
+	}
+	return targets
+}
+
+// release lets the object go, in one write.
+func (t target) release(ctx context.Context, client *api.Client) error {
+	ref := t.record.ref(t.key)
+	_, err := persistently(ctx, t.record.Timeout, func() (struct{}, error) {
+		live, err := client.Metadata(ctx, ref)
+		if err != nil || !t.record.isLive(live) {
+			return struct{}{}, err
+		}
+		return struct{}{}, client.PatchMetadata(ctx, ref, formerManager, t.partingMetadata(live))
+	})
+	if err != nil || t.heir == nil {
+		return err
+	}
+	// Without the right to ask, Flux takes the object at its next interval.
+	if err := requestSync(ctx, client, t.heir.ref()); !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err) {
+		return err
+	}
+	return nil
+}
+
+func (f fate) partingMetadata(live *api.Metadata) kube.Map {
+	if f.sharesManager {
+		return kube.Map{"annotations": kube.Map{native.FluxMark: nil}}
+	}
+	managers := slices.DeleteFunc(slices.Clone(live.ManagedFields), isOurs)
+	if ours := ourEntry(live); ours.Manager != "" {
+		ours.Manager, ours.Operation = formerManager, metav1.ManagedFieldsOperationUpdate
+		managers = append(managers, ours)
+	}
+	fields := kube.Map{
+		"resourceVersion": live.ResourceVersion, "managedFields": managers,
+		"annotations": kube.Map{native.FluxMark: nil, stackAnnotation: nil},
+	}
+	if f.heir != nil {
+		// With its labels, Flux prunes the object even if the very next commit drops it.
+		fields["labels"] = kube.Map{fluxName: f.heir.GetName(), fluxNamespace: f.heir.GetNamespace()}
+	}
+	return fields
+}
