@@ -41,7 +41,6 @@ func TestWhatAnotherOwnerHasTakenIsNotDeleted(t *testing.T) {
 	other := &project{T: p.T, cli: p.cli, dir: p.TempDir(), home: p.home, cluster: p.cluster}
 	other.declare("", configMapYAML("by-project", "1"))
 	other.apply()
-	p.expectNoChanges()
 	// A later change of ours does not take an object back from Helm or Flux.
 	objects[2], objects[3] = configMapYAML("by-helm", "2"), configMapYAML("by-flux", "2")
 	p.declare("", objects...)

@@ -8,6 +8,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
 )
@@ -18,6 +19,9 @@ import (
 
 // notePrefix starts the annotation for a stack that holds an object besides the one in stackAnnotation.
 const notePrefix = "fluxstack/held-by-"
+
+// notesManager is not our own field manager, whose next apply would remove what it does not declare.
+const notesManager = "fluxstack-notes"
 
 // noteFor has a bounded length, which a stack's name has not.
 func noteFor(mark string) string { return notePrefix + native.Digest([]byte(mark))[:8] }
@@ -51,9 +55,9 @@ func (o Owners) otherStack(live metav1.Object) string {
 }
 
 // notesToTake returns the annotations to set, and with nil those to remove, before the stack's mark goes on an object.
-func (a *application) notesToTake(live metav1.Object) map[string]any {
+func (a *application) notesToTake(live metav1.Object) kube.Map {
 	isAdopted := !a.record.exists() && !Owners{Stack: a.stackMark}.holds(live)
-	changes := map[string]any{}
+	changes := kube.Map{}
 	for _, mark := range holdersOf(live) {
 		// A state that was lost would hold the object for ever. Another project's stack of our name comes back for it.
 		isFormerSelf := mark == a.record.Owners.Stack || isAdopted && stackOf(mark) == a.file.Stack
@@ -75,28 +79,25 @@ func (a *application) noteHolders(ctx context.Context, ref api.Ref) error {
 	if err != nil || live == nil || len(a.notesToTake(live)) == 0 {
 		return err
 	}
-	return annotate(ctx, a.client, ref, a.Timeout, a.notesToTake)
+	// Another stack may be at it too, so this goes by what the object has just then.
+	_, err = persistently(ctx, a.Timeout, func() (struct{}, error) {
+		live, err := a.client.Metadata(ctx, ref)
+		if err != nil || live == nil {
+			return struct{}{}, err
+		}
+		fields := kube.Map{"resourceVersion": live.ResourceVersion, "annotations": a.notesToTake(live)}
+		return struct{}{}, a.client.PatchMetadata(ctx, ref, notesManager, fields)
+	})
+	return err
 }
 
 // marksToDrop returns the annotations to remove as the stack lets go of an object.
-func (o Owners) marksToDrop(live metav1.Object) map[string]any {
-	changes := map[string]any{}
+func (o Owners) marksToDrop(live metav1.Object) kube.Map {
+	changes := kube.Map{}
 	for _, name := range []string{stackAnnotation, noteFor(o.Stack)} {
 		if mark, present := live.GetAnnotations()[name]; present && mark == o.Stack {
 			changes[name] = nil
 		}
 	}
 	return changes
-}
-
-// annotate changes annotations by what an object has just then, since another stack may be at it too.
-func annotate(ctx context.Context, client *api.Client, ref api.Ref, timeout native.Timeout, changesTo func(metav1.Object) map[string]any) error {
-	_, err := persistently(ctx, timeout, func() (struct{}, error) {
-		live, err := client.Metadata(ctx, ref)
-		if err == nil && live != nil {
-			err = client.Annotate(ctx, ref, live.ResourceVersion, changesTo(live))
-		}
-		return struct{}{}, err
-	})
-	return err
 }

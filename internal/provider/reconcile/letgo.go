@@ -28,18 +28,22 @@ type fate struct {
 	heir *kustomization
 	// sharesManager says that it goes to another engine, which may write under our field manager.
 	sharesManager bool
+	// isShared says that another stack holds or declares it, and needs all but our own hold to stay as it is.
+	isShared bool
 }
 
 // fateOf takes the very object that the record describes.
 func (s *Session) fateOf(key string, record Record, live *api.Metadata, held holdings) (fate, error) {
 	f := fate{stays: s.reasonToStay(key, record, live)}
 	kind := record.ref(key).GroupKind
-	isAnothers := ownersOf(live).Stack != record.Owners.Stack || s.claims.otherStacks.has(kind, live)
 	switch {
-	case f.stays != "" && (isAnothers || s.stillDeclares(kind, live)):
+	case f.stays != "" && (!record.Owners.holds(live) || s.stillDeclares(kind, live)):
+		return f, nil
+	case record.Owners.otherStack(live) != "" || s.claims.otherStacks.has(kind, live):
+		f.letGo, f.isShared = true, true
 		return f, nil
 	case s.claims.otherEngines.has(kind, live):
-		f.letGo, f.sharesManager = hasFluxMark(live), true
+		f.letGo, f.sharesManager = true, true
 		return f, nil
 	case f.stays != "" && record.Owners.takenBy(live) != "":
 		f.letGo = true
@@ -68,7 +72,7 @@ func (s *Session) stillDeclares(kind kube.GroupKind, live metav1.Object) bool {
 // leavesToo reports whether a Kustomization is this stack's, and about to be deleted. It can then be no heir, as to
 // itself through the files that flux bootstrap left.
 func (s *Session) leavesToo(k kustomization, record Record) bool {
-	isOurs := ownersOf(k).Stack != "" && ownersOf(k).Stack == record.Owners.Stack
+	isOurs := record.Owners.holds(k) && record.Owners.otherStack(k) == ""
 	isClaimed := s.claims.otherEngines.has(kustomizationKind, k) || s.claims.otherStacks.has(kustomizationKind, k)
 	return isOurs && !isClaimed && !s.stillDeclares(kustomizationKind, k)
 }
@@ -103,22 +107,25 @@ func (t target) release(ctx context.Context, client *api.Client) error {
 	return nil
 }
 
-func (f fate) partingMetadata(live *api.Metadata) kube.Map {
-	if f.sharesManager {
-		return kube.Map{"annotations": kube.Map{native.FluxMark: nil}}
+func (t target) partingMetadata(live *api.Metadata) kube.Map {
+	marks := t.record.Owners.marksToDrop(live)
+	fields := kube.Map{"resourceVersion": live.ResourceVersion, "annotations": marks}
+	if t.isShared {
+		return fields
+	}
+	marks[native.FluxMark] = nil
+	if t.sharesManager {
+		return fields
 	}
 	managers := slices.DeleteFunc(slices.Clone(live.ManagedFields), isOurs)
 	if ours := ourEntry(live); ours.Manager != "" {
 		ours.Manager, ours.Operation = formerManager, metav1.ManagedFieldsOperationUpdate
 		managers = append(managers, ours)
 	}
-	fields := kube.Map{
-		"resourceVersion": live.ResourceVersion, "managedFields": managers,
-		"annotations": kube.Map{native.FluxMark: nil, stackAnnotation: nil},
-	}
-	if f.heir != nil {
+	fields["managedFields"] = managers
+	if t.heir != nil {
 		// With its labels, Flux prunes the object even if the very next commit drops it.
-		fields["labels"] = kube.Map{fluxName: f.heir.GetName(), fluxNamespace: f.heir.GetNamespace()}
+		fields["labels"] = kube.Map{fluxName: t.heir.GetName(), fluxNamespace: t.heir.GetNamespace()}
 	}
 	return fields
 }
