@@ -56,10 +56,15 @@ spec: {interval: 7s, path: ./elsewhere, prune: true, sourceRef: {kind: GitReposi
 
 func TestObjectsMoveBetweenASetAndFluxsRepositoryAndFluxLeavesTheStacksAlone(t *testing.T) {
 	f := withFlux(newProject(t, "terraform"))
+	f.write("chart/Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0")
+	f.write("chart/templates/stays.yaml", configMapWith("in-chart", "value: chart"))
+	f.write("chart/templates/moves.yaml", configMapWith("from-chart", "value: chart"))
 	declare := func(objects ...string) {
 		f.write("app.yaml", inOneFile(objects...))
 		// Flux polls once an hour, so it knows of a commit only when it is asked.
 		f.synth(`flux: {release: {chart: %q}, url: %q, interval: 1h, deployKey: {register: gitlab, apiURL: %q, knownHosts: {scan: true}}}
+releases:
+  shop: {chart: chart}
 manifests:
   app: {sources: [app.yaml], rules: [{match: {name: "kept*"}, keep: true}]}`, f.chart, f.host.SSHURL(fleet), f.host.GitLabURL)
 	}
@@ -77,21 +82,26 @@ manifests:
 	f.expectField("serviceaccount flux-system/source-controller", "<nil>", "automountServiceAccountToken")
 	key := f.expectOneKey(fleet, mainSecret)
 	expectSame := f.watch("configmap owned", "configmap arrives", "configmap synced", "configmap pushed", "configmap kept", "clusterrole shop:reader",
+		"configmap from-chart",
 		"namespace team", "namespace flux-system", "secret "+mainSecret, "kustomization "+mainSecret, "serviceaccount flux-system/source-controller")
 
 	// Flux knows of one commit when the plan is made, and of the next only during the apply.
-	f.syncNow("synced.yaml", inOneFile(configMapWith("synced", "value: git"), roleWithColon))
+	f.syncNow("synced.yaml", inOneFile(configMapWith("synced", "value: git"), configMapWith("from-chart", "value: git"), roleWithColon))
+	f.write("chart/templates/moves.yaml", "")
 	f.commit(fleet, "main", map[string]string{"pushed.yaml": configMapWith("pushed", "value: git")})
-	// So it is with what an earlier version applied.
+	// What an earlier version applied has no mark.
 	f.kubectl("annotate", "configmap", "kept-to-the-end", native.FluxMark+"-")
+	f.kubectl("annotate", "service", "source-controller", "-n", "flux-system", native.FluxMark+"-")
+	f.kubectl("label", "secret", "flux-system", "-n", "flux-system", native.FluxMark+"-")
 	declare(owned, shared, kept, configMapWith("arrives", "value: stack, later: git"), fmt.Sprintf(team, ""))
 	f.planShows("as the Kustomization flux-system/flux-system holds it", "to let go: ConfigMap default/synced", "to delete: ConfigMap default/dropped",
 		"ConfigMap default/arrives: is taken from the Kustomization flux-system/flux-system", "kept-to-the-end: is marked")
 	f.converge()
 	f.expectGone("configmap dropped")
-	f.expectFluxMark(true, "configmap kept-to-the-end")
+	f.expectFluxMark(true, "configmap kept-to-the-end", "service flux-system/source-controller", "configmap in-chart")
 	f.eventually("Flux takes what was let go", func() bool {
-		return f.field("configmap synced", "data") == "map[value:git]" && f.field("configmap pushed", "data") == "map[value:git]"
+		isGits := func(name string) bool { return f.field("configmap "+name, "data") == "map[value:git]" }
+		return isGits("synced") && isGits("pushed") && isGits("from-chart")
 	})
 
 	f.syncNow("flux.yaml", configMapWith("kept", "value: git"))

@@ -21,6 +21,10 @@ func (in *installation) addAdoption() *tf.FluxAdoption {
 		in.Problems.Field("adopt", "needs engine native; on engine kubectl, Flux would undo the adoption from Git, and prune itself once its files are removed")
 		return nil
 	}
+	// A first install that fails is uninstalled, at once or by the next apply, with all that it had adopted.
+	if in.config.Teardown {
+		in.Problems.Field("adopt", "cannot go with teardown, as a failed adoption would then delete Flux's CRDs; adopt first, then put teardown in its place")
+	}
 	block := &tf.FluxAdoption{Namespace: in.namespace}
 	for _, controller := range in.controllers() {
 		block.Controllers = append(block.Controllers, controller.program())

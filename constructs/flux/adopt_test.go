@@ -12,6 +12,10 @@ import (
 	"github.com/fluxstack/fluxstack/synthtest"
 )
 
+func TestAnAdoptionThatCouldDeleteTheCRDsIsRefused(t *testing.T) {
+	construct.Refuses(t, map[string]flux.Config{"adopt: cannot go with teardown": {URL: repository, Adopt: true, Teardown: true}})
+}
+
 func TestEngineKubectlRefusesToAdopt(t *testing.T) {
 	fill := func(stack cdktf.TerraformStack) error {
 		_, err := flux.New(stack, "flux", flux.Config{Cluster: constructtest.ClusterOn(stack, cluster.Kubectl), URL: repository, Adopt: true})

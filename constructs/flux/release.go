@@ -10,7 +10,6 @@ import (
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/problem"
-	"github.com/fluxstack/fluxstack/internal/tf"
 	"github.com/fluxstack/fluxstack/internal/yamldoc"
 )
 
@@ -36,10 +35,10 @@ func (in *installation) install() {
 	release := in.config.Release.WithChart(ChartRepository, ChartName, ChartVersion)
 	release.Cluster, release.Name, release.Namespace = in.config.Cluster, cmp.Or(release.Name, "flux"), in.namespace
 	release.DependsOn = slices.Concat(release.DependsOn, in.config.DependsOn)
+	release.Adopt = release.Adopt || in.config.Adopt && in.Cluster.Engine == engine.Native
 	release.Defaults = yamldoc.Merge(in.chartValues(), release.Defaults)
 	if installed := addRelease(in.Builder, release, in.config.Teardown); installed != nil {
 		bridge.UnitOf(installed).Release.Serves = kube.GroupKind.FluxKind
-		bridge.UnitOf(installed).Release.Resource.Block.(*tf.HelmRelease).TakeOwnership = in.config.Adopt
 	}
 }
 

@@ -53,6 +53,8 @@ type desired struct {
 	secret *Secret
 	// arrives says that this apply takes the object from Flux.
 	arrives bool
+	// fromChart marks an object of a Helm release.
+	fromChart bool
 }
 
 func (in Inputs) desired(o *native.Object) desired {

@@ -3,6 +3,7 @@ package reconcile
 import (
 	"context"
 	"slices"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -34,6 +35,7 @@ type fate struct {
 func (s *Session) fateOf(key string, record Record, live *api.Metadata, held holdings) (fate, error) {
 	f := fate{stays: s.reasonToStay(key, record, live)}
 	kind := record.ref(key).GroupKind
+	hasMarks := hasFluxMark(live) || ownersOf(live).Stack != ""
 	isAnothers := ownersOf(live).Stack != record.Owners.Stack || s.claims.otherStacks.has(kind, live)
 	switch {
 	case f.stays != "" && (isAnothers || s.stillDeclares(kind, live)):
@@ -42,7 +44,7 @@ func (s *Session) fateOf(key string, record Record, live *api.Metadata, held hol
 		f.letGo, f.sharesManager = hasFluxMark(live), true
 		return f, nil
 	case f.stays != "" && record.Owners.takenBy(live) != "":
-		f.letGo = true
+		f.letGo = hasMarks
 		return f, nil
 	}
 	holders, err := held()
@@ -51,7 +53,7 @@ func (s *Session) fateOf(key string, record Record, live *api.Metadata, held hol
 			f.stays, f.heir = "stays in the cluster, as the Kustomization "+k.String()+" holds it", &k
 		}
 	}
-	f.letGo = f.stays != ""
+	f.letGo = f.stays != "" && hasMarks
 	return f, err
 }
 
@@ -68,7 +70,12 @@ func (s *Session) stillDeclares(kind kube.GroupKind, live metav1.Object) bool {
 // leavesToo reports whether a Kustomization is this stack's, and about to be deleted. It can then be no heir, as to
 // itself through the files that flux bootstrap left.
 func (s *Session) leavesToo(k kustomization, record Record) bool {
-	isOurs := ownersOf(k).Stack != "" && ownersOf(k).Stack == record.Owners.Stack
+	stack := ownersOf(k).Stack
+	isOurs := stack != "" && stack == record.Owners.Stack
+	if record.Owners.Stack == "" {
+		// The objects of a release do not say which stack has it.
+		isOurs = strings.HasPrefix(stack, s.file.Stack+"/")
+	}
 	isClaimed := s.claims.otherEngines.has(kustomizationKind, k) || s.claims.otherStacks.has(kustomizationKind, k)
 	return isOurs && !isClaimed && !s.stillDeclares(kustomizationKind, k)
 }
@@ -121,4 +128,10 @@ func (f fate) partingMetadata(live *api.Metadata) kube.Map {
 		fields["labels"] = kube.Map{fluxName: f.heir.GetName(), fluxNamespace: f.heir.GetNamespace()}
 	}
 	return fields
+}
+
+// isAnyInFlux reports whether a repository holds one of a release's objects. Helm must then delete none, and leave that to us.
+func isAnyInFlux(ctx context.Context, client *api.Client, objects []chartObject) (bool, error) {
+	holders, err := holdingsIn(ctx, client)()
+	return slices.ContainsFunc(objects, func(o chartObject) bool { return holders[o.ID] != nil }), err
 }
