@@ -74,24 +74,27 @@ func TestAStackOfTheSameNameHoldsAnObjectOnlyIfItIsStillApplied(t *testing.T) {
 func TestARenamedClusterLosesNothingWithRemoteState(t *testing.T) {
 	p := newProject(t, "terraform")
 	p.write("app.yaml", configMapYAML("settings", "1"))
+	p.write("chart/Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0")
+	p.write("chart/templates/shop.yaml", configMapYAML("of-chart", "1"))
 	connection := fmt.Sprintf("kubeconfig: %q, currentContext: true", p.cluster.Kubeconfig)
 	const state = "backend: {kubernetes: {secret_suffix: dev}}\n"
 	synth := func(clusters, in string) {
-		p.write("fluxstack.yaml", "stacks:\n  dev:\n"+indent(state+clusters+"\nmanifests: {app: {sources: [app.yaml], cluster: "+in+"}}", "    "))
+		parts := fmt.Sprintf("\nmanifests: {app: {sources: [app.yaml], cluster: %s}}\nreleases: {shop: {chart: chart, cluster: %[1]s}}", in)
+		p.write("fluxstack.yaml", "stacks:\n  dev:\n"+indent(state+clusters+parts, "    "))
 		p.resynth()
 	}
 	synth("cluster: {"+connection+"}", "main")
 	p.apply()
-	same := p.watch("configmap settings")
+	same := p.watch("configmap settings", "configmap of-chart")
 	synth("clusters: {prod: {formerName: main, "+connection+"}}", "prod")
 	p.expectNoChanges()
 
 	// This is what Terraform's error advises without formerName.
-	synth("cluster: {"+connection+"}\nclusters: {prod: {"+connection+"}}", "prod")
+	synth("cluster: {keepProviders: [helm], "+connection+"}\nclusters: {prod: {"+connection+"}}", "prod")
 	p.converge()
 	same()
 	p.destroy()
-	p.expectGone("configmap settings")
+	p.expectGone("configmap settings", "configmap of-chart")
 }
 
 func TestASavedPlanIsRefusedOnceASecretsValuesHaveChanged(t *testing.T) {

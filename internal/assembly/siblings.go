@@ -38,7 +38,7 @@ type foreignObjects struct {
 	linked []kube.ID
 	// all lists what any other stack of the project declares.
 	all []kube.ID
-	// stacks names those stacks.
+	// stacks names the stacks that declare those.
 	stacks []string
 }
 

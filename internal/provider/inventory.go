@@ -105,7 +105,7 @@ func (r *inventoryResource) ModifyPlan(ctx context.Context, request resource.Mod
 		return
 	}
 	writeRecords(ctx, response.Private, inventory.Listed, diagnostics)
-	if isDue {
+	if isDue || r.HasOffers(ctx, inventory.Listed) {
 		diagnostics.Append(response.Plan.SetAttribute(ctx, statusPath, types.StringUnknown())...)
 		diagnostics.Append(response.Plan.SetAttribute(ctx, clusterPath, types.StringUnknown())...)
 	}
@@ -142,6 +142,7 @@ func (r *inventoryResource) Update(ctx context.Context, request resource.UpdateR
 		inventory.Cluster, _, err = r.Admit(ctx, inventory)
 	}
 	if succeeded(err, diagnostics) {
+		report(r.OfferLeaving(ctx, inventory.Listed), diagnostics)
 		inventory.DeployKeys = r.DeployKeys()
 		r.store(ctx, &response.State, response.Private, inventory, diagnostics)
 	}

@@ -107,7 +107,7 @@ func (s *Session) Recognize(ctx context.Context, inventory Inventory) (cluster s
 		return found.String(), true, nil
 	}
 	// Without two uids to compare, the objects tell: a cluster may have more than one address.
-	lives, err := lookUp(ctx, client, inventory.Listed)
+	lives, err := existing(ctx, client, inventory.Listed)
 	for key, live := range lives {
 		if inventory.Listed[key].isLive(live) {
 			return identity{cmp.Or(found.uid, known.uid), found.server}.String(), true, nil
@@ -116,8 +116,8 @@ func (s *Session) Recognize(ctx context.Context, inventory Inventory) (cluster s
 	return found.String(), false, err
 }
 
-// lookUp returns those of the records' objects that exist.
-func lookUp(ctx context.Context, client *api.Client, records Records) (map[string]*api.Metadata, error) {
+// existing returns those of the records' objects that exist.
+func existing(ctx context.Context, client *api.Client, records Records) (map[string]*api.Metadata, error) {
 	keys := slices.Sorted(maps.Keys(records))
 	refs := make([]api.Ref, len(keys))
 	for i, key := range keys {
@@ -169,16 +169,16 @@ func (s *Session) collisions(ctx context.Context, inventory Inventory) ([]string
 	for _, key := range slices.Concat(inventory.DeployKeys, s.file.DeployKeys) {
 		written[key] = Record{APIVersion: "v1"}
 	}
-	lives, err := lookUp(ctx, client, written)
+	lives, err := existing(ctx, client, written)
 	maps.DeleteFunc(lives, func(key string, live *api.Metadata) bool {
 		kind := written[key].ref(key).GroupKind
-		return written[key].isLive(live) || isNobodys(kind, live) || s.isNeighbours(kind, live)
+		return written[key].isLive(live) || isNobodys(kind, live) || s.isSharedWithNeighbour(kind, live)
 	})
 	return slices.Sorted(maps.Keys(lives)), err
 }
 
-// isNeighbours is true of what the stack shares with another of the project, which has filled the cluster first.
-func (s *Session) isNeighbours(kind kube.GroupKind, live *api.Metadata) bool {
+// isSharedWithNeighbour is true of what the stack shares with another of the project, which has filled the cluster first.
+func (s *Session) isSharedWithNeighbour(kind kube.GroupKind, live *api.Metadata) bool {
 	return s.claims.otherStacks.has(kind, live) && slices.Contains(s.file.Neighbours, stackOf(ownersOf(live).Stack))
 }
 

@@ -70,15 +70,18 @@ func (s *Session) targets(ctx context.Context, client *api.Client, records Recor
 		refs[i] = records[key].ref(key)
 	}
 	survey := client.Survey(ctx, refs)
-	held := holdingsIn(ctx, client)
-	found := make([]target, len(keys))
+	found, releases, held := make([]target, len(keys)), &releaseShelf{client: client}, holdingsIn(ctx, client)
 	each(len(keys), func(i int) {
 		record := records[keys[i]]
 		live, err := api.Retry(ctx, readPatience, api.IsPassing, func() (*api.Metadata, error) { return survey.Metadata(ctx, refs[i]) })
-		if err != nil && s.reasonToStay(keys[i], record, nil) == "" {
+		isOurs := record.isLive(live)
+		if isOurs && ownersOf(live).Release != "" {
+			isOurs, err = s.isFreeOfHelm(ctx, releases, refs[i].ID, &record, live)
+		}
+		if err != nil && s.reasonToStay(keys[i], record, live) == "" {
 			found[i] = target{key: keys[i], record: record, err: err}
 		}
-		if !record.isLive(live) {
+		if err != nil || !isOurs {
 			return
 		}
 		record.UID = live.UID

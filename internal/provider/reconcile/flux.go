@@ -49,12 +49,19 @@ func (d desired) withoutFluxMark(body kube.Map) kube.Map {
 	return body.Without("metadata", "annotations", native.FluxMark)
 }
 
+const lacksFluxMark = "is marked, so that Flux leaves it alone"
+
+// isInRelease is false for the objects of a chart's crds folders, which other charts and Flux may have too.
+func (o chartObject) isInRelease() bool {
+	return o.body.Get("metadata", "annotations", helmRelease) != nil
+}
+
 // notingFluxMark keeps an object in the plan until it has the mark, which no view shows.
 func (d desired) notingFluxMark(was entry, live *api.Metadata) entry {
 	if !was.record.exists() || was.record.Drifted || hasFluxMark(live) || !d.getsFluxMark() {
 		return was
 	}
-	return was.drifted("is marked, so that Flux leaves it alone")
+	return was.drifted(lacksFluxMark)
 }
 
 // markAgainstFlux marks an object that something else applies for the stack. Flux's labels go, as they are no longer true.

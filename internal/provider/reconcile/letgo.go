@@ -36,17 +36,21 @@ type fate struct {
 func (s *Session) fateOf(key string, record Record, live *api.Metadata, held holdings) (fate, error) {
 	f := fate{stays: s.reasonToStay(key, record, live)}
 	kind := record.ref(key).GroupKind
+	isHeld := record.Owners.holds(live)
+	hasMarks := isHeld || hasFluxMark(live)
+	// The objects of a release never had the stack's mark.
+	isLetGo := record.Owners.Stack != "" && !isHeld
 	switch {
-	case f.stays != "" && (!record.Owners.holds(live) || s.stillDeclares(kind, live)):
+	case f.stays != "" && (isLetGo || s.stillDeclares(kind, live)):
 		return f, nil
 	case record.Owners.otherStack(live) != "" || s.claims.otherStacks.has(kind, live):
-		f.letGo, f.isShared = true, true
+		f.letGo, f.isShared = isHeld, true
 		return f, nil
 	case s.claims.otherEngines.has(kind, live):
-		f.letGo, f.sharesManager = true, true
+		f.letGo, f.sharesManager = hasMarks, true
 		return f, nil
 	case f.stays != "" && record.Owners.takenBy(live) != "":
-		f.letGo = true
+		f.letGo = hasMarks
 		return f, nil
 	}
 	holders, err := held()
@@ -55,7 +59,7 @@ func (s *Session) fateOf(key string, record Record, live *api.Metadata, held hol
 			f.stays, f.heir = "stays in the cluster, as the Kustomization "+k.String()+" holds it", &k
 		}
 	}
-	f.letGo = f.stays != ""
+	f.letGo = f.stays != "" && hasMarks
 	return f, err
 }
 
@@ -73,6 +77,10 @@ func (s *Session) stillDeclares(kind kube.GroupKind, live metav1.Object) bool {
 // itself through the files that flux bootstrap left.
 func (s *Session) leavesToo(k kustomization, record Record) bool {
 	isOurs := record.Owners.holds(k) && record.Owners.otherStack(k) == ""
+	if record.Owners.Stack == "" {
+		// The objects of a release do not say which stack has it.
+		isOurs = stackOf(ownersOf(k).Stack) == s.file.Stack
+	}
 	isClaimed := s.claims.otherEngines.has(kustomizationKind, k) || s.claims.otherStacks.has(kustomizationKind, k)
 	return isOurs && !isClaimed && !s.stillDeclares(kustomizationKind, k)
 }
@@ -128,4 +136,10 @@ func (t target) partingMetadata(live *api.Metadata) kube.Map {
 		fields["labels"] = kube.Map{fluxName: t.heir.GetName(), fluxNamespace: t.heir.GetNamespace()}
 	}
 	return fields
+}
+
+// isAnyInFlux reports whether a repository holds one of a release's objects. Helm must then delete none, and leave that to us.
+func isAnyInFlux(ctx context.Context, client *api.Client, objects []chartObject) (bool, error) {
+	holders, err := holdingsIn(ctx, client)()
+	return slices.ContainsFunc(objects, func(o chartObject) bool { return holders[o.ID] != nil }), err
 }

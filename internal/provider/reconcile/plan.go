@@ -122,6 +122,7 @@ func (s *Session) Plan(ctx context.Context, group string, prior State, inputs In
 	}
 	outline.Replaced = append(outline.Replaced, arrivalWarnings(ctx, client, outline, prior)...)
 	failures = append(failures, s.refuseBootstrapped(ctx, client, outline, prior)...)
+	failures = append(failures, s.refuseReleased(ctx, client, outline, prior.Records)...)
 	return outline, append(failures, s.RefuseHandover(ctx, prior.Records)...)
 }
 

@@ -172,7 +172,7 @@ func (s *Session) refreshDeparted(key string, was entry, live *api.Metadata, hel
 	record.Unfinished = ""
 	fate, err := s.fateOf(key, record, live, held)
 	if fate.stays != "" {
-		if was.view == "" && !fate.letGo {
+		if was.view == "" {
 			return entry{}, err
 		}
 		return entry{view: "(" + fate.stays + ")", record: record}, err
