@@ -90,7 +90,7 @@ func TestARenamedClusterLosesNothingWithRemoteState(t *testing.T) {
 	p.expectNoChanges()
 
 	// This is what Terraform's error advises without formerName.
-	synth("cluster: {keepProviders: [helm], "+connection+"}\nclusters: {prod: {"+connection+"}}", "prod")
+	synth("cluster: {"+connection+"}\nclusters: {prod: {"+connection+"}}", "prod")
 	p.converge()
 	same()
 	p.destroy()

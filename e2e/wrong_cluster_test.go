@@ -15,7 +15,7 @@ import (
 	"github.com/fluxstack/fluxstack/synthtest"
 )
 
-const wrongCluster = "this is not the cluster that the stack dev was applied to"
+const wrongCluster = "this is not the cluster that the stack"
 
 // pointAt makes the project's own kubeconfig a copy of another.
 func (p *project) pointAt(kubeconfig string) {
