@@ -7,6 +7,11 @@ import (
 	"regexp"
 	"testing"
 
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
+	"github.com/fluxstack/fluxstack/constructs/cluster"
+	"github.com/fluxstack/fluxstack/constructs/deploykey"
+	"github.com/fluxstack/fluxstack/internal/lab/labtest"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
@@ -95,6 +100,32 @@ func TestARenamedClusterLosesNothingWithRemoteState(t *testing.T) {
 	same()
 	p.destroy()
 	p.expectGone("configmap settings", "configmap of-chart")
+}
+
+func TestADeployKeyFollowsItsClusterToANewName(t *testing.T) {
+	p := newProject(t, "tofu")
+	f := &fluxProject{project: p, host: labtest.GitHost(p)}
+	f.commit(fleet, "main", map[string]string{"README.md": "The host takes keys only for a repository that exists."})
+	p.setenv("GITLAB_TOKEN", f.host.Token)
+	key := deploykey.Config{URL: f.host.SSHURL(fleet), Register: deploykey.GitLab, APIURL: f.host.GitLabURL}
+	key.KnownHosts.Text = f.host.KnownHosts
+	p.synthGo(func(stack cdktf.TerraformStack, main *cluster.Cluster) (err error) {
+		key.Cluster = main
+		_, err = deploykey.New(stack, "git", key)
+		return err
+	})
+	p.apply()
+	same := p.watch("secret git")
+	p.synthGo(func(stack cdktf.TerraformStack, _ *cluster.Cluster) (err error) {
+		if key.Cluster, err = cluster.New(stack, "prod", cluster.Config{Kubeconfig: p.cluster.Kubeconfig, Context: p.cluster.Context}); err != nil {
+			return err
+		}
+		_, err = deploykey.New(stack, "git", key)
+		return err
+	})
+	p.converge()
+	same()
+	f.expectOneKey(fleet, "git")
 }
 
 func TestASavedPlanIsRefusedOnceASecretsValuesHaveChanged(t *testing.T) {

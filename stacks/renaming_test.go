@@ -38,14 +38,6 @@ func TestAFormerNameMustBeFree(t *testing.T) {
 	testkit.Refused(t, err, "clusters.prod.formerName", "already has a cluster")
 }
 
-func TestADeployKeyCannotLeaveAClusterThatIsKeptUnderItsOldName(t *testing.T) {
-	project := func(context string) string {
-		return "stacks: {a: {cluster: {context: c}, clusters: {prod: {context: " + context + "}}, flux: {cluster: prod, url: 'git@gitlab.com:acme/fleet.git'}}}"
-	}
-	testkit.Refused(t, projectError(t, project("c")), "give prod formerName: main")
-	testkit.OK(t, projectError(t, project("another")))
-}
-
 // stackWithSecret is cdktf's own kind of stack, on an engine that needs no provider built.
 func stackWithSecret(t *testing.T, scope constructs.Construct, name string) cdktf.TerraformStack {
 	stack := cdktf.NewTerraformStack(scope, &name)

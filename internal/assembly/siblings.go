@@ -1,7 +1,6 @@
 package assembly
 
 import (
-	"fmt"
 	"reflect"
 	"slices"
 
@@ -66,13 +65,12 @@ func (a *assembler) elsewhere(cluster *Cluster, members []member) (foreign forei
 		}
 		// The other stack reports its own problems.
 		theirs, _ := new(assembler).identify(units)
-		if other == a.stack {
-			a.checkKeyStays(cluster, theirs)
-		}
 		for _, m := range theirs {
 			foreign.all = append(foreign.all, m.ID)
 			switch ours, shared := here[m.Key()]; {
 			case !isSibling:
+			case other == a.stack && m.isGeneratedKey() && cluster.isEmpty():
+				a.moveKey(cluster, m)
 			case !shared && !listed[m.Key()]:
 				listed[m.Key()] = true
 				foreign.linked = append(foreign.linked, m.ID)
@@ -84,12 +82,20 @@ func (a *assembler) elsewhere(cluster *Cluster, members []member) (foreign forei
 	return foreign
 }
 
-// checkKeyStays refuses a rename without formerName where it would take a deploy key off its Git host.
-func (a *assembler) checkKeyStays(former *Cluster, twins []member) {
-	isInUse := slices.ContainsFunc(a.stack.Units, func(u *Unit) bool { return u.Cluster == former && u != former.Unit })
-	if i := slices.IndexFunc(twins, member.isGeneratedKey); i >= 0 && !isInUse {
-		a.problems = append(a.problems, former.Unit.problem("", fmt.Sprintf("holds nothing, and has the same connection as %s; "+
-			"remove it and, if you renamed it, give %[1]s formerName: %s, which keeps the deploy key", twins[i].unit.Cluster.Name, former.Name)))
+// isEmpty is true of a cluster that is only kept, as Terraform advises after a rename.
+func (c *Cluster) isEmpty() bool {
+	return !slices.ContainsFunc(c.Unit.Stack.Units, func(u *Unit) bool { return u.Cluster == c && u != c.Unit })
+}
+
+// moveKey takes a deploy key from the addresses that it had in a former cluster, since its resources adopt nothing.
+func (a *assembler) moveKey(former *Cluster, key member) {
+	for _, r := range key.unit.Resources {
+		from := &tf.Resource{Name: key.Label(former.Name), Block: r.Block}
+		move := tf.Move{From: from.Address(), To: r.Address()}
+		isAmbiguous := slices.ContainsFunc(a.document.Moves, func(m tf.Move) bool { return m.From == move.From || m.To == move.To })
+		if r.Mode == tf.Managed && r.Name == key.Resource.Name && !isAmbiguous {
+			a.document.Moves = append(a.document.Moves, move)
+		}
 	}
 }
 
