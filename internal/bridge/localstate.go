@@ -12,13 +12,12 @@ import (
 
 	"github.com/fluxstack/fluxstack/internal/assembly"
 	"github.com/fluxstack/fluxstack/internal/files"
-	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/problem"
 )
 
 // statePath returns the file of a synthesized stack's state, or "" if that is remote.
 func (s *stackState) statePath() string {
-	location := kube.Map(s.delivery.Terraform).String("backend", "local", "path")
+	location := s.delivery.Terraform.String("backend", "local", "path")
 	if inProject, found := strings.CutPrefix(location, s.toProject()+"/"); found {
 		return filepath.Join(s.model.Dir, inProject)
 	}
