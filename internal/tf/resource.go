@@ -75,6 +75,8 @@ func (r *Resource) Touch() string {
 	switch r.Block.(type) {
 	case *KubernetesManifest:
 		return r.Ref("manifest.kind")
+	case *FluxAdoption:
+		return r.Ref("namespace")
 	case *Objects, *PublicKey:
 		return r.Ref("name")
 	case *AfterRelease:
