@@ -144,6 +144,7 @@ func (s *Stack) Assemble() (*Assembly, error) {
 	a.checkProvidersInState()
 	a.override()
 	a.finishGuards()
+	a.document.AddSecretsCheck()
 	if a.problems != nil {
 		return nil, a.problems
 	}

@@ -24,6 +24,7 @@ func (a *assembler) guardRelease(u *Unit, step *Step) {
 	inputs := func(after ...string) tf.ObjectInputs {
 		given := tf.ObjectInputs{
 			Owner: inventoryOf(u.Cluster).Ref("id"), Values: map[string][]tf.SlotValue{}, Secrets: map[string]string{}, After: append([]string{}, after...),
+			Cluster: inventoryOf(u.Cluster).Ref("cluster"),
 		}
 		if release.SecretValues != "" {
 			// Terraform normalizes text, so these are compared as Helm gets them.

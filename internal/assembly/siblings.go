@@ -6,14 +6,18 @@ import (
 
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 // Link makes two stacks, and all that are linked to either, parts of one whole. An object that moves between
 // them is then let go by the one, instead of deleted, and adopted by the other.
 func Link(a, b *Stack) {
-	a.linked, b.linked = append(a.linked, b), append(b.linked, a)
+	if !slices.Contains(a.linked, b) {
+		a.linked, b.linked = append(a.linked, b), append(b.linked, a)
+	}
 }
 
+// siblings lists the stack, and all that are linked to it.
 func (s *Stack) siblings() []*Stack {
 	found := []*Stack{s}
 	for i := 0; i < len(found); i++ {
@@ -23,10 +27,11 @@ func (s *Stack) siblings() []*Stack {
 			}
 		}
 	}
-	return found[1:]
+	return found
 }
 
-// foreignObjects is what other stacks put in the same cluster.
+// foreignObjects is what other stacks put in the same cluster. Another cluster of this stack with the same
+// connection, as when one is kept beside its new name, counts as a linked stack.
 type foreignObjects struct {
 	// linked lists what linked stacks declare, and this one does not.
 	linked []kube.ID
@@ -44,9 +49,9 @@ func (a *assembler) elsewhere(cluster *Cluster, members []member) (foreign forei
 	for _, other := range a.stack.Project() {
 		isSibling := slices.Contains(siblings, other)
 		units := slices.DeleteFunc(slices.Clone(other.Units), func(u *Unit) bool {
-			return u.Cluster == nil || !u.Cluster.isSurely(cluster) && (!isSibling || !u.Cluster.sameAs(cluster))
+			return u.Cluster == nil || u.Cluster == cluster || !u.Cluster.isSurely(cluster) && (!isSibling || !u.Cluster.sameAs(cluster))
 		})
-		if other == a.stack || len(units) == 0 {
+		if len(units) == 0 {
 			continue
 		}
 		foreign.stacks = append(foreign.stacks, other.Name)
@@ -64,15 +69,43 @@ func (a *assembler) elsewhere(cluster *Cluster, members []member) (foreign forei
 			foreign.all = append(foreign.all, m.ID)
 			switch ours, shared := here[m.Key()]; {
 			case !isSibling:
+			case other == a.stack && m.isGeneratedKey() && cluster.isEmpty():
+				a.moveKey(cluster, m)
 			case !shared && !listed[m.Key()]:
 				listed[m.Key()] = true
 				foreign.linked = append(foreign.linked, m.ID)
-			case shared && !ours.Kept():
+			case shared && !ours.Kept() && other != a.stack:
 				a.problems = append(a.problems, ours.Problem("is also in the stack %s, at %s; an object has one owner", other.Name, m.Position))
 			}
 		}
 	}
 	return foreign
+}
+
+// isEmpty is true of a cluster that is only kept, as Terraform advises after a rename.
+func (c *Cluster) isEmpty() bool {
+	return !slices.ContainsFunc(c.Unit.Stack.Units, func(u *Unit) bool { return u.Cluster == c && u != c.Unit })
+}
+
+// moveKey takes a deploy key from the addresses that it had in a former cluster, since its resources adopt nothing.
+func (a *assembler) moveKey(former *Cluster, key member) {
+	for _, r := range key.unit.Resources {
+		from := &tf.Resource{Name: key.Label(former.Name), Block: r.Block}
+		move := tf.Move{From: from.Address(), To: r.Address()}
+		isAmbiguous := slices.ContainsFunc(a.document.Moves, func(m tf.Move) bool { return m.From == move.From || m.To == move.To })
+		if r.Mode == tf.Managed && r.Name == key.Resource.Name && !isAmbiguous {
+			a.document.Moves = append(a.document.Moves, move)
+		}
+	}
+}
+
+// isGeneratedKey is true of a Secret that the kubernetes provider writes on every engine.
+func (m member) isGeneratedKey() bool {
+	if m.Options != nil {
+		return false
+	}
+	_, isSecret := m.Resource.Block.(*tf.Secret)
+	return isSecret
 }
 
 func byKey(members []member) map[kube.ID]member {
@@ -83,9 +116,12 @@ func byKey(members []member) map[kube.ID]member {
 	return index
 }
 
-// sameAs reports whether two linked stacks describe a cluster alike.
+// sameAs reports whether two linked stacks, or one stack twice, describe a cluster alike.
 func (c *Cluster) sameAs(other *Cluster) bool {
-	return c.Name == other.Name && reflect.DeepEqual(c.Connection, other.Connection)
+	isNamesake := c.Name == other.Name || c.Unit.Label == other.Unit.Label
+	// Within a stack a variable has one value. The user's own providers leave the connection empty.
+	isTwin := c.Unit.Stack == other.Unit.Stack && c.Providers != nil
+	return (isNamesake || isTwin) && reflect.DeepEqual(c.Connection, other.Connection)
 }
 
 // isSurely reports whether two clusters are one, whatever variables each stack is given and whichever context is current.

@@ -14,6 +14,10 @@ import (
 // File is all that synthesis tells the provider about one cluster. It holds no Secret's values.
 type File struct {
 	Stack string `json:"stack"`
+	// Cluster is the name of the stack's inventory.
+	Cluster string `json:"cluster"`
+	// DeployKeys lists the Secrets of generated keys, which the kubernetes provider writes and deletes by name.
+	DeployKeys []string `json:"deployKeys,omitempty"`
 	// Groups holds the objects of each fluxstack_objects resource, by its name.
 	Groups map[string][]*Object `json:"groups"`
 	// Servers lists, for each group, the releases and the user's own resources that come before it. They may run the
@@ -64,6 +68,8 @@ type Object struct {
 	Follows []string `json:"follows,omitempty"`
 	// Prompt is an annotation that gets a new value at each apply, to make a controller act at once.
 	Prompt string `json:"prompt,omitempty"`
+	// AdoptsFlux lets a source or Kustomization of the stack's Flux into a cluster that flux bootstrap set up.
+	AdoptsFlux bool `json:"adoptsFlux,omitempty"`
 	// StandIns are the paths of values that give way to what a controller puts there.
 	StandIns []string `json:"standIns,omitempty"`
 	Timeout  Timeout  `json:"timeout,omitempty"`

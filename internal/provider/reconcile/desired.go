@@ -23,6 +23,8 @@ type Inputs struct {
 	Owner   string
 	Values  map[string][]Value
 	Secrets map[string]Secret
+	// Cluster is the inventory's. It is not known in a plan that changes the inventory.
+	Cluster string
 	// Unsettled says that something outside the group, which comes before it, is changing too.
 	Unsettled bool
 }
@@ -51,6 +53,8 @@ type desired struct {
 	values []Value
 	// secret is nil but for a Secret with values.
 	secret *Secret
+	// arrives says that this apply takes the object from Flux.
+	arrives bool
 	// fromChart marks an object of a Helm release.
 	fromChart bool
 }

@@ -198,6 +198,9 @@ func notOursError(last helmstore.Revision, advice string) error {
 // revision as the helm_release already has it.
 func (s *Session) PrepareRelease(ctx context.Context, release string, was *Preparation, inputs ReleaseInputs, upgrades bool) (Preparation, []Failure) {
 	now := Preparation{Mark: inputs.Owner, Digest: inputs.digest(), Revision: s.FirstRevision(release)}
+	if _, err := s.reachPlanned(ctx, inputs.Cluster); err != nil {
+		return now, s.releaseFailure(release, err)
+	}
 	client, history, err := s.history(ctx, release)
 	if err == nil {
 		err = s.refuseForeign(ctx, client, release, history, was, inputs)
@@ -269,7 +272,11 @@ func (s *Session) prepareUpgrade(ctx context.Context, client *api.Client, histor
 	if err != nil {
 		return err
 	}
-	return hold(ctx, client, own, len(heirs) > 0)
+	inFlux, err := isAnyInFlux(ctx, client, own)
+	if err != nil {
+		return err
+	}
+	return hold(ctx, client, own, len(heirs) > 0 || inFlux)
 }
 
 // unlock ends the operation of a Helm that was killed, which would refuse every later one. The lock on state rules out

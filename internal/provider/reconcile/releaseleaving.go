@@ -45,17 +45,18 @@ func hold(ctx context.Context, client *api.Client, objects []chartObject, held b
 	return firstError(errs)
 }
 
-// recordsOf returns records for those of a release's objects that Helm would delete.
+// recordsOf returns records for those of a release's objects that Helm would delete, or would keep with our mark on.
 func recordsOf(release string, objects []chartObject) Records {
 	records := Records{}
 	for _, o := range objects {
-		if o.live == nil || o.isKept() || ownersOf(o.live).Release != release {
+		if o.live == nil || ownersOf(o.live).Release != release {
 			continue
 		}
-		if o.live.Annotations[resourcePolicy] != "" && !hasManager(o.live, handoverManager) {
+		isKept := o.isKept() || o.live.Annotations[resourcePolicy] != "" && !hasManager(o.live, handoverManager)
+		if isKept && !hasFluxMark(o.live) {
 			continue
 		}
-		record := Record{APIVersion: o.APIVersion, UID: o.live.UID, Owners: o.ownersFor(release, "")}
+		record := Record{APIVersion: o.APIVersion, UID: o.live.UID, Owners: o.ownersFor(release, ""), Keep: isKept}
 		if o.GroupKind == kube.Definition {
 			object := kube.NewObject(o.body, problem.Position{})
 			record.Defines = object.Defines().String()
@@ -112,7 +113,7 @@ func (s *Session) IsHolding() bool {
 // offer gives objects the marks without which Helm refuses an object that exists. With several heirs it can only guess;
 // a wrong guess fails that release, and loses nothing.
 func (s *Session) offer(ctx context.Context, client *api.Client, records Records, heirs []string) error {
-	targets := s.targets(ctx, client, records)
+	targets := slices.DeleteFunc(s.targets(ctx, client, records), func(t target) bool { return t.letGo })
 	errs := make([]error, len(targets))
 	each(len(targets), func(i int) {
 		ref := targets[i].record.ref(targets[i].key)
@@ -214,8 +215,8 @@ func (s *Session) PrepareUninstall(ctx context.Context, release string, was Insp
 	}
 	// Helm knows only the last manifest, which may be that of a failed upgrade.
 	s.PassOn(recordsOf(release, own))
-	if len(heirs) == 0 {
-		return nil
+	if inFlux, err := isAnyInFlux(ctx, client, own); err != nil || len(heirs) == 0 && !inFlux {
+		return s.releaseFailure(release, err)
 	}
 	// An uninstall looks for the policy in the manifest, and not on the object.
 	return s.releaseFailure(release, editManifests(ctx, client, history[len(history)-1:], func(o chartObject) kube.Map {

@@ -44,6 +44,9 @@ func (s *Session) differences(ctx context.Context, client *api.Client, release *
 	case live == nil:
 		return "was deleted", nil
 	}
+	if o.isInRelease() && d.getsFluxMark() && !hasFluxMark(live) {
+		return lacksFluxMark, nil
+	}
 	paths := changedPaths("", map[string]any(d.comparable(live)), map[string]any(d.comparable(merged)))
 	if len(paths) > mostPathsShown {
 		paths = append(paths[:mostPathsShown], fmt.Sprintf("%d more", len(paths)-mostPathsShown))
@@ -92,6 +95,9 @@ func (s *Session) mendObject(ctx context.Context, client *api.Client, release *n
 	spec, err := a.spec()
 	if err != nil {
 		return nil, false, err
+	}
+	if o.isInRelease() {
+		spec.Body = a.withFluxMark(spec.Body)
 	}
 	applied, err = a.send(ctx, spec.Body)
 	switch {
