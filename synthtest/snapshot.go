@@ -73,7 +73,7 @@ func (s *Stack) YAML() string {
 	s.spellOutGroups(view)
 	for _, block := range view.Map("resource", "kubectl_manifest") {
 		if fields, ok := block.(map[string]any); ok {
-			fields["yaml_body"] = s.body(fields)
+			fields["yaml_body"] = readDocument(kube.Map(fields).String("yaml_body"))
 		}
 	}
 	for name := range view.Map("resource", "fluxstack_before_release") {
@@ -101,7 +101,7 @@ func (s *Stack) YAML() string {
 	listing := map[string]any{}
 	for name, file := range s.files {
 		switch {
-		case name == bridge.ConfigFile, name == tf.SecretsCheckFile, strings.HasPrefix(name, bodiesDir), strings.HasSuffix(name, tf.ObjectsSuffix):
+		case name == bridge.ConfigFile, name == tf.SecretsCheckFile, strings.HasSuffix(name, tf.ObjectsSuffix):
 		case file.Secret:
 			listing[name] = "secret"
 		case isObjectList(name):
