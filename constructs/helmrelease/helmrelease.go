@@ -134,7 +134,7 @@ func readValues(name, path string) (map[string]any, error) {
 	if err != nil {
 		return nil, err
 	}
-	documents, err := yamldoc.Parse(name, text, yamldoc.Options{})
+	documents, err := yamldoc.Parse(name, text, yamldoc.Options{StrictMerges: true})
 	if err != nil || len(documents) == 0 {
 		return nil, err
 	}

@@ -180,6 +180,11 @@ func (d *decoder) decodeStruct(node *yaml.Node, target reflect.Value) {
 			d.decode(value, target.FieldByIndex(field.Index), key.Value)
 			continue
 		}
+		if _, takesText := target.Addr().Interface().(encoding.TextUnmarshaler); takesText && isBlank(value) && node.Style == yaml.FlowStyle {
+			// The key may be a password.
+			d.fail(key, "a value starts with {, which YAML takes for a map; put it in quotes")
+			continue
+		}
 		known := slices.Sorted(maps.Keys(fields))
 		hint := problem.Suggest(key.Value, known)
 		if hint == "" {

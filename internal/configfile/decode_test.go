@@ -51,7 +51,10 @@ func TestAValueThatYAMLWouldSwallowIsRefusedAndNotRepeated(t *testing.T) {
 		"data:\n  a: !hunter2":        "f:2: a starts with !",
 		"data:\n  a: !secret hunter2": "f:2: a starts with !",
 		"data:\n  a: !!binary aGk=":   "f:2: a starts with !",
-		"tag: !=1.0.0":                "f:1: tag starts with !",
+		"data:\n  a: {hunter2}":       "f:2: a value starts with {",
+		"data:\n  a: *hunter2!":       "f:2: a value starts with *",
+		"tag: &hunter22 '*hunter2'\n# *hunter2\ndata:\n  a: *hunter22\n  b: *hunter2\n  c: d": "f:5: a value starts with *",
+		"tag: !=1.0.0": "f:1: tag starts with !",
 	} {
 		_, err := decode(text)
 		testkit.Refused(t, err, want)

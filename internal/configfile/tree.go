@@ -28,7 +28,7 @@ func Parse(name, text string) (*yaml.Node, error) {
 	if err != nil || root == nil {
 		return nil, err
 	}
-	// This holds the file to the limits, and finds repeated keys.
+	// This finds repeated keys.
 	if _, err := yamldoc.Data(name, root); err != nil {
 		return nil, err
 	}
@@ -58,9 +58,14 @@ func flatten(node *yaml.Node) *yaml.Node {
 			merged = append(merged, value)
 		}
 	}
+	taken := map[string]bool{}
+	for key := range entries(&flat) {
+		taken[key.Value] = true
+	}
 	for _, source := range merged {
 		for key, value := range entries(source) {
-			if _, own := yamldoc.Child(&flat, key.Value); own == nil {
+			if !taken[key.Value] {
+				taken[key.Value] = true
 				flat.Content = append(flat.Content, key, value)
 			}
 		}

@@ -1,8 +1,11 @@
 package yamldoc
 
 import (
+	"maps"
 	"math"
+	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,15 +15,12 @@ import (
 	"github.com/fluxstack/fluxstack/internal/problem"
 )
 
-// converter turns a syntax tree into data by the YAML 1.1 rules that kubectl follows.
+// converter turns a syntax tree into data by the YAML 1.1 rules that kubectl follows. The tree must be within the limits.
 type converter struct {
 	source         chunk
 	options        Options
 	problems       problem.List
 	sawPlaceholder bool
-	aliasDepth     int
-	aliasBytes     int
-	pastLimit      bool
 }
 
 // Data converts part of a tree that Root returned.
@@ -30,34 +30,9 @@ func Data(name string, node *yaml.Node) (any, error) {
 	return data, c.problems.Err()
 }
 
-// nodeBytes is what a node counts for against the alias limit, besides its text.
-const nodeBytes = 16
-
-func (c *converter) withinLimits(node *yaml.Node, depth int) bool {
-	if c.aliasDepth > 0 {
-		c.aliasBytes += nodeBytes + len(node.Value)
-	}
-	switch {
-	case c.pastLimit:
-	case depth > MaxDepth:
-		c.problems.At(c.source.at(node.Line), "nests deeper than the limit of %d levels", MaxDepth)
-	case c.aliasBytes > MaxAliasBytes:
-		c.problems.At(c.source.at(node.Line), "aliases expand past the limit of %d MiB", MaxAliasBytes>>20)
-	default:
-		return true
-	}
-	c.pastLimit = true
-	return false
-}
-
 func (c *converter) value(node *yaml.Node, depth int) any {
-	if !c.withinLimits(node, depth) {
-		return nil
-	}
 	switch node.Kind {
 	case yaml.AliasNode:
-		c.aliasDepth++
-		defer func() { c.aliasDepth-- }()
 		return c.value(node.Alias, depth+1)
 	case yaml.SequenceNode:
 		items := make([]any, len(node.Content))
@@ -74,7 +49,7 @@ func (c *converter) value(node *yaml.Node, depth int) any {
 func (c *converter) mapping(node *yaml.Node, depth int) map[string]any {
 	fields := make(map[string]any, len(node.Content)/2)
 	var merged map[string]bool
-	for i := 0; i < len(node.Content) && !c.pastLimit; i += 2 {
+	for i := 0; i < len(node.Content); i += 2 {
 		keyNode, value := node.Content[i], c.value(node.Content[i+1], depth+1)
 		if keyNode.Tag == "!!merge" {
 			if merged == nil {
@@ -106,14 +81,20 @@ func (c *converter) merge(fields map[string]any, merged map[string]bool, keyNode
 	if !isList {
 		sources = []any{value}
 	}
-	for i := len(sources) - 1; i >= 0 && !c.pastLimit; i-- {
-		source, isMap := sources[i].(map[string]any)
+	laid := map[string]any{}
+	for _, item := range slices.Backward(sources) {
+		source, isMap := item.(map[string]any)
 		if !isMap {
 			c.problems.At(c.source.at(keyNode.Line), "<< takes a map or a list of maps")
 		}
-		for key, value := range source {
-			fields[key], merged[key] = value, true
+		maps.Copy(laid, source)
+	}
+	for _, key := range slices.Sorted(maps.Keys(laid)) {
+		if above, taken := fields[key]; taken && c.options.StrictMerges && !reflect.DeepEqual(above, laid[key]) {
+			c.problems.At(c.source.at(keyNode.Line), "<< sets %s, which is also set above it, and YAML readers disagree on which wins; "+
+				"move << to the top of its map, or remove the other", expr.Plain(key))
 		}
+		fields[key], merged[key] = laid[key], true
 	}
 }
 
@@ -135,9 +116,7 @@ func (c *converter) key(node *yaml.Node, depth int) (string, bool) {
 	case map[string]any:
 		c.problems.At(c.source.at(node.Line), "%s", unrenderedTemplate)
 	default:
-		if !c.pastLimit {
-			c.problems.At(c.source.at(node.Line), "this key must be text; quote it")
-		}
+		c.problems.At(c.source.at(node.Line), "this key must be text; quote it")
 	}
 	return "", false
 }

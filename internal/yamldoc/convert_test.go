@@ -75,12 +75,27 @@ func TestInputPastTheLimitsIsRefusedWithoutBeingExpanded(t *testing.T) {
 		bomb += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
 	}
 	for text, want := range map[string]string{
-		bomb:                        "aliases expand past the limit",
-		"a: &a [*a]":                "nests deeper than the limit",
-		strings.Repeat("[", 100000): "nests deeper than the limit",
-		strings.Repeat(`{"a":`, 300) + "1" + strings.Repeat("}", 300): "nests deeper than the limit",
+		bomb:         "aliases expand past the limit",
+		"a: &a [*a]": "f.yaml:1: this alias is inside the value",
+		// Each document is within the limit.
+		strings.Repeat(bomb[:strings.Index(bomb, "a15:")]+"---\n", 300): "aliases expand past the limit of 8 MiB",
+		strings.Repeat("[", 100000):                                     "nests deeper than the limit",
+		strings.Repeat(`{"a":`, 300) + "1" + strings.Repeat("}", 300):   "nests deeper than the limit",
 	} {
 		_, err := parse(text)
 		testkit.Refused(t, err, want)
+	}
+}
+
+func TestAMergeThatReadersDisagreeOnCanBeRefused(t *testing.T) {
+	strictly := func(merge string) error {
+		_, err := yamldoc.Parse("f", "a: &a {p: 1}\nb: &b {p: 2}\nc: "+merge, yamldoc.Options{StrictMerges: true})
+		return err
+	}
+	for _, merge := range []string{"{<<: *a, p: 9}", "{p: 1, <<: *a}", "{q: 1, <<: [*a, *b]}"} {
+		testkit.OK(t, strictly(merge))
+	}
+	for _, merge := range []string{"{p: 9, <<: *a}", "{<<: *a, <<: *b}"} {
+		testkit.Refused(t, strictly(merge), "f:3: << sets p, which is also set above it")
 	}
 }

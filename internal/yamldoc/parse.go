@@ -4,6 +4,7 @@ package yamldoc
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"strconv"
@@ -36,6 +37,8 @@ type Options struct {
 	Tokens bool
 	// Placeholders keeps unquoted ${name} scalars apart from strings.
 	Placeholders bool
+	// StrictMerges refuses a << that changes a key above it. kubectl and Helm let it, and YAML's own rules do not.
+	StrictMerges bool
 }
 
 // chunk is the text of one document, and the number of lines above it.
@@ -54,9 +57,12 @@ func Parse(name, text string, options Options) ([]Document, error) {
 		documents []Document
 		err       error
 	}
-	chunks := split(name, text)
+	chunks, aliases := split(name, text), newAllowance(aliasBytes, text)
 	results := parallel.Map(chunks, func(c chunk) (r result) {
-		r.documents, r.err = c.parse(options)
+		// The document that used up the allowance has said so.
+		if aliases.spent.Load() <= aliases.limit {
+			r.documents, r.err = c.parse(options, aliases)
+		}
 		return r
 	})
 	documents := make([]Document, 0, len(chunks))
@@ -96,12 +102,15 @@ func hasMarker(line, marker string) bool {
 	return strings.HasPrefix(line, marker) && (len(line) == len(marker) || strings.IndexByte(" \t\n#", line[len(marker)]) >= 0)
 }
 
-func (c chunk) parse(options Options) ([]Document, error) {
+func (c chunk) parse(options Options, aliases *allowance) ([]Document, error) {
 	if values := c.jsonValues(); values != nil {
 		return parseJSON(values, options)
 	}
 	root, err := c.node()
 	if err != nil || root == nil {
+		return nil, err
+	}
+	if err := aliases.check(c, root); err != nil {
 		return nil, err
 	}
 	converter := converter{source: c, options: options}
@@ -155,11 +164,15 @@ func Root(name, text string) (*yaml.Node, error) {
 			root = node
 		}
 	}
-	return root, nil
+	if root == nil {
+		return nil, nil
+	}
+	return root, newAllowance(aliasBytes, text).check(chunk{file: name}, root)
 }
 
 var (
 	parserMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+	unknownAlias  = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
 	tabIndent     = regexp.MustCompile(`^ *\t`)
 	conflictMark  = regexp.MustCompile(`^(<{7}|={7}|>{7})( |$)`)
 	bareTemplate  = regexp.MustCompile(`^[^"'#]*\{\{`)
@@ -167,6 +180,18 @@ var (
 )
 
 const unrenderedTemplate = "{{ }} here is a template that was never rendered; render it first, or quote it if it is text"
+
+// strayAlias leaves out the name, which may be a password.
+const strayAlias = "a value starts with *, which YAML takes for an alias, but no anchor above has its name; put it in quotes if it is text"
+
+// lineOfAlias finds what the parser does not say. An @ is as harmless as a * in comments and text, and an
+// error with a line where a value starts.
+func (c chunk) lineOfAlias(name string) int {
+	marked := regexp.MustCompile(`\*(`+regexp.QuoteMeta(name)+`([^\w-]|$))`).ReplaceAllString(c.text, "@$1")
+	match := parserMessage.FindStringSubmatch(fmt.Sprint(yaml.Unmarshal([]byte(marked), &yaml.Node{})))
+	line, _ := strconv.Atoi(match[1])
+	return max(line, 1)
+}
 
 func (c chunk) syntaxError(err error) error {
 	if err == nil {
@@ -176,7 +201,10 @@ func (c chunk) syntaxError(err error) error {
 	line, _ := strconv.Atoi(match[1])
 	line = max(line, 1)
 	if strings.Contains(match[2], "max depth") {
-		return problem.InFile(c.at(line), "nests deeper than the limit of %d levels", MaxDepth)
+		return tooDeep(c.at(line))
+	}
+	if alias := unknownAlias.FindStringSubmatch(match[2]); alias != nil {
+		return problem.InFile(c.at(c.lineOfAlias(alias[1])), "%s", strayAlias)
 	}
 	// The parser may name the line where the enclosing block began, so the cause is sought from there on.
 	for i, text := range strings.Split(c.text, "\n") {
@@ -195,6 +223,9 @@ func (c chunk) syntaxError(err error) error {
 		case flowVariable.MatchString(text) && strings.Contains(match[2], "expected ','"):
 			return problem.InFile(c.at(i+1), "a ${variable} inside { } or [ ] must be quoted")
 		}
+	}
+	if strings.Contains(match[2], "expected alphabetic or numeric character") {
+		return problem.InFile(c.at(line), "a value starts with * or &, which YAML takes for an alias or an anchor; put it in quotes")
 	}
 	return problem.InFile(c.at(line), "is not valid YAML: %s", match[2])
 }
@@ -233,7 +264,7 @@ func parseJSON(values []chunk, options Options) ([]Document, error) {
 			continue
 		}
 		if depth(data) > MaxDepth {
-			problems.At(c.at(1), "nests deeper than the limit of %d levels", MaxDepth)
+			problems.Add("", tooDeep(c.at(1)))
 			continue
 		}
 		if data = wholeNumbers(data); !options.Tokens {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -15,25 +16,21 @@ import (
 	"github.com/fluxstack/fluxstack/internal/problem"
 )
 
-// Limits on input, set well above real use.
-const (
-	MaxFileBytes = 128 << 20
-	MaxDepth     = 200
-	// MaxAliasBytes bounds what aliases may add to one document.
-	MaxAliasBytes = 8 << 20
-)
-
 // ReadAll reads an opened file, refusing one past the size limit before it reads any of it.
 func ReadAll(name string, file fs.File) ([]byte, error) {
 	info, err := file.Stat()
 	if err != nil {
 		return nil, err
 	}
+	tooLarge := problem.InFile(problem.Position{File: name}, "is larger than the limit of %d MiB", MaxFileBytes>>20)
 	if info.Size() > MaxFileBytes {
-		return nil, problem.InFile(problem.Position{File: name}, "is larger than the limit of %d MiB", MaxFileBytes>>20)
+		return nil, tooLarge
 	}
 	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
-	_, err = content.ReadFrom(io.LimitReader(file, MaxFileBytes))
+	_, err = content.ReadFrom(io.LimitReader(file, MaxFileBytes+1))
+	if content.Len() > MaxFileBytes {
+		return nil, tooLarge // a pipe has no size
+	}
 	return content.Bytes(), Named(name, err)
 }
 
@@ -84,6 +81,22 @@ func CheckReadable(name string, content []byte) error {
 	return nil
 }
 
+// sopsChecksum is how SOPS ends a file, in each of its formats: YAML, JSON, dotenv and INI.
+var sopsChecksum = regexp.MustCompile(`\b(sops_)?mac["']?\s*[:=]\s*["']?ENC\[AES256_GCM,`)
+
+// IsSOPS reports whether content is a file that SOPS encrypted, or one value from it.
+func IsSOPS(content []byte) bool {
+	const opening = "ENC[AES256_GCM,"
+	text := decodeLeniently(content)
+	return strings.HasPrefix(text, opening) || strings.Contains(text, opening) && sopsChecksum.MatchString(text)
+}
+
+// decodeLeniently follows a byte order mark, and leaves all other bytes as they are.
+func decodeLeniently(content []byte) string {
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), content) // its decoders replace what is invalid
+	return string(decoded)
+}
+
 var newlines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // Text decodes a file as UTF-8, or as its byte order mark says, with Unix line ends.
@@ -91,11 +104,7 @@ func Text(name string, content []byte) (string, error) {
 	if err := CheckReadable(name, content); err != nil {
 		return "", err
 	}
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-	if err != nil {
-		return "", err
-	}
-	text := string(decoded)
+	text := decodeLeniently(content)
 	if strings.Contains(text, "\r") {
 		text = newlines.Replace(text)
 	}
