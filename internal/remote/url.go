@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/fluxstack/fluxstack/internal/files"
@@ -82,6 +83,15 @@ func (s *Store) currentOrCached(address, pin string) ([]byte, error) {
 	return content, files.Replace(cachePath(digestOf(content)), content, files.Private)
 }
 
+// client keeps its connections to itself. kustomize would be able to use one that is open in the default transport.
+var client = sync.OnceValue(func() *http.Client {
+	own := *http.DefaultClient
+	if transport, isStandard := http.DefaultTransport.(*http.Transport); isStandard && own.Transport == nil {
+		own.Transport = transport.Clone()
+	}
+	return &own
+})
+
 func timeout(atHand bool) time.Duration {
 	if atHand {
 		return recheckTimeout
@@ -99,7 +109,7 @@ func (s *Store) download(address string, atHand bool) ([]byte, error) {
 	if request.URL.User != nil {
 		return nil, fmt.Errorf("the URL on %s holds credentials, which would land in %s", request.URL.Host, LockName)
 	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := client().Do(request)
 	if err != nil {
 		var failure *url.Error
 		if errors.As(err, &failure) {

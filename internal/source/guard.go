@@ -2,11 +2,10 @@ package source
 
 import (
 	"crypto/sha256"
+	"errors"
 	"io/fs"
 	"path"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/resource"
@@ -18,13 +17,15 @@ import (
 	"github.com/fluxstack/fluxstack/internal/yamldoc"
 )
 
-// guard is the file system that kustomize sees. It holds files to the same rules as all our others, and
-// stops kustomize from fetching anything that the lock file does not pin.
+// guard is the file system that kustomize sees. It holds files to the same rules as all our others.
 type guard struct {
 	filesys.FileSystem
-	root, name    string
-	kustomization problem.Position
-	problems      problem.List
+	root, name string
+	onDisk     bool
+	// kustomizations holds the real path of each, and kustomization is the place of the first.
+	kustomizations map[string]bool
+	kustomization  problem.Position
+	problems       problem.List
 	// malformed says more plainly than kustomize why a file is not YAML, should kustomize need it to be.
 	malformed      problem.List
 	sawPlaceholder bool
@@ -34,8 +35,11 @@ type guard struct {
 }
 
 func newGuard(t tree, folder string) (*guard, error) {
-	g := &guard{name: path.Join(t.name, folder), inputs: inputs{}, origins: map[kube.GroupKind][]kube.Object{}}
-	if t.onDisk != "" {
+	g := &guard{
+		name: path.Join(t.name, folder), onDisk: t.onDisk != "",
+		kustomizations: map[string]bool{}, inputs: inputs{}, origins: map[kube.GroupKind][]kube.Object{},
+	}
+	if g.onDisk {
 		root, err := filepath.EvalSymlinks(filepath.Join(t.onDisk, folder))
 		g.FileSystem, g.root = filesys.MakeFsOnDisk(), root
 		return g, err
@@ -53,28 +57,62 @@ func newGuard(t tree, folder string) (*guard, error) {
 	})
 }
 
-func (g *guard) ReadFile(file string) ([]byte, error) {
-	content, err := g.FileSystem.ReadFile(file)
-	if err != nil {
-		return nil, err
+// kustomizeAliasBytes is lower than our own limit, since kustomize takes some 2 KB of memory for each node.
+const kustomizeAliasBytes = 1 << 20
+
+// CleanedAbs resolves links, after which a kustomization may have any name.
+func (g *guard) CleanedAbs(file string) (filesys.ConfirmedDir, string, error) {
+	dir, base, err := g.FileSystem.CleanedAbs(file)
+	if err == nil && isKustomization(filepath.ToSlash(file)) {
+		g.kustomizations[dir.Join(base)] = true
 	}
-	g.inputs[file] = sha256.Sum256(content)
+	return dir, base, err
+}
+
+// nameOf returns the path by which the user knows a file.
+func (g *guard) nameOf(file string) string {
 	relative, _ := filepath.Rel(g.root, file)
-	name := path.Join(g.name, filepath.ToSlash(relative))
-	if err = yamldoc.CheckReadable(name, content); err == nil && isKustomization(name) {
-		err = g.checkKustomization(name, content)
+	return path.Join(g.name, filepath.ToSlash(relative))
+}
+
+// read refuses a file past the size limit before it reads any of it.
+func (g *guard) read(file string) ([]byte, error) {
+	if g.onDisk {
+		return yamldoc.ReadBytes(g.nameOf(file), file)
 	}
-	if err != nil {
-		g.problems.Add("", err)
-		return nil, err
+	return g.FileSystem.ReadFile(file)
+}
+
+// ReadFile checks every file alike, since kustomize may take any of them for YAML, whatever its name.
+func (g *guard) ReadFile(file string) ([]byte, error) {
+	content, err := g.read(file)
+	if err == nil {
+		g.inputs[file] = sha256.Sum256(content)
+		err = g.check(file, content)
+	}
+	// Other errors are kustomize's to judge: it tries each entry as a file, and then as a folder.
+	if refusal, refused := errors.AsType[problem.List](err); refused {
+		g.problems = append(g.problems, refusal...)
+	}
+	return content, err
+}
+
+func (g *guard) check(file string, content []byte) error {
+	name := g.nameOf(file)
+	if err := yamldoc.CheckReadable(name, content); err != nil {
+		return err
+	}
+	if err := yamldoc.CheckLimits(name, content, kustomizeAliasBytes); err != nil {
+		return err
+	}
+	if g.kustomizations[file] {
+		if err := g.checkKustomization(name, content); err != nil {
+			return err
+		}
 	}
 	if isManifest(name) {
 		// The file may be a generator's input or a patch, so kustomize judges it, not we.
 		documents, err := Parse(name, content)
-		if err != nil && strings.Contains(err.Error(), "the limit of") {
-			g.problems.Add("", err)
-			return nil, err
-		}
 		g.malformed.Add("", err)
 		for _, document := range documents {
 			g.sawPlaceholder = g.sawPlaceholder || document.HasPlaceholder
@@ -83,10 +121,8 @@ func (g *guard) ReadFile(file string) ([]byte, error) {
 			g.origins[o.GroupKind] = append(g.origins[o.GroupKind], o)
 		}
 	}
-	return content, nil
+	return nil
 }
-
-var remoteReference = regexp.MustCompile(`^(\w[\w+.-]*://|git::|[\w.-]+@[\w.-]+:|github\.com[/:])`)
 
 func (g *guard) checkKustomization(name string, content []byte) error {
 	if g.kustomization.File == "" {
@@ -96,39 +132,10 @@ func (g *guard) checkKustomization(name string, content []byte) error {
 	if err != nil || len(documents) == 0 {
 		return err
 	}
-	var k types.Kustomization
-	if err := k.Unmarshal(content); err != nil {
+	if err := new(types.Kustomization).Unmarshal(content); err != nil {
 		return problem.InFile(documents[0].Position, "%v", err)
 	}
-	k.FixKustomization()
-	references := slices.Concat(k.Resources, k.Components, k.Crds, k.Configurations, k.Generators, k.Transformers, k.Validators, []string{k.OpenAPI["path"]})
-	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) { //nolint:staticcheck // published installs still use it
-		references = append(references, patch.Path)
-	}
-	for _, patch := range k.PatchesStrategicMerge { //nolint:staticcheck // as above
-		references = append(references, string(patch))
-	}
-	for _, replacement := range k.Replacements {
-		references = append(references, replacement.Path)
-	}
-	generators := make([]types.KvPairSources, 0, len(k.ConfigMapGenerator)+len(k.SecretGenerator))
-	for _, generator := range k.ConfigMapGenerator {
-		generators = append(generators, generator.KvPairSources)
-	}
-	for _, generator := range k.SecretGenerator {
-		generators = append(generators, generator.KvPairSources)
-	}
-	for _, generator := range generators {
-		for _, file := range slices.Concat(generator.FileSources, generator.EnvSources) {
-			references = append(references, file, file[strings.IndexByte(file, '=')+1:])
-		}
-	}
-	if i := slices.IndexFunc(references, remoteReference.MatchString); i >= 0 {
-		above, _, _ := strings.Cut(string(content), references[i])
-		position := problem.Position{File: name, Line: 1 + strings.Count(above, "\n")}
-		return problem.InFile(position, "%s is remote and cannot be pinned; keep a copy in the project, or list its URL as a source", references[i])
-	}
-	return nil
+	return refuseRepositories(documents[0])
 }
 
 // origin finds where a built object was written. Prefixes and suffixes may have changed its name.

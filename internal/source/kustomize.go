@@ -2,11 +2,11 @@ package source
 
 import (
 	"crypto/sha256"
+	"regexp"
 	"strings"
 	"sync"
 
 	"sigs.k8s.io/kustomize/api/krusty"
-	"sigs.k8s.io/kustomize/kyaml/filesys"
 
 	"github.com/fluxstack/fluxstack/internal/problem"
 	"github.com/fluxstack/fluxstack/internal/yamldoc"
@@ -21,9 +21,9 @@ type kustomization struct {
 // inputs holds a digest of each file that kustomize read.
 type inputs map[string][sha256.Size]byte
 
-func (in inputs) unchangedIn(files filesys.FileSystem) bool {
+func (in inputs) unchangedIn(g *guard) bool {
 	for file, digest := range in {
-		if content, err := files.ReadFile(file); err != nil || sha256.Sum256(content) != digest {
+		if content, err := g.read(file); err != nil || sha256.Sum256(content) != digest {
 			return false
 		}
 	}
@@ -46,7 +46,7 @@ func build(t tree, folder string) ([]yamldoc.Document, error) {
 		return nil, err
 	}
 	key := [2]string{guard.root, guard.name}
-	if earlier, built := kustomizations[key]; built && earlier.inputs.unchangedIn(guard.FileSystem) {
+	if earlier, built := kustomizations[key]; built && earlier.inputs.unchangedIn(guard) {
 		return earlier.documents, nil
 	}
 	documents, err := kustomize(guard)
@@ -56,11 +56,15 @@ func build(t tree, folder string) ([]yamldoc.Document, error) {
 	return documents, err
 }
 
+var notYAML = regexp.MustCompile(`MalformedYAML|unknown anchor|unable to parse SM or JSON patch`)
+
 func kustomize(guard *guard) ([]yamldoc.Document, error) {
+	building.Store(guard)
+	defer building.Store(nil)
 	built, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(guard, guard.root)
 	if guard.problems != nil {
 		return nil, guard.problems
-	} else if err != nil && guard.malformed != nil && strings.Contains(err.Error(), "MalformedYAML") {
+	} else if err != nil && guard.malformed != nil && notYAML.MatchString(err.Error()) {
 		return nil, guard.malformed
 	} else if err != nil {
 		return nil, problem.InFile(guard.kustomization, "%s", strings.ReplaceAll(err.Error(), guard.root, guard.name))
