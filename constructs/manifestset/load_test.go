@@ -2,6 +2,7 @@ package manifestset_test
 
 import (
 	"testing"
+	"testing/fstest"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -49,4 +50,13 @@ func TestEveryRefusedCaseIsReportedInOneRun(t *testing.T) {
 func TestAFaultInsideAListHasItsOwnLine(t *testing.T) {
 	text := "apiVersion: v1\nkind: ConfigMapList\nitems:\n- metadata: {name: a}\n- metadata: {name: b}\n  dat: {}"
 	testkit.Refused(t, synthtest.Error(construct.Fill(manifestset.Config{Sources: inline(text)})), ":6: ConfigMap b: unknown field dat; did you mean data?")
+}
+
+func TestASecretGeneratedFromASOPSFileIsRefused(t *testing.T) {
+	embedded := fstest.MapFS{
+		"kustomization.yaml": {Data: []byte("secretGenerator: [{name: db, files: [db.yaml]}]")},
+		"db.yaml":            {Data: []byte("a: 1\nsops:\n  mac: ENC[AES256_GCM,data:aGk=,iv:aGk=,tag:aGk=,type:str]")},
+	}
+	config := manifestset.Config{Sources: []manifestset.Source{{FS: embedded}}}
+	testkit.Refused(t, synthtest.Error(construct.Fill(config)), "db.yaml is still encrypted with SOPS")
 }

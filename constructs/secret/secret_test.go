@@ -7,11 +7,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
 	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/secret"
 	"github.com/fluxstack/fluxstack/constructs/value"
 	"github.com/fluxstack/fluxstack/internal/constructtest"
 	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/synthtest"
 )
 
 var construct = constructtest.Of(secret.New)
@@ -100,4 +103,29 @@ func TestBadConfigsAreRefused(t *testing.T) {
 
 func TestMisuseIsAnError(t *testing.T) {
 	construct.SurvivesMisuse(t, secret.Config{Data: data})
+}
+
+func TestAFileThatSOPSEncryptedIsRefusedInEachOfItsFormats(t *testing.T) {
+	const value64 = "ENC[AES256_GCM,data:aGk=,iv:aGk=,tag:aGk=,type:str]"
+	encrypted := map[string]string{
+		"all/a.yaml": "a: 1\nsops:\n    mac: " + value64, "all/a.json": `{"data":"x","sops":{"mac":"` + value64 + `"}}`,
+		"all/a.env": "A=1\r\nsops_mac=" + value64, "all/a.ini": "[sops]\nmac          = " + value64,
+		"all/wide.yaml": "\xff\xfe" + strings.Join(strings.Split("mac: "+value64, ""), "\x00") + "\x00",
+	}
+	dir := testkit.Dir(t, encrypted)
+	err := synthtest.Error(construct.Fill(secret.Config{Folder: dir + "/all"}))
+	for name := range encrypted {
+		testkit.Refused(t, err, name+": is still encrypted with SOPS")
+	}
+	testkit.Write(t, dir+"/notes.txt", "mac: 00:11:22\nSOPS writes values as "+value64)
+	construct.Synth(t, secret.Config{Data: map[string]value.Value{"a": value.File(dir + "/notes.txt")}})
+}
+
+func TestTwoRancherSecretsOfOneNameAreRefused(t *testing.T) {
+	config := secret.Config{Name: "shared", Data: data, RancherWithValuesInState: &secret.Rancher{ProjectID: "c-a:p-b"}}
+	testkit.Refused(t, synthtest.Error(func(stack cdktf.TerraformStack) error {
+		constructtest.Must(secret.New(stack, "first", config))
+		constructtest.Must(secret.New(stack, "second", config))
+		return nil
+	}), `secret "second": would overwrite rancher2_secret.`, `which secret "first" makes`)
 }

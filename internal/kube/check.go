@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +15,7 @@ import (
 
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/problem"
+	"github.com/fluxstack/fluxstack/internal/yamldoc"
 )
 
 // CheckIdentity returns what keeps a document from being one named object.
@@ -42,9 +44,18 @@ func CheckIdentity(body Map) *Fault {
 			return &Fault{Path: path, Message: field + " holds a template that was never rendered"}
 		case strings.Contains(text, "${"):
 			return &Fault{Path: path, Message: fmt.Sprintf("%s is %s, but vars has no such variable", field, expr.Plain(text))}
+		case identityForms[field] != nil && !identityForms[field].MatchString(text):
+			return &Fault{Path: path, Message: fmt.Sprintf("%s is %q, which Kubernetes does not allow", field, expr.Plain(text))}
 		}
 	}
 	return nil
+}
+
+// identityForms hold for every kind. They keep the dots, spaces and slashes of an object's key unambiguous.
+var identityForms = map[string]*regexp.Regexp{
+	"apiVersion":    regexp.MustCompile(`^([\w.-]+/)?[\w.-]+$`),
+	"kind":          regexp.MustCompile(`^[\w-]+$`),
+	"metadata.name": regexp.MustCompile(`^[^/]+$`),
 }
 
 var identityPaths = [][]string{{"apiVersion"}, {"kind"}, {"metadata", "name"}, {"metadata", "namespace"}}
@@ -108,6 +119,12 @@ func (c *typeChecker) checkNames(o *Object) {
 	}
 }
 
+// isSOPS also looks inside base64, where kustomize's secretGenerator puts a file.
+func isSOPS(value string) bool {
+	decoded, _ := base64.StdEncoding.DecodeString(value)
+	return yamldoc.IsSOPS([]byte(value)) || yamldoc.IsSOPS(decoded)
+}
+
 func (c *typeChecker) checkData(o *Object) {
 	size := 0
 	for _, field := range []string{"data", "stringData", "binaryData"} {
@@ -119,7 +136,7 @@ func (c *typeChecker) checkData(o *Object) {
 				c.fail(false, "%v", err)
 			}
 			value := values.String(key)
-			if strings.HasPrefix(value, "ENC[AES256_GCM,") && o.GroupKind == Secret {
+			if o.GroupKind == Secret && isSOPS(value) {
 				c.fail(false, "%s is still encrypted with SOPS; decrypt it first", c.where())
 			}
 			if encoded {

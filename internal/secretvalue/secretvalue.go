@@ -9,6 +9,7 @@ import (
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/problem"
 	"github.com/fluxstack/fluxstack/internal/tf"
 	"github.com/fluxstack/fluxstack/internal/yamldoc"
 )
@@ -54,6 +55,9 @@ func read(b *bridge.Builder, field, name string) []byte {
 	content, err := yamldoc.ReadBytes(name, b.Path(name))
 	if err == nil {
 		err = yamldoc.CheckReadable(name, content)
+	}
+	if err == nil && yamldoc.IsSOPS(content) {
+		err = problem.InFile(problem.Position{File: name}, "is still encrypted with SOPS; decrypt it first")
 	}
 	if b.Problems.Add(field, err); err != nil {
 		return nil
