@@ -30,6 +30,8 @@ type Step struct {
 	index   int
 	// outside lists the addresses of the user's own resources that the step waits for, by token or by DependsOn.
 	outside []string
+	// junction stands for those of WaitsFor that many other steps share. It may be nil.
+	junction *junction
 }
 
 func (s *Step) isNative() bool { return len(s.Objects) == 1 && s.Objects[0].Engine == engine.Native }
@@ -114,6 +116,10 @@ func (s *Stack) Assemble() (*Assembly, error) {
 	for _, cluster := range clusters {
 		a.assembleCluster(cluster, unitsOf[cluster])
 	}
+	// A repeated object or release has had a plainer message.
+	if a.problems == nil {
+		a.checkClashes()
+	}
 	if a.problems != nil {
 		return nil, a.problems
 	}
@@ -122,6 +128,7 @@ func (s *Stack) Assemble() (*Assembly, error) {
 		return nil, a.problems
 	}
 	groups := a.group(steps)
+	a.findJunctions()
 	a.writeDependencies()
 	a.declareProviders(clusters, groups)
 	a.checkProvidersInState()

@@ -2,6 +2,7 @@ package assembly
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
@@ -142,27 +143,33 @@ func (a *assembler) describe(g *group, described map[*Step]*native.Object) (obje
 
 // writeEdges tells the provider the order among a cluster's objects. The cleanup needs it across groups too.
 func writeEdges(described map[*Step]*native.Object) {
-	gates := map[*Step]bool{}
+	gates := map[string][]*Step{}
 	for step, o := range described {
-		for _, first := range step.WaitsFor {
+		for _, first := range step.ownWaits() {
 			if earlier := described[first]; earlier != nil {
 				o.After = append(o.After, earlier.Key)
-				if o.Prompt != "" && earlier.HoldsValues && needs(step.Objects[0], first.Objects[0].ID) {
-					o.Follows = append(o.Follows, earlier.Key)
-				}
+			}
+		}
+		for _, first := range step.WaitsFor {
+			if earlier := described[first]; o.Prompt != "" && earlier != nil && earlier.HoldsValues && needs(step.Objects[0], first.Objects[0].ID) {
+				o.Follows = append(o.Follows, earlier.Key)
 			}
 		}
 		for _, gate := range gatesBefore(step, nil) {
-			gates[gate] = true
+			gates[gate.Units[0].Name] = gate.WaitsFor
 			o.After = append(o.After, gate.Units[0].Name)
+		}
+		if shared := step.junction; shared != nil {
+			gates[shared.name] = shared.members
+			o.After = append(o.After, shared.name)
 		}
 		slices.Sort(o.After)
 		slices.Sort(o.Follows)
 	}
-	for gate := range gates {
-		for _, member := range gate.WaitsFor {
+	for _, name := range slices.Sorted(maps.Keys(gates)) {
+		for _, member := range gates[name] {
 			if o := described[member]; o != nil {
-				o.Gates = append(o.Gates, gate.Units[0].Name)
+				o.Gates = append(o.Gates, name)
 			}
 		}
 	}

@@ -63,8 +63,11 @@ func (a *assembler) writeDependencies() {
 			continue
 		}
 		var dependsOn []string
-		for _, first := range step.WaitsFor {
+		for _, first := range step.ownWaits() {
 			dependsOn = append(dependsOn, addresses[first.index])
+		}
+		if step.junction != nil {
+			dependsOn = append(dependsOn, step.junction.declare(a.document))
 		}
 		slices.Sort(dependsOn)
 		step.Resource.Block.Common().DependsOn = append(slices.Compact(dependsOn), step.external()...)
