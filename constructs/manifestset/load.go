@@ -111,6 +111,9 @@ func manifests(b *bridge.Builder, documents []yamldoc.Document, vars variables) 
 		}
 		found = open(b, found, &manifest{document: document, locate: sync.OnceValue(document.Locator)}, data)
 	}
+	if len(vars) > 0 {
+		rehash(b, found, vars)
+	}
 	// After a fault, the variable may be used in what could not be read.
 	for _, name := range slices.Sorted(maps.Keys(vars)) {
 		if !vars[name].used && !slices.ContainsFunc(b.Problems, func(p problem.Problem) bool { return !strings.HasPrefix(p.Field, "vars.") }) {

@@ -1,0 +1,80 @@
+package manifestset
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/source"
+	"github.com/fluxstack/fluxstack/internal/yamldoc"
+)
+
+// kustomize ends a generated ConfigMap's name with a hash of its content, so that a change restarts what reads it.
+// It does that before the variables go in, so the hash is made again here.
+
+// digestAnnotation restarts pods for a value that only Terraform knows, which cannot be part of a name.
+const digestAnnotation = "fluxstack/config-digest"
+
+var hashSuffix = regexp.MustCompile(`-[2456789bcdfghkmt]{10}$`)
+
+// generated is a ConfigMap of kustomize's that uses variables.
+type generated struct {
+	oldSuffix, newSuffix string
+	// deferred is its content, if part of that is known only to Terraform.
+	deferred string
+}
+
+// rehash renames the generated ConfigMaps that the variables changed, wherever the set names them.
+func rehash(b *bridge.Builder, found []*manifest, vars variables) {
+	changed := map[string]generated{}
+	for _, m := range found {
+		g, err := vars.regenerate(m)
+		if b.Problems.Add("vars", err); g.newSuffix != g.oldSuffix || g.deferred != "" {
+			changed[g.oldSuffix] = g
+		}
+	}
+	if len(changed) == 0 {
+		return
+	}
+	for _, m := range found {
+		body, deferred := map[string]any(m.Body), ""
+		for _, suffix := range slices.Sorted(maps.Keys(changed)) {
+			// With its hash in it, a name cannot be mistaken for other text.
+			if yamldoc.AnyString(body, func(text string) bool { return strings.Contains(text, suffix) }) {
+				rename := strings.NewReplacer(suffix, changed[suffix].newSuffix).Replace
+				body, deferred = yamldoc.MapStrings(body, rename).(map[string]any), deferred+changed[suffix].deferred
+			}
+		}
+		m.Object = kube.NewObject(body, m.Position)
+		if deferred != "" && m.RollsOut() {
+			m.Body = m.Body.With(expr.Digest(deferred, 10), "spec", "template", "metadata", "annotations", digestAnnotation)
+		}
+	}
+}
+
+// regenerate returns the zero value for any object but a generated ConfigMap.
+func (vars variables) regenerate(m *manifest) (g generated, err error) {
+	suffix := hashSuffix.FindString(m.Name)
+	if m.GroupKind != kube.ConfigMap || suffix == "" || m.path != nil {
+		return g, nil
+	}
+	with := func(some variables) kube.Map {
+		body, _ := some.substitute(m.document.Data, func(string) {}).(map[string]any)
+		return body
+	}
+	if asRead, err := source.GeneratedSuffix(with(nil)); err != nil || asRead != suffix {
+		return g, err
+	}
+	known := maps.Clone(vars)
+	maps.DeleteFunc(known, func(_ string, v *variable) bool { return expr.Deferred(v.text) })
+	if content := expr.JSON(m.Body["data"]); expr.Deferred(content) {
+		g.deferred = content
+	}
+	g.oldSuffix = suffix
+	g.newSuffix, err = source.GeneratedSuffix(with(known))
+	return g, err
+}
