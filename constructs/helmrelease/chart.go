@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/Masterminds/semver/v3"
@@ -52,7 +53,7 @@ func locateChart(b *bridge.Builder, config Config, label string, block *tf.HelmR
 			b.Problems.Field("version", "must be one exact version, such as 1.2.3, so that each apply installs the same chart")
 		}
 	case !remote.IsURL(config.Chart):
-		digest, err := copyChart(b, config.Chart, "charts/"+label, block)
+		digest, err := copyChart(b, config, "charts/"+label, block)
 		b.Problems.Add("chart", err)
 		// The provider does not look at a chart's files, so a comment among the values changes the plan.
 		block.Values = append(block.Values, "# chart "+digest)
@@ -60,8 +61,8 @@ func locateChart(b *bridge.Builder, config Config, label string, block *tf.HelmR
 }
 
 // copyChart puts a local chart in the stack's folder, which can then be applied on another machine.
-func copyChart(b *bridge.Builder, name, target string, block *tf.HelmRelease) (digest string, err error) {
-	root := b.Path(name)
+func copyChart(b *bridge.Builder, config Config, target string, block *tf.HelmRelease) (digest string, err error) {
+	name, root := config.Chart, b.Path(config.Chart)
 	info, err := os.Stat(root)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", fmt.Errorf("there is no chart at %s; for a published chart, set repository too", name)
@@ -77,28 +78,62 @@ func copyChart(b *bridge.Builder, name, target string, block *tf.HelmRelease) (d
 		return "", err
 	}
 	block.Chart = "./" + tf.FilesDir + "/" + target
-	hash := sha256.New()
-	var visit func(inner string) error
-	visit = func(inner string) error {
-		full := filepath.Join(root, inner)
-		info, err := os.Stat(full)
-		switch {
-		case err != nil || ignored(inner, info.IsDir()):
-			return err
-		case !info.IsDir():
-			content, err := yamldoc.ReadBytes(path.Join(name, inner), full)
-			_, _ = fmt.Fprintf(hash, "%s\x00%x", inner, sha256.Sum256(content))
-			b.AddFile(path.Join(target, inner), tf.File{Content: content})
-			return err
-		}
-		entries, err := os.ReadDir(full)
-		for _, entry := range entries {
-			err = errors.Join(err, visit(path.Join(inner, entry.Name())))
-		}
-		return err
+	listing := chartListing{name: name, root: root, ignored: ignored}
+	if err := listing.visit("", nil); err != nil {
+		return "", err
 	}
-	err = visit("")
-	return fmt.Sprintf("%x", hash.Sum(nil)[:12]), err
+	hash, contents := sha256.New(), map[string][]byte{}
+	for _, inner := range listing.files {
+		content, err := yamldoc.ReadBytes(path.Join(name, inner), filepath.Join(root, inner))
+		if err != nil {
+			return "", err
+		}
+		_, _ = fmt.Fprintf(hash, "%s\x00%x", inner, sha256.Sum256(content))
+		b.AddFile(path.Join(target, inner), tf.File{Content: content})
+		contents[inner] = content
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil)[:12]), checkDependencies(config, contents)
+}
+
+// maxChartEntries is far above what fits in a release. It ends a walk in which links lead to the same folders again and again.
+const maxChartEntries = 10_000
+
+// chartListing finds a chart's files, through links as Helm does, before any is read.
+type chartListing struct {
+	name, root string
+	ignored    func(inner string, isDir bool) bool
+	files      []string
+	entries    int
+	bytes      int64
+}
+
+func (l *chartListing) visit(inner string, above []fs.FileInfo) error {
+	shown, full := path.Join(l.name, inner), filepath.Join(l.root, inner)
+	info, err := os.Stat(full)
+	if err != nil || l.ignored(inner, info.IsDir()) {
+		return yamldoc.Named(shown, err)
+	}
+	l.entries++
+	l.bytes += info.Size()
+	switch {
+	case l.entries > maxChartEntries || l.bytes > yamldoc.MaxFileBytes:
+		return fmt.Errorf("%s is past the limit of %d files or %d MiB; list what is no part of the chart in .helmignore",
+			l.name, maxChartEntries, yamldoc.MaxFileBytes>>20)
+	case info.Mode().IsRegular():
+		l.files = append(l.files, inner)
+		return nil
+	case !info.IsDir():
+		return fmt.Errorf("%s is neither a file nor a folder; remove it, or list it in .helmignore", shown)
+	case slices.ContainsFunc(above, func(folder fs.FileInfo) bool { return os.SameFile(folder, info) }):
+		return fmt.Errorf("%s leads back to a folder that holds it; remove the link, or list it in .helmignore", shown)
+	}
+	entries, err := os.ReadDir(full)
+	for _, entry := range entries {
+		if err := l.visit(path.Join(inner, entry.Name()), append(above, info)); err != nil {
+			return err
+		}
+	}
+	return yamldoc.Named(shown, err)
 }
 
 // helmIgnore leaves out what Helm would, and what a chart at a project's root would sweep up. Helm itself
