@@ -34,6 +34,14 @@ type snapshotKey struct {
 	file string
 }
 
+// firstUses holds a firstUse for each snapshot's full path. Names such as a/b and "a b" give the same one.
+var firstUses sync.Map
+
+type firstUse struct {
+	test   string
+	digest [sha256.Size]byte
+}
+
 // Snapshot compares the stack with testdata/TEST.STACK.snap, and fails the test with a diff if they differ.
 func (s *Stack) Snapshot() {
 	s.t.Helper()
@@ -43,6 +51,14 @@ func (s *Stack) Snapshot() {
 	s.t.Cleanup(func() { taken.Delete(key) })
 	if earlier, _ := taken.LoadOrStore(key, current); earlier != current {
 		s.t.Errorf("this test already has another snapshot in %s; give each a subtest of its own, with t.Run", name)
+		return
+	}
+	path, err := filepath.Abs(name)
+	s.check(err)
+	use := firstUse{s.t.Name(), sha256.Sum256([]byte(current))}
+	stored, _ := firstUses.LoadOrStore(path, use)
+	if first := stored.(firstUse); first.test != use.test && first.digest != use.digest {
+		s.t.Errorf("the test %s has another snapshot in %s; rename one of the two", first.test, name)
 		return
 	}
 	if Updating() {

@@ -62,3 +62,16 @@ func TestAnotherStacksStateHasARelativePath(t *testing.T) {
 	})
 	testkit.Contains(t, built.YAML(), "path: ../../../first.tfstate")
 }
+
+func TestSubtestsWhoseNamesGiveOneFileDoNotOverwriteEachOther(t *testing.T) {
+	t.Chdir(t.TempDir())
+	t.Setenv("FLUXSTACK_UPDATE", "1")
+	var failed []string
+	for _, name := range []string{"a/b", "a b"} {
+		t.Run(name, func(t *testing.T) {
+			failed = append(failed, failures(t, func(t testing.TB) { synthtest.Snapshot(t, holding("ConfigMap", name, "")) }))
+		})
+	}
+	testkit.Equal(t, failed[0], "")
+	testkit.Contains(t, failed[1], "/a/b has another snapshot", "rename one")
+}

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"testing"
 
@@ -89,14 +88,19 @@ func synthesize(t testing.TB, build func(cdktf.App) error) (map[string]*Stack, e
 	if err := bridge.Guard(func() error { return build(app.App) }); err != nil {
 		return nil, err
 	}
-	if _, err := app.Synth(); err != nil {
+	assembled, err := app.Synth()
+	if err != nil {
 		return nil, err
+	}
+	declared := map[string]map[string]tf.File{}
+	for _, stack := range assembled {
+		declared[stack.Name] = stack.Document.Files
 	}
 	names, err := app.StackNames()
 	stacks := map[string]*Stack{}
 	for _, name := range names {
 		stack := &Stack{Name: name, t: t, files: map[string]tf.File{}, dir: filepath.Join(outdir, "stacks", name)}
-		if err := stack.read(filepath.Join(app.Draft, "stacks", stack.Name)); err != nil {
+		if err := stack.read(filepath.Join(app.Draft, "stacks", stack.Name), declared[name]); err != nil {
 			return nil, err
 		}
 		stacks[stack.Name] = stack
@@ -104,7 +108,7 @@ func synthesize(t testing.TB, build func(cdktf.App) error) (map[string]*Stack, e
 	return stacks, err
 }
 
-func (s *Stack) read(dir string) (err error) {
+func (s *Stack) read(dir string, declared map[string]tf.File) (err error) {
 	if s.tree, err = tf.Read(filepath.Join(dir, bridge.ConfigFile)); err != nil {
 		return err
 	}
@@ -112,12 +116,8 @@ func (s *Stack) read(dir string) (err error) {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		info, err := entry.Info()
-		if err != nil {
-			return err
-		}
 		content, err := os.ReadFile(filepath.Join(dir, name))
-		s.files[name] = tf.File{Content: content, Secret: info.Mode().Perm() == files.Private && strings.HasPrefix(name, tf.FilesDir+"/")}
+		s.files[name] = tf.File{Content: content, Secret: declared[name].Secret}
 		return err
 	})
 }

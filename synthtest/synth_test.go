@@ -1,6 +1,7 @@
 package synthtest_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -67,7 +68,7 @@ func TestOutputIsTheSameInAnyFolderAndLeavesNothingThere(t *testing.T) {
 
 func TestAFailedSynthesisEndsTheTest(t *testing.T) {
 	testkit.Equal(t, failures(t, func(t testing.TB) {
-		synthtest.Synth(t, func(cdktf.TerraformStack) error { panic("boom") })
+		synthtest.Synth(t, func(cdktf.TerraformStack) error { return errors.New("boom") })
 		t.Errorf("the test went on")
 	}), "synthesis failed:\nboom")
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 
 	"github.com/aws/jsii-runtime-go"
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
@@ -26,6 +27,8 @@ type App struct {
 	// Draft is where Synth writes.
 	Draft string
 	state *appState
+	// stopWatching is nil unless the App publishes.
+	stopWatching func()
 }
 
 // AppOptions place an App.
@@ -55,18 +58,23 @@ func NewApp(options AppOptions) (*App, error) {
 		if draftParent, err = outdir, os.MkdirAll(outdir, 0o755); err != nil {
 			return nil, err
 		}
+		removeOldDrafts(outdir)
 	}
-	draft, err := os.MkdirTemp(draftParent, ".fluxstack-draft-")
+	draft, err := os.MkdirTemp(draftParent, draftPrefix)
 	if err != nil {
 		return nil, err
 	}
 	app := &App{Draft: draft, state: &appState{dir: dir, outdir: outdir, lockMode: options.LockMode}}
+	if options.Publishes {
+		app.stopWatching = app.removeDraftOnInterrupt()
+	}
 	if err := Guard(func() error {
-		app.App = cdktf.NewApp(&cdktf.AppConfig{Outdir: &draft, StackTraces: new(false)})
+		app.App = cdktf.NewApp(&cdktf.AppConfig{Outdir: &draft, StackTraces: new(false), Context: new(moduleContext(dir))})
 		apps[app.Node()] = app.state
 		return nil
 	}); err != nil {
-		return nil, errors.Join(fmt.Errorf("cdktf did not start under Node.js: %w", err), os.RemoveAll(draft))
+		app.Close()
+		return nil, fmt.Errorf("cdktf did not start under Node.js: %w", err)
 	}
 	return app, nil
 }
@@ -76,9 +84,9 @@ func (a *App) Outdir() string { return a.state.outdir }
 
 // Close removes the draft, and lets go of the stacks.
 func (a *App) Close() {
-	_ = os.RemoveAll(a.Draft)
-	if filepath.Dir(a.Draft) == filepath.Clean(a.Outdir()) {
-		_ = os.Remove(a.Outdir()) // only if nothing was ever published
+	a.removeDraft()
+	if a.stopWatching != nil {
+		a.stopWatching()
 	}
 	for _, stack := range a.state.stacks {
 		*stack.model, stack.assembled, stack.encoded = assembly.Stack{}, nil, nil
@@ -121,11 +129,18 @@ func (a *App) Synth() ([]Assembled, error) {
 		return nil, err
 	}
 	a.state.failures = &problem.List{}
-	return stacks, Guard(func() error { a.App.Synth(); return a.state.failures.Err() })
+	err = Guard(func() error { a.App.Synth(); return a.state.failures.Err() })
+	if err != nil && failedWrite.MatchString(err.Error()) {
+		return nil, fmt.Errorf("cannot write to %s: %w", filepath.Dir(a.Draft), err)
+	}
+	return stacks, err
 }
 
-// PruneLock drops the pins that no stack used, and returns how many are left.
-func (a *App) PruneLock() (int, error) { return a.state.store(a.state.dir).Prune() }
+// failedWrite matches what Node says of a full disk, for example. It names no path.
+var failedWrite = regexp.MustCompile(`^E[A-Z]+: .*, write$`)
+
+// Lock returns the pins of the project's folder.
+func (a *App) Lock() *remote.Store { return a.state.store(a.state.dir) }
 
 // Publish moves the draft into place, with our provider for the stacks that require it. What Terraform keeps in
 // the stacks' folders stays.
@@ -134,6 +149,8 @@ func (a *App) Publish() (*delivery.Shipment, error) {
 	if err != nil {
 		return nil, err
 	}
+	writing.Lock()
+	defer writing.Unlock()
 	if err := a.moveDraft(); err != nil {
 		return nil, err
 	}

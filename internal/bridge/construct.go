@@ -5,8 +5,8 @@ package bridge
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -121,6 +121,14 @@ func Build(scope constructs.Construct, id string, spec Spec, fill func(*Builder)
 		state.model.Units, state.assembled = append(state.model.Units, b.Unit), nil
 		b.settle(spec.Config)
 		b.connect(spec)
+		if cluster := b.Cluster; cluster != nil {
+			// The cluster outlives a construct that fails, and must not keep providers for it.
+			kept, removeUnits := maps.Clone(cluster.Keep), undo
+			undo = func() {
+				cluster.Keep = kept
+				removeUnits()
+			}
+		}
 		fill(b)
 		return nil
 	}))
@@ -210,22 +218,6 @@ func DependOn(c Construct, dependency cdktf.ITerraformDependable) error {
 		unit.WaitsFor = append(unit.WaitsFor, UnitOf(ours))
 	}
 	return nil
-}
-
-var javaScriptNoise = regexp.MustCompile(`(?m)^(@jsii/kernel\.\w+: )?(Error: )?|\n\s+at .*`)
-
-// Guard runs action, and turns a panic into an error. jsii reports every fault that way.
-func Guard(action func() error) (err error) {
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case problem.List:
-			err = cause
-		default:
-			err = errors.New(strings.TrimSpace(javaScriptNoise.ReplaceAllString(fmt.Sprint(cause), "")))
-		}
-	}()
-	return action()
 }
 
 // Changed says that a construct's unit was changed after it was built.

@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"encoding"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -32,6 +33,9 @@ func toData(v reflect.Value, depth int) (any, error) {
 	if !v.IsValid() {
 		return nil, nil
 	}
+	if v.Kind() != reflect.Interface && spellsItself(v.Type()) {
+		return structData(addressOf(v), depth)
+	}
 	switch v.Kind() {
 	case reflect.Pointer, reflect.Interface:
 		if v.IsNil() {
@@ -45,9 +49,7 @@ func toData(v reflect.Value, depth int) (any, error) {
 		}
 		return toData(v.Elem(), depth)
 	case reflect.Struct:
-		addressable := reflect.New(v.Type())
-		addressable.Elem().Set(v)
-		return structData(addressable, depth)
+		return structData(addressOf(v), depth)
 	case reflect.String:
 		if v.Type() == reflect.TypeFor[json.Number]() {
 			return structData(v, depth)
@@ -61,6 +63,39 @@ func toData(v reflect.Value, depth int) (any, error) {
 		return mapData(v, depth)
 	}
 	return numberData(v)
+}
+
+// spellsItself reports whether encoding/json would ask a value of the type for its form.
+func spellsItself(t reflect.Type) bool {
+	if t.PkgPath() == "" {
+		return false
+	}
+	pointer := reflect.PointerTo(t)
+	return pointer.Implements(reflect.TypeFor[json.Marshaler]()) || pointer.Implements(reflect.TypeFor[encoding.TextMarshaler]())
+}
+
+// addressOf points to a copy, which has the methods of both the value and its pointer.
+func addressOf(v reflect.Value) reflect.Value {
+	pointer := reflect.New(v.Type())
+	pointer.Elem().Set(v)
+	return pointer
+}
+
+// keyText spells a map's key as encoding/json does, which takes no notice of a String method.
+func keyText(key reflect.Value) (string, error) {
+	marshaler, isMarshaler := key.Interface().(encoding.TextMarshaler)
+	switch key = reflect.ValueOf(key.Interface()); {
+	case key.Kind() == reflect.String:
+		return key.String(), nil
+	case isMarshaler:
+		text, err := marshaler.MarshalText()
+		return string(text), err
+	case key.CanInt():
+		return strconv.FormatInt(key.Int(), 10), nil
+	case key.CanUint():
+		return strconv.FormatUint(key.Uint(), 10), nil
+	}
+	return fmt.Sprint(key), nil
 }
 
 func numberData(v reflect.Value) (any, error) {
@@ -139,12 +174,14 @@ func mapData(v reflect.Value, depth int) (any, error) {
 	}
 	fields := make(map[string]any, v.Len())
 	for key, value := range v.Seq2() {
-		name := fmt.Sprint(key.Interface())
+		name, err := keyText(key)
+		if err != nil {
+			return nil, err
+		}
 		if holdsToken(name, "&") && v.Len() == 1 {
 			return wholeToken(v.Interface()), nil
 		}
-		name, err := settleText(name)
-		if err != nil {
+		if name, err = settleText(name); err != nil {
 			return nil, err
 		}
 		if fields[name], err = toData(value, depth+1); err != nil {

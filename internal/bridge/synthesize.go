@@ -169,6 +169,8 @@ func (s *stackState) splice(dir string) error {
 			return err
 		}
 	}
+	writing.Lock()
+	defer writing.Unlock()
 	for name, file := range s.encoded.Files {
 		mode := files.Public
 		if file.Secret {

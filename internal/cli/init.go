@@ -61,13 +61,8 @@ func initProject(command *cobra.Command, dir string, inGo bool) error {
 			return fmt.Errorf("%s already exists, and init overwrites nothing", filepath.Join(dir, name))
 		}
 	}
-	for _, name := range names {
-		if err := files.Write(filepath.Join(dir, name), content[name], files.Public); err != nil {
-			return err
-		}
-	}
-	if err := extendGitignore(filepath.Join(dir, ".gitignore")); err != nil {
-		return err
+	if err := writeProject(dir, names, content); err != nil {
+		return fmt.Errorf("%w; init wrote no files", err)
 	}
 	edit, next := stacks.FileName, "fluxstack synth"
 	if inGo {
@@ -81,6 +76,23 @@ func initProject(command *cobra.Command, dir string, inGo bool) error {
 	_, err = fmt.Fprintf(command.OutOrStdout(), "Wrote %s and .gitignore\nPut your kubeconfig contexts and repository in %s.\nNext: cd %s && %s\n",
 		strings.Join(names, ", "), edit, report.ShellWord(dir), next)
 	return err
+}
+
+// writeProject writes all of the files or none, since a second init would refuse to overwrite the first few.
+func writeProject(dir string, names []string, content map[string][]byte) (err error) {
+	defer func() {
+		for _, name := range names {
+			if err != nil {
+				_ = os.Remove(filepath.Join(dir, name))
+			}
+		}
+	}()
+	for _, name := range names {
+		if err := files.Write(filepath.Join(dir, name), content[name], files.Public); err != nil {
+			return err
+		}
+	}
+	return extendGitignore(filepath.Join(dir, ".gitignore"))
 }
 
 func starterFiles(dir string, inGo bool) (map[string][]byte, error) {

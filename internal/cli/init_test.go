@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"encoding/json"
+	"os"
 	"testing"
 
 	"github.com/fluxstack/fluxstack/internal/testkit"
@@ -16,4 +17,13 @@ func TestANewProjectSynthesizesAsItStands(t *testing.T) {
 	testkit.Equal(t, json.Valid([]byte(testkit.Read(t, dir+"/platform/cdktf.json"))), true)
 	testkit.Equal(t, succeeds(t, dir+"/platform", "graph dev dev"), succeeds(t, dir+"/platform", "graph dev"))
 	fails(t, dir, "init platform", "init overwrites nothing")
+}
+
+func TestAnInitThatFailsLeavesNoFiles(t *testing.T) {
+	t.Parallel()
+	dir := testkit.Dir(t, map[string]string{"manifests": "a file"})
+	fails(t, dir, "init .", "manifests: not a directory")
+	entries, err := os.ReadDir(dir)
+	testkit.OK(t, err)
+	testkit.Equal(t, len(entries), 1)
 }

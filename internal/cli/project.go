@@ -9,7 +9,6 @@ import (
 
 	"github.com/fluxstack/fluxstack/internal/bridge"
 	"github.com/fluxstack/fluxstack/internal/problem"
-	"github.com/fluxstack/fluxstack/internal/remote"
 	"github.com/fluxstack/fluxstack/internal/report"
 	"github.com/fluxstack/fluxstack/internal/source"
 	"github.com/fluxstack/fluxstack/stacks"
@@ -145,19 +144,4 @@ func graphCommand() *cobra.Command {
 		}
 		return report.Graph(p.OutOrStdout(), picked)
 	}).completingStacks()
-}
-
-func lockCommand() *cobra.Command {
-	p := newProjectCommand(&cobra.Command{
-		Use: "lock", Short: "Accept what URLs and scanned hosts serve now, and pin it in " + remote.LockName, Args: noStacks,
-		Example: "  fluxstack lock && git diff " + remote.LockName,
-	}, func(p *projectCommand, app *bridge.App, _ []string) error {
-		count, err := app.PruneLock()
-		if err == nil {
-			_, err = fmt.Fprintf(p.OutOrStdout(), "%s pinned\n", report.Count(count, "remote input"))
-		}
-		return err
-	})
-	p.options.LockMode = remote.Update
-	return &p.Command
 }

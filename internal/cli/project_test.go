@@ -7,8 +7,11 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"github.com/fluxstack/fluxstack/internal/report"
@@ -98,4 +101,44 @@ func TestLockAcceptsAChangedURL(t *testing.T) {
 	stdout, _, _ := run(t, dir, cache+" lock")
 	testkit.Equal(t, stdout, "1 remote input pinned\n")
 	succeeds(t, dir, cache)
+}
+
+func TestLockDropsPinsOnlyWhereNoOtherProjectMayUseThem(t *testing.T) {
+	dir := project(t, "web.yaml")
+	const pin = "https://example.invalid/a.yaml"
+	testkit.Write(t, dir+"/fluxstack.lock", "version: 1\nurls: {'"+pin+"': 'sha256:0'}")
+	testkit.Write(t, dir+"/fluxstack.schema.json", testkit.Read(t, "fluxstack.schema.json"))
+	for _, other := range []string{"b.yaml", "main.go"} {
+		testkit.Write(t, filepath.Join(dir, other), "stacks: {}")
+		testkit.Equal(t, succeeds(t, dir, "lock"), "0 remote inputs pinned; kept 1 other pin, which "+other+" may use\n")
+		testkit.Contains(t, testkit.Read(t, dir+"/fluxstack.lock"), pin)
+		testkit.OK(t, os.Remove(filepath.Join(dir, other)))
+	}
+	succeeds(t, dir, "lock")
+	testkit.Equal(t, strings.Contains(testkit.Read(t, dir+"/fluxstack.lock"), pin), false)
+}
+
+func TestAnInterruptedSynthesisLeavesNoDraft(t *testing.T) {
+	asked := make(chan struct{})
+	web := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
+		close(asked)
+		<-request.Context().Done()
+	}))
+	t.Cleanup(web.Close)
+	program, err := os.Executable()
+	testkit.OK(t, err)
+	command := exec.CommandContext(t.Context(), program, "synth", "-o", "out")
+	command.Dir, command.Env = project(t, web.URL), append(os.Environ(), asProgram+"=1")
+	testkit.OK(t, command.Start())
+	ended := make(chan error)
+	go func() { ended <- command.Wait() }()
+	select {
+	case <-asked:
+	case err := <-ended:
+		t.Fatalf("it ended before it was interrupted: %v", err)
+	}
+	testkit.OK(t, command.Process.Signal(syscall.SIGTERM))
+	testkit.Refused(t, <-ended, "exit status 143")
+	_, err = os.Stat(filepath.Join(command.Dir, "out"))
+	testkit.Equal(t, os.IsNotExist(err), true)
 }

@@ -142,16 +142,26 @@ func (s *Store) write(p pins) error {
 	return files.Replace(filepath.Join(s.dir, LockName), []byte(text.String()), files.Public)
 }
 
-// Prune drops the pins that this run did not use, and returns how many are left.
-func (s *Store) Prune() (count int, err error) {
+// Count returns how many pins this run used, and how many it did not.
+func (s *Store) Count() (used, unused int, err error) {
 	err = s.locked(func() error {
-		count = len(s.used.URLs) + len(s.used.HostKeys)
-		if count == len(s.pinned.URLs)+len(s.pinned.HostKeys) {
+		used = s.used.count()
+		unused = s.pinned.count() - used
+		return nil
+	})
+	return used, unused, err
+}
+
+func (p pins) count() int { return len(p.URLs) + len(p.HostKeys) }
+
+// Prune drops the pins that this run did not use.
+func (s *Store) Prune() error {
+	return s.locked(func() error {
+		if s.used.count() == s.pinned.count() {
 			return nil
 		}
 		return s.write(s.used)
 	})
-	return count, err
 }
 
 func (s *Store) logf(format string, args ...any) { _, _ = fmt.Fprintf(s.Log, format, args...) }
