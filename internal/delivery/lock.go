@@ -34,8 +34,8 @@ func updatedLock(stack Stack, ourVersion string, builds []build) ([]byte, error)
 	var current []string
 	for _, entry := range file.Body().Blocks() {
 		address, locked := readEntry(entry)
-		_, source, _ := strings.Cut(address, "/")
-		if source == native.Source && locked == ourVersion {
+		registry, source, _ := strings.Cut(address, "/")
+		if source == native.Source && slices.Contains(registries, registry) && locked == ourVersion {
 			current = append(current, address)
 		}
 		if source == native.Source || stack.rulesOut(address, locked) {

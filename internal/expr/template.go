@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
 )
 
 // Template rewrites JSON text for a Terraform JSON file, where every string and key is a template:
@@ -144,4 +146,28 @@ func ReplaceAll(s string, old rune, replacement string) string {
 		}
 	}
 	return out.String()
+}
+
+// joinsNext covers the characters that Unicode joins to the one after them, such as the Arabic number sign.
+func joinsNext(r rune) bool {
+	return r >= 0x600 && (r <= 0x605 || r >= 0x11000 && r <= 0x11fff || strings.ContainsRune("\u06dd\u070f\u0890\u0891\u08e2\u0d4e", r))
+}
+
+// GuardQuotes is the last step for the text of a Terraform JSON file. HCL reads that by whole glyphs, and so would
+// miss a quote or a backslash that is joined to the character before it.
+func GuardQuotes(jsonText string) string {
+	if !strings.ContainsFunc(jsonText, joinsNext) {
+		return jsonText
+	}
+	var out []byte
+	for _, r := range jsonText {
+		if !joinsNext(r) {
+			out = utf8.AppendRune(out, r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			out = fmt.Appendf(out, `\u%04x`, unit)
+		}
+	}
+	return string(out)
 }

@@ -38,7 +38,7 @@ func throughTerraform(t *testing.T, text, v string) string {
 	encoder.SetEscapeHTML(false)
 	testkit.OK(t, encoder.Encode(text))
 	template := expr.Template(encoded.String(), func(string) string { return "v" })
-	parsed, faults := hcljson.ParseExpression([]byte(template), "")
+	parsed, faults := hcljson.ParseExpression([]byte(expr.GuardQuotes(template)), "")
 	result, more := parsed.Value(terraform(v))
 	if faults = faults.Extend(more); faults.HasErrors() {
 		t.Fatalf("%s: %v", template, faults)

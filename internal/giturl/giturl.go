@@ -32,6 +32,7 @@ var (
 	withPassword = regexp.MustCompile(`^(\w[\w+]*://[^/:\[]*:(\d*[^\d/@][^@]*|\d*)|[^/@:]+:[^/@]+)@`)
 	// A drive letter, or a scheme that lost a slash, would pass for a host.
 	notAHost   = regexp.MustCompile(`^([A-Za-z]:[/\\]|(https?|ssh|oci):)`)
+	validHost  = regexp.MustCompile(`^[\pL\pM\pN_.-]+$`)
 	usualPorts = map[string]string{"ssh": "22", "https": "443", "http": "80", "oci": ""}
 )
 
@@ -71,6 +72,8 @@ func Parse(text string) (URL, error) {
 		return URL{}, fmt.Errorf("has the scheme %s; use ssh, https or oci", parsed.Scheme)
 	case u.Host == "" || u.Path == "":
 		return URL{}, errors.New("needs both a host and a repository")
+	case !validHost.MatchString(u.Host) && net.ParseIP(u.Host) == nil:
+		return URL{}, errors.New("has a host that is neither a name nor an IP address")
 	case portErr != nil:
 		return URL{}, fmt.Errorf("has the port %s, which is out of range", u.Port)
 	case parsed.RawQuery != "" || parsed.Fragment != "" || u.Scheme != "oci" && u.Scheme != "ssh" && pageOfRepo.MatchString(u.Path):

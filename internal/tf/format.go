@@ -9,6 +9,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/fluxstack/fluxstack/internal/expr"
 )
 
 const indentStep = "  "
@@ -44,7 +46,7 @@ func Write(w io.Writer, tree map[string]any) error {
 // put leaves errors to Flush, which reports the first.
 func put(out *bufio.Writer, texts ...string) {
 	for _, text := range texts {
-		_, _ = out.WriteString(text)
+		_, _ = out.WriteString(expr.GuardQuotes(text))
 	}
 }
 
