@@ -53,9 +53,10 @@ func CheckIdentity(body Map) *Fault {
 
 // identityForms hold for every kind. They keep the dots, spaces and slashes of an object's key unambiguous.
 var identityForms = map[string]*regexp.Regexp{
-	"apiVersion":    regexp.MustCompile(`^([\w.-]+/)?[\w.-]+$`),
-	"kind":          regexp.MustCompile(`^[\w-]+$`),
-	"metadata.name": regexp.MustCompile(`^[^/]+$`),
+	"apiVersion":         regexp.MustCompile(`^([\w.-]+/)?[\w.-]+$`),
+	"kind":               regexp.MustCompile(`^[\w-]+$`),
+	"metadata.name":      regexp.MustCompile(`^[^/]+$`),
+	"metadata.namespace": regexp.MustCompile(`^[^/]*$`),
 }
 
 var identityPaths = [][]string{{"apiVersion"}, {"kind"}, {"metadata", "name"}, {"metadata", "namespace"}}
