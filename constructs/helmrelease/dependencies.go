@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"io"
 	"path"
 	"strings"
@@ -21,13 +22,18 @@ func checkDependencies(config Config, contents map[string][]byte) error {
 	built := builtDependencies(contents)
 	var problems problem.List
 	for _, file := range []string{"Chart.yaml", "requirements.yaml"} {
-		for _, dependency := range readMetadata(contents[file]).Dependencies {
+		position := problem.Position{File: path.Join(config.Chart, file)}
+		content, present := contents[file]
+		read, err := readMetadata(position.File, content)
+		if problems.Add("", err); err == nil && present && file == "Chart.yaml" && read.Name == "" {
+			problems.At(position, "has no name")
+		}
+		for _, dependency := range read.Dependencies {
 			name, repository := dependency.Name, dependency.Repository
 			// A path would start from the chart's copy, where there is nothing to find.
 			fetchable := repository != "" && !strings.HasPrefix(repository, "file://")
 			if !built[name] && (!fetchable || !updatesDependencies(config)) {
-				problems.At(problem.Position{File: path.Join(config.Chart, file)},
-					"the dependency %s is not in charts/; run `helm dependency build %s`", name, config.Chart)
+				problems.At(position, "the dependency %s is not in charts/; run `helm dependency build %s`", name, config.Chart)
 			}
 		}
 	}
@@ -53,7 +59,8 @@ func builtDependencies(contents map[string][]byte) map[string]bool {
 			content = archivedMetadata(content)
 		}
 		if isFolder || isArchive {
-			built[readMetadata(content).Name] = true
+			read, _ := readMetadata(file, content) // one that cannot be read counts as missing
+			built[read.Name] = true
 		}
 	}
 	return built
@@ -65,12 +72,20 @@ type metadata struct {
 	Dependencies []struct{ Name, Repository string }
 }
 
-// readMetadata uses Helm's own lenient library, and leaves the file's faults to Helm.
-func readMetadata(content []byte) (read metadata) {
-	if yamldoc.CheckLimits("", content, mostMetadataBytes) == nil {
-		_ = yaml.Unmarshal(content, &read)
+// readMetadata accepts what Helm's own library does. Our reader only explains a fault, which it does more plainly.
+func readMetadata(name string, content []byte) (read metadata, err error) {
+	if err := yamldoc.CheckLimits(name, content, mostMetadataBytes); err != nil {
+		return read, err
 	}
-	return read
+	if err := yaml.Unmarshal(content, &read); err != nil {
+		text, textErr := yamldoc.Text(name, content)
+		_, syntaxErr := yamldoc.Root(name, text)
+		if plainer := errors.Join(textErr, syntaxErr); plainer != nil {
+			return read, plainer
+		}
+		return read, problem.InFile(problem.Position{File: name}, "%v", err)
+	}
+	return read, nil
 }
 
 // archivedMetadata returns the Chart.yaml of a packaged chart, or nil.
