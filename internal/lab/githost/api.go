@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strconv"
+	"strings"
+	"time"
 )
 
 // keyAPI is what differs between the two hosts' deploy key APIs.
@@ -12,7 +14,8 @@ type keyAPI struct {
 	// path is the pattern of a repository's keys.
 	path      string
 	repo      func(*http.Request) string
-	parse     func(keyJSON) Key
+	parse     func(body keyJSON, token string) deployKey
+	check     func(Rules, Key) error
 	render    func(deployKey) keyJSON
 	shareable bool
 	// refusal is the status for a key that is not accepted. Neither provider retries it.
@@ -20,28 +23,35 @@ type keyAPI struct {
 }
 
 type keyJSON struct {
-	ID       int    `json:"id"`
-	Title    string `json:"title"`
-	Key      string `json:"key"`
-	CanPush  bool   `json:"can_push,omitempty"`
-	ReadOnly bool   `json:"read_only,omitempty"`
+	ID        int       `json:"id"`
+	Title     string    `json:"title"`
+	Key       string    `json:"key"`
+	CanPush   bool      `json:"can_push,omitempty"`
+	ReadOnly  bool      `json:"read_only,omitempty"`
+	ExpiresAt time.Time `json:"expires_at,omitzero"`
 }
 
 var gitLab = keyAPI{
-	path:  "/api/v4/projects/{project}/deploy_keys",
-	repo:  func(r *http.Request) string { return r.PathValue("project") },
-	parse: func(k keyJSON) Key { return Key{Title: k.Title, PublicKey: k.Key, CanPush: k.CanPush} },
+	path: "/api/v4/projects/{project}/deploy_keys",
+	repo: func(r *http.Request) string { return r.PathValue("project") },
+	parse: func(k keyJSON, _ string) deployKey {
+		return deployKey{Key: Key{Title: k.Title, PublicKey: k.Key, CanPush: k.CanPush, ExpiresAt: k.ExpiresAt}}
+	},
+	check: Rules.checkGitLabKey,
 	render: func(k deployKey) keyJSON {
-		return keyJSON{ID: k.id, Title: k.Title, Key: k.PublicKey, CanPush: k.CanPush}
+		return keyJSON{ID: k.id, Title: k.Title, Key: k.PublicKey, CanPush: k.CanPush, ExpiresAt: k.ExpiresAt}
 	},
 	shareable: true,
 	refusal:   http.StatusBadRequest,
 }
 
 var gitHub = keyAPI{
-	path:  "/api/v3/repos/{owner}/{repo}/keys",
-	repo:  func(r *http.Request) string { return r.PathValue("owner") + "/" + r.PathValue("repo") },
-	parse: func(k keyJSON) Key { return Key{Title: k.Title, PublicKey: bareKey(k.Key), CanPush: !k.ReadOnly} },
+	path: "/api/v3/repos/{owner}/{repo}/keys",
+	repo: func(r *http.Request) string { return r.PathValue("owner") + "/" + r.PathValue("repo") },
+	parse: func(k keyJSON, token string) deployKey {
+		return deployKey{Key: Key{Title: k.Title, PublicKey: bareKey(k.Key), CanPush: !k.ReadOnly}, madeWith: token}
+	},
+	check: Rules.checkGitHubKey,
 	render: func(k deployKey) keyJSON {
 		return keyJSON{ID: k.id, Title: k.Title, Key: bareKey(k.PublicKey), ReadOnly: !k.CanPush}
 	},
@@ -63,11 +73,14 @@ func (h *Host) startAPI() {
 	})
 
 	h.api = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !h.hasToken(r) {
+		switch isJob := tokenOf(r) == h.ActionsToken; {
+		case isJob && strings.HasPrefix(r.URL.Path, "/api/v3/repos/"):
+			refuse(w, http.StatusForbidden, "Resource not accessible by integration")
+		case isJob || h.hasToken(r):
+			mux.ServeHTTP(w, r)
+		default:
 			refuse(w, http.StatusUnauthorized, "401 Unauthorized")
-			return
 		}
-		mux.ServeHTTP(w, r)
 	}))
 	h.GitLabURL, h.GitHubURL = h.api.URL+"/api/v4/", h.api.URL+"/"
 }
@@ -88,7 +101,11 @@ func (h *Host) route(mux *http.ServeMux, api keyAPI) {
 			var body keyJSON
 			if err := json.NewDecoder(r.Body).Decode(&body); err != nil {
 				refuse(w, http.StatusBadRequest, err.Error())
-			} else if key, err := h.register(repo, api.parse(body), api.shareable); err != nil {
+				return
+			}
+			asked := api.parse(body, tokenOf(r))
+			asked.repo = repo
+			if key, err := h.register(asked, api); err != nil {
 				refuse(w, api.refusal, err.Error())
 			} else {
 				h.aboutToAnswer(r.Method)

@@ -23,6 +23,8 @@ type Host struct {
 	GitLabURL, GitHubURL string
 	// Token opens both APIs, and Git over HTTPS as a password or a bearer token.
 	Token string
+	// ActionsToken is like the one that GitHub Actions gives a job: it logs in, but may not manage deploy keys.
+	ActionsToken string
 	// CA is the PEM certificate that signed the HTTPS server's.
 	CA string
 
@@ -40,6 +42,12 @@ type Host struct {
 	public           map[string]bool
 	failRegistration bool
 	beforeAnswer     map[string]func()
+	rules            Rules
+	// personal holds the tokens from NewToken that still work.
+	personal map[string]bool
+	apps     []App
+	// installed gives the owner whose repositories an App's token may read.
+	installed map[string]string
 }
 
 // Start serves the repositories that Commit creates below dir.
@@ -55,6 +63,7 @@ func Start(dir string) (*Host, error) {
 		return nil, err
 	}
 	h := &Host{Token: "lab-" + rand.Text(), dir: dir, git: git, stopped: make(chan struct{}), public: map[string]bool{}, beforeAnswer: map[string]func(){}}
+	h.ActionsToken, h.personal, h.installed = "ghs_"+rand.Text(), map[string]bool{}, map[string]string{}
 	if err := h.startHTTPS(); err != nil {
 		return nil, err
 	}

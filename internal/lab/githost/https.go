@@ -2,6 +2,7 @@ package githost
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/tls"
 	"io"
 	"log"
@@ -9,6 +10,7 @@ import (
 	"net/http/cgi"
 	"net/http/httptest"
 	"regexp"
+	"strings"
 
 	"github.com/fluxstack/fluxstack/internal/lab/pki"
 )
@@ -36,7 +38,10 @@ func (h *Host) startHTTPS() error {
 		return err
 	}
 	h.CA = ca.Certificate
-	h.https = httptest.NewUnstartedServer(http.HandlerFunc(h.serveHTTPS))
+	mux := http.NewServeMux()
+	mux.HandleFunc("/", h.serveHTTPS)
+	h.routeApps(mux)
+	h.https = httptest.NewUnstartedServer(mux)
 	h.https.TLS = &tls.Config{Certificates: []tls.Certificate{certificate}}
 	h.https.Config.ErrorLog = log.New(io.Discard, "", 0) // Tests make handshakes fail on purpose.
 	h.https.StartTLS()
@@ -52,9 +57,9 @@ func (h *Host) serveHTTPS(w http.ResponseWriter, r *http.Request) {
 	repo, endpoint := repoName(match[1]), match[2]
 	push := endpoint == "git-receive-pack" || r.URL.Query().Get("service") == "git-receive-pack"
 	h.mu.Lock()
-	public := h.public[repo]
+	readable := h.public[repo] || strings.HasPrefix(repo, h.installed[tokenOf(r)]+"/")
 	h.mu.Unlock()
-	if (push || !public) && !h.hasToken(r) {
+	if (push || !readable) && !h.hasToken(r) {
 		w.Header().Set("WWW-Authenticate", `Basic realm="git"`)
 		http.Error(w, "authentication required", http.StatusUnauthorized)
 		return
@@ -81,9 +86,17 @@ func (h *Host) serveHTTPS(w http.ResponseWriter, r *http.Request) {
 	backend.ServeHTTP(w, r)
 }
 
-// hasToken accepts each way in which Git, GitLab and GitHub clients send one.
 func (h *Host) hasToken(r *http.Request) bool {
-	_, password, _ := r.BasicAuth()
-	header := r.Header.Get("Authorization")
-	return password == h.Token || header == "Bearer "+h.Token || header == "token "+h.Token || r.Header.Get("Private-Token") == h.Token
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return tokenOf(r) == h.Token || h.personal[tokenOf(r)]
+}
+
+// tokenOf knows each way in which Git, GitLab and GitHub clients send one.
+func tokenOf(r *http.Request) string {
+	if _, password, isBasic := r.BasicAuth(); isBasic {
+		return password
+	}
+	_, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	return cmp.Or(token, r.Header.Get("Private-Token"))
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/crypto/ssh"
 )
@@ -14,12 +15,16 @@ type Key struct {
 	// PublicKey is in authorized_keys form, with no trailing newline.
 	PublicKey string
 	CanPush   bool
+	// ExpiresAt is zero for a key that does not expire. Only GitLab takes it.
+	ExpiresAt time.Time
 }
 
 type deployKey struct {
 	Key
 	id   int
 	repo string
+	// madeWith is the token whose end is the key's too, if there is one.
+	madeWith string
 }
 
 // Keys returns a repository's deploy keys, oldest first.
@@ -35,7 +40,7 @@ func (h *Host) Keys(repo string) []Key {
 func (h *Host) AddKey(repo string, key Key) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.add(repo, key)
+	h.add(deployKey{Key: key, repo: repo})
 }
 
 // RemoveKey removes a key by its title as a person would, outside Terraform.
@@ -69,32 +74,35 @@ func (h *Host) FailRegistration(fail bool) {
 	h.failRegistration = fail
 }
 
-func (h *Host) add(repo string, key Key) deployKey {
+func (h *Host) add(key deployKey) deployKey {
 	h.lastID++
 	key.PublicKey = strings.TrimSpace(key.PublicKey)
-	added := deployKey{Key: key, id: h.lastID, repo: repo}
-	h.keys = append(h.keys, added)
-	return added
+	key.id = h.lastID
+	h.keys = append(h.keys, key)
+	return key
 }
 
 // register adds a key for an API. GitLab lets repositories share a key, and answers a repeat with the key that it
 // has. GitHub refuses both.
-func (h *Host) register(repo string, key Key, shareable bool) (deployKey, error) {
+func (h *Host) register(key deployKey, api keyAPI) (deployKey, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	bare := bareKey(key.PublicKey)
-	same := slices.IndexFunc(h.keys, func(k deployKey) bool { return bareKey(k.PublicKey) == bare && (k.repo == repo || !shareable) })
+	same := slices.IndexFunc(h.keys, func(k deployKey) bool { return bareKey(k.PublicKey) == bare && (k.repo == key.repo || !api.shareable) })
 	switch {
 	case h.failRegistration:
 		return deployKey{}, errors.New("key registration is switched off")
 	case bare == "":
 		return deployKey{}, errors.New("key is invalid")
-	case same >= 0 && shareable:
+	case same >= 0 && api.shareable:
 		return h.keys[same], nil
 	case same >= 0:
 		return deployKey{}, errors.New("key is already in use")
 	}
-	return h.add(repo, key), nil
+	if err := api.check(h.rules, key.Key); err != nil {
+		return deployKey{}, err
+	}
+	return h.add(key), nil
 }
 
 func (h *Host) remove(id int) {

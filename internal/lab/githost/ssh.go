@@ -49,7 +49,7 @@ func (h *Host) startSSH() error {
 // authenticate lets in any registered key. The repository is known only later, from the command.
 func (h *Host) authenticate(conn ssh.ConnMetadata, key ssh.PublicKey) (*ssh.Permissions, error) {
 	text := keyText(key)
-	if conn.User() != "git" || len(h.match(func(k deployKey) bool { return bareKey(k.PublicKey) == text })) == 0 {
+	if conn.User() != "git" || len(h.match(func(k deployKey) bool { return bareKey(k.PublicKey) == text && !k.hasExpired() })) == 0 {
 		return nil, errors.New("unknown key")
 	}
 	return &ssh.Permissions{Extensions: map[string]string{"key": text}}, nil

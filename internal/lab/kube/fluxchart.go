@@ -25,13 +25,13 @@ var chartSwitches = map[string]string{
 }
 
 const (
-	namespaceMark   = "lab-release-namespace"
-	annotationsMark = "lab-crd-annotations"
+	namespaceMark = "lab-release-namespace"
+	valueMark     = "lab-chart-values"
 )
 
 // FluxChart returns the folder of a flux2 chart: the one that FLUXSTACK_FLUX_CHART
 // names, or else one assembled below dir from Flux's real manifests. That one honours
-// the published chart's values crds.annotations and <controller>.create.
+// the published chart's values crds.annotations, and create, labels and serviceAccount.annotations of each controller.
 func FluxChart(dir string) (string, error) {
 	if chart := os.Getenv("FLUXSTACK_FLUX_CHART"); chart != "" {
 		if _, err := os.Stat(filepath.Join(chart, "Chart.yaml")); err != nil {
@@ -49,11 +49,11 @@ func FluxChart(dir string) (string, error) {
 	}
 
 	files := map[string]string{
-		"Chart.yaml":  "apiVersion: v2\nname: flux2\nversion: 2.18.3\n",
+		"Chart.yaml":  "apiVersion: v2\nname: flux2\nversion: 2.18.4\n",
 		"values.yaml": "crds:\n  annotations: {}\n",
 	}
 	for _, value := range chartSwitches {
-		files["values.yaml"] += value + ":\n  create: true\n"
+		files["values.yaml"] += value + ":\n  create: true\n  serviceAccount: {}\n"
 	}
 	for document := range strings.SplitSeq(manifests, "\n---\n") {
 		var object unstructured.Unstructured
@@ -97,8 +97,19 @@ func exportFlux(home string) (string, error) {
 }
 
 func chartTemplate(object *unstructured.Unstructured) (string, error) {
-	if object.GetKind() == "CustomResourceDefinition" {
-		if err := unstructured.SetNestedField(object.Object, "here", "metadata", "annotations", annotationsMark); err != nil {
+	controller, isSwitched := chartSwitches[object.GetLabels()["app.kubernetes.io/component"]]
+	// A chart's value goes in one map of the object.
+	value, path := "", []string{"metadata", "annotations"}
+	switch kind := object.GetKind(); {
+	case kind == "CustomResourceDefinition":
+		value = "crds.annotations"
+	case kind == "ServiceAccount" && isSwitched:
+		value = controller + ".serviceAccount.annotations"
+	case kind == "Deployment" && isSwitched:
+		value, path = controller+".labels", []string{"spec", "template", "metadata", "labels"}
+	}
+	if value != "" {
+		if err := unstructured.SetNestedField(object.Object, "here", append(path, valueMark)...); err != nil {
 			return "", err
 		}
 	}
@@ -109,10 +120,10 @@ func chartTemplate(object *unstructured.Unstructured) (string, error) {
 	template := strings.NewReplacer(
 		"{{", `{{ "{{" }}`,
 		namespaceMark, "{{ .Release.Namespace }}",
-		annotationsMark+": here", "{{- with .Values.crds.annotations }}{{ toYaml . | nindent 4 }}{{ end }}",
+		valueMark+": here", fmt.Sprintf("{{- with .Values.%s }}{{ toYaml . | nindent %d }}{{ end }}", value, 2*len(path)),
 	).Replace(string(body))
-	if value, ok := chartSwitches[object.GetLabels()["app.kubernetes.io/component"]]; ok {
-		template = "{{- if .Values." + value + ".create }}\n" + template + "{{- end }}\n"
+	if isSwitched {
+		template = "{{- if .Values." + controller + ".create }}\n" + template + "{{- end }}\n"
 	}
 	return template, nil
 }

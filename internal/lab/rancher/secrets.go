@@ -32,6 +32,13 @@ func (s *Server) Description(name string) string {
 	return found.description
 }
 
+// Type returns the type of the cluster's secret of this name.
+func (s *Server) Type(name string) string {
+	found, _ := s.find(name)
+	text, _ := found.body["_type"].(string)
+	return text
+}
+
 func (s *Server) find(name string) (secret, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -67,7 +74,7 @@ func projectSecret(sent []byte, old secret) (*secret, error) {
 }
 
 // clusterSecret serves rancher2_secret_v2, which is a Kubernetes Secret whose type has moved to "_type".
-func clusterSecret(sent []byte, _ secret) (*secret, error) {
+func clusterSecret(sent []byte, old secret) (*secret, error) {
 	var body object
 	var fields struct {
 		Metadata struct {
@@ -81,6 +88,9 @@ func clusterSecret(sent []byte, _ secret) (*secret, error) {
 	}
 	if fields.Metadata.Name == "" {
 		return nil, errors.New("metadata.name is required")
+	}
+	if old.body != nil && old.body["_type"] != body["type"] {
+		return nil, errors.New("type: field is immutable")
 	}
 	data := map[string][]byte{}
 	for key, value := range fields.StringData {
