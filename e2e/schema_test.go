@@ -122,6 +122,7 @@ func compare(t *testing.T, path string, goType reflect.Type, schema *tfjson.Sche
 		attribute, nested := schema.Attributes[field.Key], schema.NestedBlocks[field.Key]
 		switch {
 		case field.Owner == reflect.TypeFor[tf.Meta]():
+		case path+"."+field.Key == "gitlab_deploy_key.expires_at": // newer than the pinned provider
 		case nested != nil:
 			compare(t, path+"."+field.Key, field.Type, nested.Block)
 		case attribute == nil || !attribute.Optional && !attribute.Required:

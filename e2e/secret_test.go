@@ -4,6 +4,9 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"maps"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/fluxstack/fluxstack/internal/lab/rancher"
@@ -176,6 +179,12 @@ secrets:
 			}
 			if values, _ := server.Secret("project-wide"); string(values["blob"]) != binaryValue || server.Description("project-wide") != "For every namespace" {
 				t.Errorf("project-wide holds %q, described as %q", values, server.Description("project-wide"))
+			}
+			p.write("fluxstack.yaml", strings.Replace(string(must(os.ReadFile(filepath.Join(p.dir, "fluxstack.yaml")))), "second-api:", "second-api:\n        type: example.com/login", 1))
+			p.resynth()
+			p.converge()
+			if got := server.Type("second-api"); got != "example.com/login" {
+				t.Errorf("second-api has the type %q", got)
 			}
 			p.destroy()
 			if _, exists := server.Secret("second-api"); exists {

@@ -32,8 +32,11 @@ func operatorDefinition(t testing.TB) string {
 }
 
 type terraformObject struct {
-	Metadata struct{ Generation int64 }
-	Spec     struct {
+	Metadata struct {
+		Generation int64
+		UID        string
+	}
+	Spec struct {
 		Backend, OutputsSecret string
 		TerraformModule        struct {
 			Inline            string
@@ -102,7 +105,7 @@ func (p *project) operate(namespace, name string, env ...string) map[string]any 
 	p.ok(err)
 	outputs := must(runner.Outputs(p.ctx()))
 	if object.Spec.OutputsSecret != "" {
-		p.kubectlApply(fmt.Sprintf(`{"apiVersion":"v1","kind":"Secret","metadata":{"name":%q,"namespace":%q},"stringData":%s}`, object.Spec.OutputsSecret, namespace, must(json.Marshal(outputs))))
+		p.writeOutputs(namespace, name, object, outputs)
 	}
 	p.setRunStatus(namespace, name, "completed", object.Metadata.Generation, "", "complete")
 	return outputs
@@ -204,7 +207,7 @@ terraformRuns:
     storageClass: fast
     serviceAccount: runner
     image: registry.example.com/terraform
-    tasks: [{for: [plan, plan-delete], env: {TF_LOG: debug}, script: "true", resources: {limits: {memory: 1Gi}}, labels: {a: b}, policyRules: [{verbs: [get], resources: [pods], apiGroups: [""]}]}]
+    tasks: [{for: [plan, plan-delete], env: {TF_LOG: debug}, script: "true", labels: {a: b}}, {for: ["*"], policyRules: [{verbs: [get], resources: [pods], apiGroups: [""]}]}]
   remote: {module: "https://git.example.com/acme/modules.git//queue?ref=v1", backend: "terraform {}", outputsSecret: out, wait: false}`, echoModule, echoVariables)
 		p.converge()
 		p.expectEcho(p.operate("default", "echo"), "hunter2")

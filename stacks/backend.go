@@ -1,14 +1,15 @@
 package stacks
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/fluxstack/fluxstack/internal/assembly"
 	"github.com/fluxstack/fluxstack/internal/bridge"
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/files"
@@ -22,7 +23,7 @@ var (
 	pathSettings = map[string][]string{"local": {"path", "workspace_dir"}, "kubernetes": {"config_path"}}
 )
 
-func (b *builder) backend() func(toProject string) bridge.Backend {
+func (b *builder) backend(kubeconfigs assembly.Kubeconfigs) func(toProject string) bridge.Backend {
 	types := slices.Sorted(maps.Keys(b.config.Backend))
 	if len(types) == 0 {
 		return nil
@@ -36,7 +37,7 @@ func (b *builder) backend() func(toProject string) bridge.Backend {
 	}
 	problems.AtMostOne("", given)
 	b.report("backend", problems.Err())
-	settings := yamldoc.Merge(b.backendDefaults(kind), yamldoc.MapStrings(b.config.Backend[kind], expr.Plain).(map[string]any))
+	settings := yamldoc.Merge(b.backendDefaults(kind, kubeconfigs), yamldoc.MapStrings(b.config.Backend[kind], expr.Plain).(map[string]any))
 	b.claimState(kind, settings)
 	return func(toProject string) bridge.Backend {
 		for _, key := range pathSettings[kind] {
@@ -73,7 +74,7 @@ func (b *builder) claimState(kind string, settings map[string]any) {
 }
 
 // backendDefaults keeps local state out of cdktf.out, and puts kubernetes state in the stack's own cluster.
-func (b *builder) backendDefaults(kind string) map[string]any {
+func (b *builder) backendDefaults(kind string, kubeconfigs assembly.Kubeconfigs) map[string]any {
 	given, main := b.config.Backend[kind], b.config.Cluster
 	switch {
 	case kind == "local":
@@ -88,7 +89,31 @@ func (b *builder) backendDefaults(kind string) map[string]any {
 	case main.InCluster:
 		defaults["in_cluster_config"] = true
 	case main.Context != "" || main.CurrentContext:
-		defaults["config_path"], defaults["config_context"] = cmp.Or(main.Kubeconfig, "~/.kube/config"), main.Context
+		defaults["config_context"] = main.Context
+		var paths []any
+		for _, file := range kubeconfigs.Paths(main.Kubeconfig) {
+			paths = append(paths, expr.Plain(file))
+		}
+		if len(paths) == 1 {
+			defaults["config_path"] = paths[0]
+		} else {
+			defaults["config_paths"] = paths
+		}
 	}
 	return defaults
+}
+
+// checkRemoteRun refuses what a run on HCP Terraform's workers would lack: they get only the stack's folder.
+func (b *builder) checkRemoteRun() {
+	for _, kind := range []string{"cloud", "remote"} {
+		if _, isChosen := b.config.Backend[kind]; !isChosen || os.Getenv("TF_FORCE_LOCAL_BACKEND") != "" {
+			continue
+		}
+		for _, u := range bridge.ModelOf(b.Stack).Units {
+			for _, name := range u.Reads {
+				b.fail("backend."+kind, "a remote run would lack %s, which %s reads; use a host in place of a kubeconfig and a variable "+
+					"in place of a file or, to keep only the state there, set TF_FORCE_LOCAL_BACKEND=1", expr.Plain(name), u.Label)
+			}
+		}
+	}
 }

@@ -96,7 +96,7 @@ func (b *builder) build(scope constructs.Construct) {
 		return
 	}
 	var err error
-	if b.Stack, err = bridge.NewStack(scope, b.name, b.project.Dir, b.backend()); err != nil {
+	if b.Stack, err = bridge.NewStack(scope, b.name, b.project.Dir, b.backend(bridge.KubeconfigsOf(scope))); err != nil {
 		b.report("", err)
 		return
 	}
@@ -113,6 +113,7 @@ func (b *builder) build(scope constructs.Construct) {
 	for _, path := range slices.Sorted(maps.Keys(b.parts)) {
 		b.addPart(path)
 	}
+	b.checkRemoteRun()
 }
 
 func (b *builder) addCluster(path, name string, config cluster.Config, used map[providerUse]bool) {

@@ -81,7 +81,7 @@ func synthesize(t testing.TB, build func(cdktf.App) error) (map[string]*Stack, e
 	if err != nil {
 		return nil, err
 	}
-	app, err := bridge.NewApp(bridge.AppOptions{Outdir: outdir, LockMode: remote.Offline})
+	app, err := bridge.NewApp(bridge.AppOptions{Outdir: outdir, LockMode: remote.Offline, IgnoresKubeconfig: true})
 	if err != nil {
 		return nil, err
 	}

@@ -53,7 +53,7 @@ func New(scope constructs.Construct, id string, config Config) (*Cluster, error)
 		if described {
 			b.Cluster.Engine = engine.Name(cmp.Or(config.Engine, Native))
 			b.Cluster.Connection = connection
-			b.Cluster.Providers = providers(b, connection, config.Overrides)
+			b.Cluster.Providers = providers(b, config, connection)
 			return
 		}
 		b.Cluster.Engine = engine.Kubectl
@@ -83,19 +83,19 @@ func givenProviders(b *bridge.Builder, config Config) map[string]string {
 	return given
 }
 
-func providers(b *bridge.Builder, connection tf.Connection, overrides map[string]map[string]any) map[string]tf.Provider {
-	for _, name := range slices.Sorted(maps.Keys(overrides)) {
+func providers(b *bridge.Builder, config Config, connection tf.Connection) map[string]tf.Provider {
+	for _, name := range slices.Sorted(maps.Keys(config.Overrides)) {
 		problem.OneOf(&b.Problems, "overrides", name, assembly.ClusterProviders...)
 	}
 	blocks := map[string]tf.Provider{}
-	for _, config := range []tf.ProviderConfig{
-		tf.NativeProvider{Connection: connection},
-		tf.KubernetesProvider{Connection: connection},
+	for _, body := range []tf.ProviderConfig{
+		tf.NativeProvider{Connection: connection, KubeconfigVariable: followedVariable(b, config)},
+		tf.KubernetesProvider{Connection: withExistingFiles(b, config, connection)},
 		tf.HelmProvider{Connection: connection, QPS: helmQPS, Burst: helmBurst},
-		tf.KubectlProvider{Connection: connection, LoadKubeconfig: connection.Host == "", Retries: kubectlRetries},
+		tf.KubectlProvider{Connection: connection, Path: connection.Kubeconfig, LoadKubeconfig: connection.Host == "", Retries: kubectlRetries},
 	} {
-		name := config.Provider()
-		blocks[name] = tf.Provider{Alias: b.Cluster.Name, Config: config, Override: b.Map("overrides."+name, overrides[name])}
+		name := body.Provider()
+		blocks[name] = tf.Provider{Alias: b.Cluster.Name, Config: body, Override: b.Map("overrides."+name, config.Overrides[name])}
 	}
 	return blocks
 }

@@ -19,7 +19,8 @@ const (
 
 // Config is one way into a cluster: a kubeconfig context, a host, a cloud preset, or inCluster.
 type Config struct {
-	// Kubeconfig is the file that holds the context. The default is ~/.kube/config; KUBECONFIG is not read.
+	// Kubeconfig is the file that holds the context. The default is those that KUBECONFIG lists at synthesis,
+	// or else ~/.kube/config.
 	Kubeconfig string `json:"kubeconfig"`
 	// Context names the kubeconfig's context.
 	Context string `json:"context"`
@@ -107,7 +108,7 @@ type EKS struct {
 	Region string `json:"region"`
 	// Profile names an AWS profile. The default is the environment's credentials.
 	Profile string `json:"profile"`
-	// RoleARN is a role for the plugin to assume.
+	// RoleARN is a role to assume, for the login and the look-up alike.
 	RoleARN string `json:"roleARN"`
 	// UseToken logs in with a token from the aws provider, which lasts 15 minutes, instead of the plugin.
 	UseToken bool `json:"useToken"`
@@ -117,4 +118,8 @@ type EKS struct {
 type AKS struct {
 	// Login is kubelogin's mode, such as workloadidentity, spn or msi. The default is azurecli.
 	Login string `json:"login"`
+	// TenantID is the Microsoft Entra tenant, which devicecode, interactive and spn need. The default is AZURE_TENANT_ID.
+	TenantID string `json:"tenantID"`
+	// ClientID is the application or managed identity that logs in. For devicecode and interactive, the default is AKS's own.
+	ClientID string `json:"clientID"`
 }

@@ -14,8 +14,7 @@ import (
 )
 
 const (
-	defaultKubeconfig = "~/.kube/config"
-	execAPIVersion    = "client.authentication.k8s.io/v1beta1"
+	execAPIVersion = "client.authentication.k8s.io/v1beta1"
 
 	emptyKubeconfig = "apiVersion: v1\nkind: Config\n"
 	// A token file, unlike a token, is read again when the kubelet renews it.
@@ -51,8 +50,7 @@ func connect(b *bridge.Builder, config Config) (tf.Connection, bool) {
 	if b.Problems.AtMostOne("", map[string]bool{"context": config.Context != "", "currentContext": config.CurrentContext}) == 0 {
 		b.Problems.Field("context", "is required, so that a stack cannot reach the wrong cluster; `kubectl config get-contexts` lists them, or set currentContext: true")
 	}
-	b.Cluster.MadeInStack = comesFromResource(b, config.Kubeconfig+config.Context)
-	return tf.Connection{Kubeconfig: b.TerraformPath(cmp.Or(config.Kubeconfig, defaultKubeconfig)), Context: config.Context}, true
+	return connectByKubeconfig(b, config), true
 }
 
 func connectToHost(b *bridge.Builder, config Config) tf.Connection {

@@ -2,14 +2,20 @@ package cluster
 
 import (
 	"cmp"
+	"regexp"
 
 	"github.com/fluxstack/fluxstack/internal/bridge"
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
-// aksServerID is the application ID that every AKS cluster's API server has in Microsoft Entra ID.
-const aksServerID = "6dae42f8-4368-4678-94ff-3960e28e3630"
+// The application IDs that AKS's API servers, and the client through which people log in, have in every tenant.
+const (
+	aksServerID = "6dae42f8-4368-4678-94ff-3960e28e3630"
+	aksClientID = "80faf920-1908-4b52-b5ef-a8e7bedfc67a"
+)
+
+var gkeDNSEndpoint = regexp.MustCompile(`\.gke\.goog(:443)?/?$`)
 
 // applyPreset fills in what the config left out. Tokens are ephemeral, so they stay out of state, and a
 // saved plan gets a fresh one when it is applied.
@@ -34,6 +40,7 @@ func applyPreset(b *bridge.Builder, config Config, connection *tf.Connection, ne
 			b.Problems.Required("gke.location", gke.Location)
 			lookUp(&tf.GKECluster{Name: gke.Name, Location: gke.Location, Project: gke.Project}, "master_auth[0].cluster_ca_certificate")
 		}
+		connection.CA = gkeAuthority(connection.Host, connection.CA)
 		if needsLogin && gke.UseToken {
 			connection.Token = read(tf.Ephemeral, &tf.GoogleLogin{}).Ref("access_token")
 		} else if needsLogin {
@@ -42,9 +49,8 @@ func applyPreset(b *bridge.Builder, config Config, connection *tf.Connection, ne
 	case eks != nil:
 		b.Problems.Required("eks.name", eks.Name)
 		b.Problems.Required("eks.region", eks.Region)
-		b.Problems.AtMostOne("eks", map[string]bool{"roleARN": eks.RoleARN != "", "useToken": eks.UseToken})
 		account := func() tf.Meta {
-			return tf.Meta{Provider: b.Declare(tf.Provider{Alias: b.Cluster.Name + "_cluster", Config: tf.AWSProvider{Region: eks.Region, Profile: eks.Profile}})}
+			return tf.Meta{Provider: b.Declare(tf.Provider{Alias: b.Cluster.Name + "_cluster", Config: eks.provider()})}
 		}
 		if connection.Host == "" {
 			lookUp(&tf.EKSCluster{Meta: account(), Name: eks.Name}, "certificate_authority[0].data")
@@ -60,9 +66,43 @@ func applyPreset(b *bridge.Builder, config Config, connection *tf.Connection, ne
 			b.Problems.Field("aks", "needs host and ca; `az aks get-credentials --file -` prints both")
 		}
 		if needsLogin {
-			plugin("kubelogin", "get-token", "--login", cmp.Or(config.AKS.Login, "azurecli"), "--server-id", aksServerID)
+			plugin("kubelogin", config.AKS.pluginArgs()...)
 		}
 	}
+}
+
+// gkeAuthority drops the cluster's CA for a DNS endpoint, whose certificate is a public one.
+func gkeAuthority(host, ca string) string {
+	switch {
+	case ca != "" && expr.Deferred(host):
+		return expr.Value("can(regex(%q, %s)) ? null : %s", gkeDNSEndpoint, expr.Quote(host), expr.Quote(ca))
+	case gkeDNSEndpoint.MatchString(host):
+		return ""
+	}
+	return ca
+}
+
+func (aks *AKS) pluginArgs() []string {
+	args := []string{"get-token", "--login", cmp.Or(aks.Login, "azurecli"), "--server-id", aksServerID}
+	client := aks.ClientID
+	if aks.Login == "devicecode" || aks.Login == "interactive" {
+		client = cmp.Or(client, aksClientID)
+	}
+	if client != "" {
+		args = append(args, "--client-id", client)
+	}
+	if aks.TenantID != "" {
+		args = append(args, "--tenant-id", aks.TenantID)
+	}
+	return args
+}
+
+func (eks *EKS) provider() tf.AWSProvider {
+	provider := tf.AWSProvider{Region: eks.Region, Profile: eks.Profile}
+	if eks.RoleARN != "" {
+		provider.Role = &tf.AWSRole{ARN: eks.RoleARN}
+	}
+	return provider
 }
 
 func (eks *EKS) pluginArgs() []string {

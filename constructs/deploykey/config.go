@@ -34,7 +34,7 @@ const (
 type Config struct {
 	// Cluster is where the Secret goes.
 	Cluster *cluster.Cluster `json:"-"`
-	// URL is the repository's SSH clone URL.
+	// URL is the repository's SSH clone URL. In Flux, leave it out, with Cluster and Namespace.
 	URL string `json:"-"`
 	// Namespace holds the Secret. The default is "default".
 	Namespace string `json:"-"`
@@ -44,6 +44,9 @@ type Config struct {
 	Algorithm Algorithm `json:"algorithm"`
 	// Rotation is any text. Changing it makes a new key.
 	Rotation string `json:"rotation"`
+	// ExpiresInDays has GitLab refuse each key after so many days. An apply makes a new key before half of them
+	// have passed. By default a key does not expire.
+	ExpiresInDays int `json:"expiresInDays"`
 	// Register is gitlab, github or none. It is inferred for gitlab.com and github.com; other hosts must set it.
 	Register Registrar `json:"register"`
 	// Unregister removes the key from the host. Apply it once before you move to another host or login.

@@ -104,10 +104,14 @@ func (k *DeployKey) generate(b *bridge.Builder, config Config, id kube.ID, repos
 	}
 	title := cmp.Or(config.Title, "fluxstack "+b.Stack.Name+"/"+b.Cluster.Name) + " " + expr.Ref("substr(%s, 0, 8)", expr.Quote(uid))
 	// Even with unregister this declares the provider, which Terraform needs in order to remove the key.
-	if block := registration(b, config, repository, title, expr.Ref("%s", k.publicKey)); block != nil && !config.Unregister {
+	block := registration(b, config, repository, title, expr.Ref("%s", k.publicKey))
+	if config.ExpiresInDays != 0 {
+		expire(b, config.ExpiresInDays, rotation, block)
+	}
+	if block != nil && !config.Unregister {
 		if isLeavingNative(b) {
 			// The new reader's key is unknown in the plan. A new Secret still replaces the registration, by its title.
-			block.Common().Lifecycle = &tf.Lifecycle{IgnoreChanges: []string{"key"}}
+			ignoreChanges(block, "key")
 		}
 		b.Add(label, block, reader)
 	}
@@ -115,8 +119,8 @@ func (k *DeployKey) generate(b *bridge.Builder, config Config, id kube.ID, repos
 
 // adopt puts the user's own key in the Secret.
 func (k *DeployKey) adopt(b *bridge.Builder, config Config, id kube.ID) {
-	if config.Register != "" && config.Register != None || config.Rotation != "" || config.Algorithm != "" || config.APIURL != "" || config.Title != "" {
-		b.Problems.Field("privateKey", "is used as it is; leave out register, apiURL, title, rotation and algorithm")
+	if config.Register != "" && config.Register != None || config.Rotation != "" || config.Algorithm != "" || config.APIURL != "" || config.Title != "" || config.ExpiresInDays != 0 {
+		b.Problems.Field("privateKey", "is used as it is; leave out register, apiURL, title, rotation, expiresInDays and algorithm")
 	}
 	private := secretvalue.PEM(b, "privateKey", config.PrivateKey)
 	if private.Content != nil {

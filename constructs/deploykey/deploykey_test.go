@@ -57,6 +57,8 @@ func TestBadConfigsAreRefused(t *testing.T) {
 		"no host key in knownHosts.text covers gitlab.com": {URL: hosted, KnownHosts: knownHosts},
 		"register: is required for git.example.com":        {URL: selfHosted, KnownHosts: knownHosts},
 		"is not OWNER/REPOSITORY":                          {URL: hosted, Register: deploykey.GitHub},
+		"is only for a key that is registered with GitLab": {URL: "git@github.com:acme/fleet", ExpiresInDays: 30},
+		"expiresInDays: must be from 2 to 3650":            {URL: hosted, ExpiresInDays: 1},
 		"did you mean ed25519?":                            {URL: hosted, Algorithm: "ed2559"},
 		"token: would stand in cdk.tf.json":                {URL: hosted, Token: value.Text("hunter2")},
 		"privateKey: is not a private key":                 {URL: hosted, PrivateKey: value.Text("-----BEGIN PUBLIC KEY-----")},
@@ -65,4 +67,9 @@ func TestBadConfigsAreRefused(t *testing.T) {
 
 func TestMisuseIsAnError(t *testing.T) {
 	construct.SurvivesMisuse(t, deploykey.Config{URL: hosted})
+}
+
+func TestOnlyAnExpiryNeedsTheProviderThatKnowsIt(t *testing.T) {
+	testkit.Contains(t, construct.Synth(t, deploykey.Config{URL: hosted, ExpiresInDays: 90}).JSON(), `">= 18.1.0, < 20.0.0"`, `"expires_at"`)
+	construct.Synth(t, deploykey.Config{URL: hosted}).AssertAbsent("18.1.0", "expires_at", "plantimestamp")
 }

@@ -45,7 +45,7 @@ func registration(b *bridge.Builder, config Config, repository giturl.URL, title
 			b.Problems.Field("url", "%s is not OWNER/REPOSITORY, as GitHub needs", repository.Project())
 		}
 		// The provider adds api/v3/ itself.
-		provider := tf.GitHubProvider{BaseURL: strings.TrimSuffix(api, "/api/v3") + "/", Owner: owner, Token: token}
+		provider := tf.GitHubProvider{BaseURL: strings.TrimSuffix(api, "/api/v3") + "/", Owner: owner, Organization: owner, Token: token}
 		return &tf.GitHubKey{Meta: declare(repository.Host+"_"+owner, provider), Repository: name, Title: title, Key: publicKey, ReadOnly: !config.Push}
 	case "":
 		b.Problems.Field("register", "is required for %s: gitlab, github, or none to add the public key yourself", repository.Host)

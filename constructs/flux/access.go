@@ -2,10 +2,14 @@ package flux
 
 import (
 	"cmp"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
 
+	sourcev1 "github.com/fluxcd/source-controller/api/v1"
+
+	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/deploykey"
 	"github.com/fluxstack/fluxstack/constructs/secret"
 	"github.com/fluxstack/fluxstack/constructs/value"
@@ -20,6 +24,8 @@ import (
 // access is how Flux logs in to a repository.
 type access struct {
 	secret, caSecret string
+	// provider is empty unless Flux must fetch a token first.
+	provider string
 	// fingerprint changes with the credentials.
 	fingerprint string
 	// unregistered says that the user has yet to give the host a key that this apply may only just have made.
@@ -55,8 +61,7 @@ func (in *installation) addAccess(prefix, name string, repository Repository, ur
 	case url.Scheme == "ssh" && repository.Credentials != nil:
 		in.Problems.Field(prefix+"credentials", "need an HTTPS or OCI URL; for SSH, use deployKey")
 	case url.Scheme == "ssh":
-		config := repository.DeployKey
-		config.Cluster, config.URL, config.Namespace = in.config.Cluster, url.String(), in.namespace
+		config := placeKey(in.Builder, prefix, repository.DeployKey, in.config.Cluster, url, in.namespace)
 		config.DependsOn = slices.Concat(config.DependsOn, in.config.DependsOn)
 		if key := addDeployKey(in.Builder, prefix, name, config); key != nil {
 			in.keys[name] = key
@@ -74,6 +79,22 @@ func (in *installation) addAccess(prefix, name string, repository Repository, ur
 	return access{}
 }
 
+// placeKey puts a key where Flux reads it, and refuses a config that asks for another place.
+func placeKey(b *bridge.Builder, prefix string, config deploykey.Config, in *cluster.Cluster, url giturl.URL, namespace string) deploykey.Config {
+	own, _ := giturl.Parse(config.URL)
+	if config.URL != "" && (own.SSHAddress() != url.SSHAddress() || own.Project() != url.Project()) {
+		b.Problems.Field(prefix+"deployKey.url", "is not the repository's, %s; leave it out", url)
+	}
+	if config.Namespace != "" && config.Namespace != namespace {
+		b.Problems.Field(prefix+"deployKey.namespace", "is not Flux's, %s; leave it out, or set release.namespace", namespace)
+	}
+	if config.Cluster != nil && config.Cluster != in {
+		b.Problems.Field(prefix+"deployKey.cluster", "is not Flux's; leave it out")
+	}
+	config.Cluster, config.URL, config.Namespace = in, url.String(), namespace
+	return config
+}
+
 func addDeployKey(b *bridge.Builder, prefix, name string, config deploykey.Config) *deploykey.DeployKey {
 	config.SecretName = cmp.Or(config.SecretName, name)
 	key, err := deploykey.New(b.Scope, "key-"+name, config)
@@ -85,8 +106,9 @@ func addDeployKey(b *bridge.Builder, prefix, name string, config deploykey.Confi
 
 func (in *installation) addCredentials(field, name string, credentials Credentials, url giturl.URL) (result access) {
 	hasPassword, hasToken, hasCA := !credentials.Password.IsZero(), !credentials.BearerToken.IsZero(), !credentials.CA.IsZero()
-	if in.Problems.AtMostOne(field, map[string]bool{"password": hasPassword, "bearerToken": hasToken}) == 0 && !hasCA {
-		in.Problems.Field(field, "set password, bearerToken or ca")
+	logins := map[string]bool{"password": hasPassword, "bearerToken": hasToken, "githubApp": credentials.GitHubApp != nil, "provider": credentials.Provider != ""}
+	if in.Problems.AtMostOne(field, logins) == 0 && !hasCA {
+		in.Problems.Field(field, "set password, bearerToken, githubApp, provider or ca")
 		return result
 	}
 	line := func(key string, v value.Value) value.Value {
@@ -96,6 +118,14 @@ func (in *installation) addCredentials(field, name string, credentials Credentia
 	data := map[string]value.Value{}
 	if hasCA {
 		data["ca.crt"] = value.Text(secretvalue.PEM(in.Builder, field+".ca", credentials.CA).Text)
+	}
+	if credentials.Provider != "" {
+		in.checkProvider(field+".provider", credentials.Provider, url)
+		result.provider = string(credentials.Provider)
+	}
+	if credentials.GitHubApp != nil {
+		maps.Copy(data, in.appData(field+".githubApp", *credentials.GitHubApp, url))
+		result.provider = sourcev1.GitProviderGitHub
 	}
 	if url.Scheme == "oci" {
 		if hasToken {
@@ -115,7 +145,10 @@ func (in *installation) addCredentials(field, name string, credentials Credentia
 	if hasToken {
 		data["bearerToken"] = line("bearerToken", credentials.BearerToken)
 	}
-	return access{secret: in.addSecret(field, name, secret.Config{Data: data})}
+	if len(data) > 0 {
+		result.secret = in.addSecret(field, name, secret.Config{Data: data})
+	}
+	return result
 }
 
 func (in *installation) addSecret(field, name string, config secret.Config) string {

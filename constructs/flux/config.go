@@ -76,6 +76,8 @@ type Config struct {
 	ImagePullSecret string `json:"imagePullSecret"`
 	// Tolerations go on every pod, the check Job's too.
 	Tolerations []corev1.Toleration `json:"tolerations"`
+	// WorkloadIdentity is the cloud identity of the source controller, for credentials with a provider.
+	WorkloadIdentity WorkloadIdentity `json:"workloadIdentity"`
 	// Release is the Helm release. The default is the published flux2 chart, as flux in flux-system.
 	Release helmrelease.Config `json:"release"`
 	// Wait ends the apply only once the first sync is Ready. The default is true, unless you register the
@@ -126,8 +128,47 @@ type Credentials struct {
 	Password value.Value `json:"password"`
 	// BearerToken is for Git hosts that take no password.
 	BearerToken value.Value `json:"bearerToken"`
+	// GitHubApp logs in to a Git repository as a GitHub App.
+	GitHubApp *GitHubApp `json:"githubApp"`
+	// Provider logs in with the source controller's cloud identity: aws, azure or gcp for OCI, and azure for Git.
+	Provider Provider `json:"provider"`
 	// CA is the host's certificate authority. The default is the system's.
 	CA value.Value `json:"ca"`
+}
+
+// GitHubApp is an App that is installed on the repository, and may read its contents.
+type GitHubApp struct {
+	// ID is the App ID, a number. It is not the client ID.
+	ID string `json:"id"`
+	// PrivateKey is the PEM file that GitHub made for the App.
+	PrivateKey value.Value `json:"privateKey"`
+	// InstallationID is a number. By default Flux looks up the installation of the repository's owner.
+	InstallationID string `json:"installationID"`
+	// APIURL is the host's API. The default follows from the repository's host.
+	APIURL string `json:"apiURL"`
+}
+
+// Provider is a cloud that Flux can log in to without a secret.
+type Provider string
+
+// The clouds.
+const (
+	AWS   Provider = "aws"
+	Azure Provider = "azure"
+	GCP   Provider = "gcp"
+)
+
+// WorkloadIdentity binds the source controller's ServiceAccount to identities in clouds. Leave it out where
+// the cloud keeps the binding itself, as EKS Pod Identity does.
+type WorkloadIdentity struct {
+	// AWSRoleARN is an IAM role for service accounts.
+	AWSRoleARN string `json:"awsRoleARN"`
+	// GCPServiceAccount is the email address of a Google service account.
+	GCPServiceAccount string `json:"gcpServiceAccount"`
+	// AzureClientID is that of a managed identity or an application.
+	AzureClientID string `json:"azureClientID"`
+	// AzureTenantID defaults to the cluster's tenant.
+	AzureTenantID string `json:"azureTenantID"`
 }
 
 // Kustomization is a folder that Flux applies.

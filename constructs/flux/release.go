@@ -17,7 +17,7 @@ import (
 const (
 	ChartRepository = "https://fluxcd-community.github.io/helm-charts"
 	ChartName       = "flux2"
-	ChartVersion    = "2.18.3"
+	ChartVersion    = "2.18.4"
 )
 
 var (
@@ -98,5 +98,5 @@ func (in *installation) chartValues() map[string]any {
 	if !config.Teardown {
 		values = values.With("keep", "crds", "annotations", "helm.sh/resource-policy")
 	}
-	return values
+	return in.withIdentity(values)
 }

@@ -2,6 +2,7 @@ package flux
 
 import (
 	"cmp"
+	"path"
 	"reflect"
 	"regexp"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/fluxstack/fluxstack/internal/bridge"
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/giturl"
@@ -21,7 +23,10 @@ import (
 // source is a repository's sync object, or nil when its config is at fault.
 type source = *engine.Object
 
-var commitHash = regexp.MustCompile(`^([0-9a-f]{40}|(sha256:)?[0-9a-f]{64})$`)
+var (
+	commitHash = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
+	digest     = regexp.MustCompile(`^sha256:[0-9a-f]{64}$`)
+)
 
 // addSource takes the prefix of the repository's fields in the config.
 func (in *installation) addSource(prefix, name string, repository Repository) {
@@ -49,7 +54,7 @@ func (in *installation) addSource(prefix, name string, repository Repository) {
 		}
 		object = in.addSyncObject(sourcev1.GroupVersion.WithKind(sourcev1.OCIRepositoryKind), name, access.fingerprint, wait, sourcev1.OCIRepositorySpec{
 			URL: url.String(), Reference: reference, Interval: interval, Insecure: repository.Insecure,
-			SecretRef: local(access.secret), CertSecretRef: local(access.caSecret),
+			SecretRef: local(access.secret), CertSecretRef: local(access.caSecret), Provider: access.provider,
 		})
 	} else {
 		reference := &sourcev1.GitRepositoryRef{Branch: repository.Branch, Tag: repository.Tag, SemVer: repository.Semver, Commit: repository.Commit}
@@ -57,7 +62,7 @@ func (in *installation) addSource(prefix, name string, repository Repository) {
 			reference.Branch = "main"
 		}
 		object = in.addSyncObject(sourcev1.GroupVersion.WithKind(sourcev1.GitRepositoryKind), name, access.fingerprint, wait, sourcev1.GitRepositorySpec{
-			URL: url.String(), Reference: reference, Interval: interval, SecretRef: local(access.secret),
+			URL: url.String(), Reference: reference, Interval: interval, SecretRef: local(access.secret), Provider: access.provider,
 		})
 	}
 	object.Needs = []kube.ID{kube.Secret.Named(in.namespace, access.secret), kube.Secret.Named(in.namespace, access.caSecret)}
@@ -79,8 +84,12 @@ func (in *installation) checkRevision(prefix string, repository Repository, url 
 	if _, err := semver.NewConstraint(repository.Semver); err != nil && repository.Semver != "" && !expr.Deferred(repository.Semver) {
 		in.Problems.Field(prefix+"semver", "%q is not a range, such as >=1.0.0 <2.0.0", repository.Semver)
 	}
-	if repository.Commit != "" && !expr.Deferred(repository.Commit) && !commitHash.MatchString(repository.Commit) {
-		in.Problems.Field(prefix+"commit", "%q is not a full hash; Flux takes no short ones", repository.Commit)
+	switch commit := repository.Commit; {
+	case commit == "" || expr.Deferred(commit):
+	case url.Scheme == "oci" && !digest.MatchString(commit):
+		in.Problems.Field(prefix+"commit", "%q is not a digest; write sha256: and 64 hex digits", commit)
+	case url.Scheme != "oci" && !commitHash.MatchString(commit):
+		in.Problems.Field(prefix+"commit", "%q is not a full hash; Flux takes no short ones, and no prefix", commit)
 	}
 	switch {
 	case url.Scheme == "oci" && repository.Branch != "":
@@ -93,4 +102,16 @@ func (in *installation) checkRevision(prefix string, repository Repository, url 
 		url.Scheme, url.User, url.Port = "ssh", "git", ""
 		in.Problems.Field(prefix+"deployKey", "needs an SSH URL, such as %s", url)
 	}
+}
+
+// folderInRepository checks a path, and returns it with no leading slash.
+func folderInRepository(b *bridge.Builder, field, given string) string {
+	folder := strings.TrimLeft(given, "/")
+	if strings.HasPrefix(path.Clean(folder)+"/", "../") {
+		b.Problems.Field(field, "%s leads out of the repository", given)
+	}
+	if strings.Contains(given, `\`) {
+		b.Problems.Field(field, "%s has a backslash; a path in a repository takes /", given)
+	}
+	return folder
 }

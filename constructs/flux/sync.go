@@ -67,13 +67,7 @@ func (in *installation) addKustomization(prefix, name string, all map[string]Kus
 	if !known {
 		in.Problems.Field(prefix+"repository", "there is no repository %s%s", repository, problem.Suggest(repository, slices.Collect(maps.Keys(in.sources))))
 	}
-	folder := path.Clean(strings.TrimLeft(k.Path, "/"))
-	if folder == ".." || strings.HasPrefix(folder, "../") {
-		in.Problems.Field(prefix+"path", "%s leads out of the repository", k.Path)
-	}
-	if strings.Contains(k.Path, `\`) {
-		in.Problems.Field(prefix+"path", "%s has a backslash; a path in a repository takes /", k.Path)
-	}
+	folder := path.Clean(folderInRepository(in.Builder, prefix+"path", k.Path))
 	in.Problems.Add(prefix+"targetNamespace", kube.CheckNamespace(k.TargetNamespace))
 	spec := kustomizev1.KustomizationSpec{
 		Path:     strings.TrimSuffix("./"+folder, "."),

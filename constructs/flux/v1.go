@@ -3,6 +3,7 @@ package flux
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/aws/constructs-go/constructs/v10"
@@ -23,7 +24,7 @@ type V1Config struct {
 	URL string `json:"url"`
 	// Branch defaults to main.
 	Branch string `json:"branch"`
-	// Path is the folder to apply. The default is the root.
+	// Path is the folder to apply, or several with commas between them. The default is the root.
 	Path string `json:"path"`
 	// Interval is how often to look for changes. The default is 5m.
 	Interval time.Duration `json:"interval"`
@@ -49,8 +50,7 @@ func NewV1(scope constructs.Construct, id string, config V1Config) (*Flux, error
 		if !ok || config.Cluster == nil {
 			return
 		}
-		keyConfig := config.DeployKey
-		keyConfig.Cluster, keyConfig.URL, keyConfig.Namespace = config.Cluster, url.String(), installed.Namespace
+		keyConfig := placeKey(b, "", config.DeployKey, config.Cluster, url, installed.Namespace)
 		keyConfig.DependsOn = slices.Concat(keyConfig.DependsOn, config.DependsOn)
 		key := addDeployKey(b, "", "flux-ssh", keyConfig)
 		if key == nil {
@@ -62,7 +62,7 @@ func NewV1(scope constructs.Construct, id string, config V1Config) (*Flux, error
 		release.DependsOn = slices.Concat(release.DependsOn, []cdktf.ITerraformDependable{key})
 		release.Defaults = yamldoc.Merge(map[string]any{
 			"git": map[string]any{
-				"url": url.String(), "branch": cmp.Or(config.Branch, "main"), "path": config.Path, "secretName": key.SecretName,
+				"url": url.String(), "branch": cmp.Or(config.Branch, "main"), "path": v1Paths(b, config.Path), "secretName": key.SecretName,
 				"readonly": !keyConfig.Push, "pollInterval": cmp.Or(b.Duration("interval", config.Interval), 5*time.Minute).String(),
 			},
 			"ssh":                   map[string]any{"known_hosts": key.KnownHosts},
@@ -79,4 +79,13 @@ func NewV1(scope constructs.Construct, id string, config V1Config) (*Flux, error
 		return nil, err
 	}
 	return installed, nil
+}
+
+// v1Paths drops each folder's leading slash, on which the daemon exits.
+func v1Paths(b *bridge.Builder, list string) string {
+	folders := strings.Split(list, ",")
+	for i, folder := range folders {
+		folders[i] = folderInRepository(b, "path", folder)
+	}
+	return strings.Join(folders, ",")
 }

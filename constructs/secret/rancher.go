@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/fluxstack/fluxstack/internal/bridge"
@@ -29,6 +30,7 @@ func throughRancher(b *bridge.Builder, config Config, id kube.ID, e *entries) {
 	meta := rancherProvider(b, rancher)
 
 	var block tf.Block
+	var after []*tf.Resource
 	if rancher.ProjectID != "" {
 		if e.secretType != "" && e.secretType != "Opaque" {
 			b.Problems.Field(rancherField, "a project's secret is always Opaque; use clusterID for the type %s", e.secretType)
@@ -41,12 +43,15 @@ func throughRancher(b *bridge.Builder, config Config, id kube.ID, e *entries) {
 		if e.binaryKeys != nil {
 			b.Problems.Field(rancherField, "rancher2_secret_v2 takes only text, and %s is binary; use projectID", strings.Join(e.binaryKeys, ", "))
 		}
+		// The provider plans a new type as an update, which Kubernetes refuses.
+		newType := b.Add(label, &tf.Trigger{TriggersReplace: map[string]string{"type": cmp.Or(e.secretType, "Opaque")}})
+		meta.Lifecycle, after = &tf.Lifecycle{ReplaceTriggeredBy: []string{newType.Address()}}, []*tf.Resource{newType}
 		block = &tf.RancherSecretV2{
 			Meta: meta, Name: id.Name, Cluster: rancher.ClusterID, Namespace: id.Namespace, SecretType: e.secretType,
 			Data: expr.Value("{for key, value in %s : key => base64decode(value)}", values), Labels: config.Labels, Annotations: config.describedAnnotations(),
 		}
 	}
-	r := b.Add(label, block)
+	r := b.Add(label, block, after...)
 	if b.Cluster != nil && (config.Namespace != "" || rancher.ClusterID != "") {
 		b.Objects = append(b.Objects, &engine.Object{Object: kube.Object{ID: id}, Resource: r})
 	}

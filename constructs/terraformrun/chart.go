@@ -27,6 +27,9 @@ const chartTemplate = `{{- $run := .Files.Get "run.json" | fromJson }}
 {{- end }}
 {{- $_ := set $task "env" $env }}
 {{- $_ = set $run.terraform.spec "backend" (replace "RELEASE_NAMESPACE" .Release.Namespace $run.terraform.spec.backend) }}
+{{- range $run.terraform.spec.scmAuthMethods }}
+{{- with .git.https }}{{ $_ = set .tokenSecretRef "namespace" $.Release.Namespace }}{{ end }}
+{{- end }}
 {{- with $run.module }}
 ---
 {{ toJson . }}

@@ -34,9 +34,11 @@ type Config struct {
 	API API `json:"api"`
 	// Module is what to run. Changing it starts a new run.
 	Module Module `json:"module"`
+	// GitSecret opens a private Git module: a token for an HTTPS URL, or a private key for an SSH one.
+	GitSecret *SecretKey `json:"gitSecret"`
 	// TerraformVersion defaults to 1.5.5, the last that the operator has an image for.
 	TerraformVersion string `json:"terraformVersion"`
-	// Image is a Terraform task image of your own, without its tag.
+	// Image is a Terraform task image of your own. The operator takes terraformVersion as its tag; Infrakube needs a tag.
 	Image string `json:"image"`
 
 	// Variables are the module's, of any type. They are visible in the object, so use secretVariables for secrets.
@@ -89,7 +91,7 @@ type Module struct {
 	Inline string `json:"inline"`
 	// Folder is the path of a module with no subfolders.
 	Folder string `json:"folder"`
-	// Git is a source such as https://host/repo.git//folder?ref=v1. Its variables cannot be checked.
+	// Git is a source such as https://host/repo.git//folder?ref=v1, with a ref. Its variables cannot be checked.
 	Git string `json:"git"`
 	// Stack fills a cdktf stack, which becomes the module. The stack is in an App of its own.
 	Stack func(cdktf.TerraformStack) error `json:"-"`
@@ -121,9 +123,9 @@ type Task struct {
 	Env map[string]string `json:"env"`
 	// Script replaces what the tasks run.
 	Script string `json:"script"`
-	// Resources are the pods' requests and limits.
+	// Resources are refused, since neither operator reads them. Give the namespace a LimitRange.
 	Resources *corev1.ResourceRequirements `json:"resources"`
-	// PolicyRules add to the tasks' role.
+	// PolicyRules add to the one role that all tasks share, so they need * in for.
 	PolicyRules []rbacv1.PolicyRule `json:"policyRules"`
 	// Labels go on the pods.
 	Labels map[string]string `json:"labels"`

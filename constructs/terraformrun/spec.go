@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,6 +24,7 @@ import (
 type spec struct {
 	TerraformVersion   string           `json:"terraformVersion"`
 	Module             moduleSpec       `json:"terraformModule"`
+	GitLogins          []scmAuthMethod  `json:"scmAuthMethods,omitempty"`
 	Backend            string           `json:"backend"`
 	TaskOptions        []taskOption     `json:"taskOptions"`
 	IgnoreDelete       bool             `json:"ignoreDelete,omitempty"`
@@ -56,14 +58,13 @@ type script struct {
 type environmentVariable = corev1.EnvVar
 
 type taskOption struct {
-	For         []string                     `json:"for"`
-	Env         []environmentVariable        `json:"env,omitempty"`
-	EnvFrom     []corev1.EnvFromSource       `json:"envFrom,omitempty"`
-	Script      *script                      `json:"script,omitempty"`
-	Resources   *corev1.ResourceRequirements `json:"resources,omitempty"`
-	PolicyRules []rbacv1.PolicyRule          `json:"policyRules,omitempty"`
-	Labels      map[string]string            `json:"labels,omitempty"`
-	Annotations map[string]string            `json:"annotations,omitempty"`
+	For         []string               `json:"for"`
+	Env         []environmentVariable  `json:"env,omitempty"`
+	EnvFrom     []corev1.EnvFromSource `json:"envFrom,omitempty"`
+	Script      *script                `json:"script,omitempty"`
+	PolicyRules []rbacv1.PolicyRule    `json:"policyRules,omitempty"`
+	Labels      map[string]string      `json:"labels,omitempty"`
+	Annotations map[string]string      `json:"annotations,omitempty"`
 }
 
 const (
@@ -84,7 +85,7 @@ func (r *run) spec(variables []environmentVariable) spec {
 		TerraformVersion: r.version(), Backend: r.backend(), TaskOptions: []taskOption{r.everyTask(variables)},
 		IgnoreDelete: !r.DestroyOnDelete, KeepLatestPodsOnly: !r.KeepHistory,
 		OutputsSecret: r.OutputsSecret, ServiceAccount: r.ServiceAccount, StorageClass: r.StorageClass,
-		Module: moduleSpec{Source: r.Module.Git, Inline: r.module.inline},
+		Module: moduleSpec{Source: r.Module.Git, Inline: r.module.inline}, GitLogins: r.gitLogins(),
 	}
 	if r.module.needsConfigMap() {
 		s.Module.ConfigMap = &corev1.LocalObjectReference{Name: r.moduleConfigMap()}
@@ -93,7 +94,7 @@ func (r *run) spec(variables []environmentVariable) spec {
 		s.Setup = &setup{CleanupDisk: true}
 	}
 	if r.Image != "" {
-		s.Images = map[string]image{"terraform": {Image: r.Image}}
+		s.Images = map[string]image{"terraform": {Image: r.image(s.TerraformVersion)}}
 	}
 	if r.VolumeSize != "" {
 		size, err := resource.ParseQuantity(r.VolumeSize)
@@ -117,6 +118,21 @@ func (r *run) version() string {
 		r.Problems.Field("terraformVersion", "the operator's images stop at %s; set image, or api: infrakube", lastImage)
 	}
 	return text
+}
+
+// image allows for the operator putting the version in place of all after the last colon. Infrakube takes it as it is.
+func (r *run) image(version string) string {
+	_, tag, isTagged := strings.Cut(path.Base(r.Image), ":")
+	switch {
+	case r.API == Infrakube && !isTagged && !expr.Deferred(r.Image):
+		r.Problems.Field("image", "needs a tag, since Infrakube adds none")
+	case r.API == Infrakube:
+	case isTagged && tag != version:
+		r.Problems.Field("image", "the operator would replace %s with the terraformVersion, %s; leave out the tag or digest", tag, version)
+	case !isTagged && (strings.Contains(r.Image, ":") || expr.Deferred(r.Image)):
+		return r.Image + ":" + version // or it would be cut at the registry's port
+	}
+	return r.Image
 }
 
 // From 1.6 on, the backend keeps suffixes that end in a number for the chunks of a large state.
@@ -169,7 +185,15 @@ func (r *run) task(field string, task Task) taskOption {
 			r.Problems.Field(field+".for", "there is no task %s%s", name, problem.Suggest(name, taskNames))
 		}
 	}
-	option := taskOption{For: task.For, Env: plainEnvironment(task.Env), Resources: task.Resources, PolicyRules: task.PolicyRules, Labels: task.Labels, Annotations: task.Annotations}
+	option := taskOption{For: task.For, Env: plainEnvironment(task.Env), PolicyRules: task.PolicyRules, Labels: task.Labels, Annotations: task.Annotations}
+	if task.Resources != nil {
+		r.Problems.Field(field+".resources", "the operator never reads them; give the namespace a LimitRange instead")
+	}
+	// The role is made once for each run, as its first task starts.
+	makesRole := func(name string) bool { return name == allTasks || name == "setup" || name == "setup-delete" }
+	if task.PolicyRules != nil && !slices.ContainsFunc(task.For, makesRole) {
+		r.Problems.Field(field+".policyRules", `the operator would ignore them, as all tasks share one role; give them in a task with for: ["*"]`)
+	}
 	if task.Script != "" {
 		if option.Script = (&script{Inline: task.Script}); slices.Contains(task.For, allTasks) {
 			r.Problems.Field(field+".script", "the operator ignores a script for *; name the tasks")

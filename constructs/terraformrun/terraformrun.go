@@ -102,6 +102,9 @@ func (r *run) addObjects() {
 	if r.OutputsSecret != "" {
 		r.Problems.Add("outputsSecret", kube.CheckName(r.OutputsSecret))
 		object.Makes = []kube.ID{kube.Secret.Named(r.Namespace, r.OutputsSecret)}
+		// A Secret that the operator made would be deleted with the run, even under a renamed run that still fills it.
+		empty := kube.Map{"apiVersion": "v1", "kind": kube.Secret.Kind, "metadata": map[string]any{"name": r.OutputsSecret, "namespace": r.Namespace}}
+		r.Objects = append(r.Objects, &engine.Object{Object: kube.NewObject(empty, problem.Position{}), Options: options, Implicit: true})
 	}
 	// The outputs Secret exists, empty, from the start, and pods would not notice it being filled.
 	if r.Wait == nil && r.OutputsSecret != "" || r.Wait != nil && *r.Wait {
@@ -127,6 +130,9 @@ func (r *run) checkOwnState(object *engine.Object) {
 
 func (r *run) secretNames() []string {
 	names := []string{r.CredentialsSecret}
+	if r.GitSecret != nil {
+		names = append(names, r.GitSecret.Secret)
+	}
 	for _, keys := range []map[string]SecretKey{r.SecretVariables, r.Credentials} {
 		for _, key := range keys {
 			names = append(names, key.Secret)

@@ -26,7 +26,7 @@ func TestEachFormMatchesItsSnapshot(t *testing.T) {
 	for name, config := range map[string]terraformrun.Config{
 		"defaults": minimal,
 		"overridden": {
-			Name: "queue", Namespace: "demo", API: terraformrun.Infrakube, Module: terraformrun.Module{Folder: "testdata/module"}, TerraformVersion: "1.9.0", Image: "registry.example.com/task",
+			Name: "queue", Namespace: "demo", API: terraformrun.Infrakube, Module: terraformrun.Module{Folder: "testdata/module"}, TerraformVersion: "1.9.0", Image: "registry.example.com/task:2",
 			Variables: map[string]any{"tags": map[string]any{"cost": "$(A) ${b}"}}, SecretVariables: map[string]terraformrun.SecretKey{"password": {Secret: "db", Key: "password"}},
 			CredentialsSecret: "cloud", Credentials: map[string]terraformrun.SecretKey{"TOKEN": {Secret: "api", Key: "token"}}, Env: map[string]string{"REGION": "north"},
 			ServiceAccount: "runner", StateSuffix: "queue-prod", OutputsSecret: "outputs", VolumeSize: "1Gi", StorageClass: "fast",

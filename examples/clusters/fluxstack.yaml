@@ -34,7 +34,7 @@ stacks:
       eks: {name: prod, region: eu-west-1}
   eks-token:
     cluster:
-      eks: {name: prod, region: eu-west-1, profile: ops, useToken: true}
+      eks: {name: prod, region: eu-west-1, profile: ops, roleARN: "arn:aws:iam::111122223333:role/deployer", useToken: true}
   aks:
     cluster: {aks: {}, host: "https://prod.hcp.westeurope.azmk8s.io", ca: {variable: ca}}
   two-clusters:

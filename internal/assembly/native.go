@@ -28,7 +28,8 @@ func (a *assembler) declareNative(cluster *Cluster, all []*group) string {
 	file := a.nativeFile(cluster, groups)
 	content, _ := json.Marshal(file) // strings, and JSON that we wrote
 	provider.Config = tf.NativeProvider{
-		Connection: cluster.Connection, Applying: expr.Value("terraform.applying"),
+		KubeconfigVariable: provider.Config.(tf.NativeProvider).KubeconfigVariable,
+		Connection:         cluster.Connection, Applying: expr.Value("terraform.applying"),
 		File: a.document.AddFile(cluster.Name+tf.ObjectsSuffix, tf.File{Content: content}), Digest: native.Digest(content),
 	}
 	reference := a.document.Declare(provider)

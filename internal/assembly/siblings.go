@@ -88,7 +88,7 @@ func (c *Cluster) sameAs(other *Cluster) bool {
 // isSurely reports whether two clusters are one, whatever variables each stack is given and whichever context is current.
 func (c *Cluster) isSurely(other *Cluster) bool {
 	ours, theirs := c.Connection, other.Connection
-	if ours.Host != theirs.Host || ours.Context != theirs.Context || ours.Kubeconfig != theirs.Kubeconfig {
+	if ours.Host != theirs.Host || ours.Context != theirs.Context || ours.Kubeconfig != theirs.Kubeconfig || ours.Kubeconfigs != theirs.Kubeconfigs {
 		return false
 	}
 	return ours.Host+ours.Context != "" && !expr.Deferred(ours.Host+ours.Context) && !holdsToken(ours.Kubeconfig)

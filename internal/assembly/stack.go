@@ -25,6 +25,8 @@ type Stack struct {
 	Dir    string
 	Remote *remote.Store
 	Units  []*Unit
+	// Kubeconfigs decides the files of a cluster that names none.
+	Kubeconfigs Kubeconfigs
 	// InState holds the references of providers that state uses, each with what to say if no unit declares it.
 	InState map[string]problem.Problem
 	// Project lists the stacks of the same App, this one too.
@@ -97,6 +99,8 @@ type Unit struct {
 	Overrides map[string]map[string]any
 	// TakesOver lists the addresses of hand-written resources whose objects the unit now manages.
 	TakesOver []string
+	// Reads lists the user's files that Terraform will open, as the user spelled them.
+	Reads []string
 }
 
 // Add declares a managed resource.
@@ -111,8 +115,14 @@ func (u *Unit) Path(name string) string { return files.Resolve(u.Stack.Dir, name
 
 // TerraformPath returns text that stands for a user's path as Terraform, in the stack's folder, must spell it.
 func (u *Unit) TerraformPath(name string) string {
+	if expr.Deferred(name) {
+		return name
+	}
+	if !slices.Contains(u.Reads, name) {
+		u.Reads = append(u.Reads, name)
+	}
 	switch {
-	case expr.Deferred(name), filepath.IsAbs(name):
+	case filepath.IsAbs(name):
 		return name
 	case strings.HasPrefix(name, "~/"):
 		return expr.Ref("pathexpand(%s)", expr.Quote(name))

@@ -37,6 +37,8 @@ type AppOptions struct {
 	LockMode remote.Mode
 	// Publishes says that Publish will be called.
 	Publishes bool
+	// IgnoresKubeconfig gives the same output whatever KUBECONFIG says, as snapshots need.
+	IgnoresKubeconfig bool
 }
 
 // NewApp starts Node if need be. Close the App when done.
@@ -61,6 +63,9 @@ func NewApp(options AppOptions) (*App, error) {
 		return nil, err
 	}
 	app := &App{Draft: draft, state: &appState{dir: dir, outdir: outdir, lockMode: options.LockMode}}
+	if !options.IgnoresKubeconfig {
+		app.state.kubeconfigs = assembly.KubeconfigsOfEnvironment()
+	}
 	if err := Guard(func() error {
 		app.App = cdktf.NewApp(&cdktf.AppConfig{Outdir: &draft, StackTraces: new(false)})
 		apps[app.Node()] = app.state

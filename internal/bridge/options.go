@@ -22,6 +22,9 @@ func (b *Builder) Duration(field string, duration time.Duration) time.Duration {
 // Uninstall drops all that the construct and its children declared, but for their providers: Terraform needs
 // those to delete what they made.
 func (b *Builder) Uninstall() {
+	if b.Problems != nil {
+		return // the cluster would outlive the construct, and keep its providers
+	}
 	for _, u := range b.Stack.Units[slices.Index(b.Stack.Units, b.Unit):] {
 		providers, variables, locals := u.Providers, u.Variables, u.Locals
 		u.Document, u.Objects, u.Release, u.Overrides = tf.NewDocument(), nil, nil, nil

@@ -31,7 +31,8 @@ type appState struct {
 	// failures gathers what goes wrong inside callbacks. It is nil for an App that is not ours.
 	failures *problem.List
 	// advised keeps an App that is not ours from repeating its advice for each stack.
-	advised bool
+	advised     bool
+	kubeconfigs assembly.Kubeconfigs
 }
 
 // stackState is our side of a stack.
@@ -64,9 +65,15 @@ func appOf(scope constructs.IConstruct) *appState {
 	key := app.Node()
 	if apps[key] == nil {
 		dir, _ := os.Getwd()
-		apps[key] = &appState{dir: dir, outdir: *app.Outdir()}
+		apps[key] = &appState{dir: dir, outdir: *app.Outdir(), kubeconfigs: assembly.KubeconfigsOfEnvironment()}
 	}
 	return apps[key]
+}
+
+// KubeconfigsOf returns what the App of a scope takes for KUBECONFIG. A scope with no App is NewStack's to report.
+func KubeconfigsOf(scope constructs.Construct) (kubeconfigs assembly.Kubeconfigs) {
+	_ = Guard(func() error { kubeconfigs = appOf(scope).kubeconfigs; return nil })
+	return kubeconfigs
 }
 
 func (a *appState) store(dir string) *remote.Store {
@@ -91,6 +98,7 @@ func stateOf(stack cdktf.TerraformStack) *stackState {
 			model: &assembly.Stack{Name: *key.Id(), Dir: app.dir, Remote: app.store(app.dir), Project: app.models},
 		}
 		state.model.Resolve = state.preview
+		state.model.Kubeconfigs = app.kubeconfigs
 		states[key], app.stacks = state, append(app.stacks, state)
 		state.hook()
 	}

@@ -3,6 +3,7 @@ package order
 
 import (
 	"cmp"
+	"maps"
 	"strings"
 
 	"github.com/fluxstack/fluxstack/internal/kube"
@@ -71,17 +72,13 @@ func Infer(objects []*kube.Object) (Result, error) {
 		prerequisites: map[int][]int{},
 	}
 	for i, o := range objects {
-		for _, id := range o.Makes {
-			in.byID[id.Key()] = i
-		}
-	}
-	for i, o := range objects {
 		in.byID[o.Key()] = i
 		in.byKind[o.GroupKind] = append(in.byKind[o.GroupKind], i)
 		if o.GroupKind == kube.Definition {
 			in.definitions[o.Defines()] = i
 		}
 	}
+	in.makers()
 	in.aggregatedRoles()
 	for i := range objects {
 		in.references(i)
@@ -93,6 +90,18 @@ func Infer(objects []*kube.Object) (Result, error) {
 	in.controllers()
 	in.offspring()
 	return in.Result, in.problems.Err()
+}
+
+// makers lets an object stand for what it fills, so that readers wait for it. What it fills, if declared, comes first.
+func (in *inference) makers() {
+	makers := map[kube.ID]int{}
+	for i, o := range in.objects {
+		for _, id := range o.Makes {
+			in.link(i, id, Required)
+			makers[id.Key()] = i
+		}
+	}
+	maps.Copy(in.byID, makers)
 }
 
 func (in *inference) edge(from, to int, strength Strength) {

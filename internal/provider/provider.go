@@ -51,7 +51,9 @@ func (fluxstack) Schema(_ context.Context, _ provider.SchemaRequest, response *p
 		"objects_sha256": schema.StringAttribute{Required: true},
 		"applying":       schema.BoolAttribute{Required: true},
 
-		"config_path":            schema.StringAttribute{Required: true},
+		"config_path":            optional,
+		"config_paths":           schema.ListAttribute{Optional: true, ElementType: types.StringType},
+		"kubeconfig_variable":    optional,
 		"config_context":         optional,
 		"host":                   optional,
 		"token":                  sensitive,
@@ -75,17 +77,19 @@ type settings struct {
 	Digest   string `tfsdk:"objects_sha256"`
 	Applying bool   `tfsdk:"applying"`
 
-	Kubeconfig        types.String `tfsdk:"config_path"`
-	Context           types.String `tfsdk:"config_context"`
-	Host              types.String `tfsdk:"host"`
-	Token             types.String `tfsdk:"token"`
-	CA                types.String `tfsdk:"cluster_ca_certificate"`
-	ClientCertificate types.String `tfsdk:"client_certificate"`
-	ClientKey         types.String `tfsdk:"client_key"`
-	ServerName        types.String `tfsdk:"tls_server_name"`
-	ProxyURL          types.String `tfsdk:"proxy_url"`
-	Insecure          types.Bool   `tfsdk:"insecure"`
-	Exec              *plugin      `tfsdk:"exec"`
+	Kubeconfig         types.String   `tfsdk:"config_path"`
+	Kubeconfigs        []types.String `tfsdk:"config_paths"`
+	KubeconfigVariable types.String   `tfsdk:"kubeconfig_variable"`
+	Context            types.String   `tfsdk:"config_context"`
+	Host               types.String   `tfsdk:"host"`
+	Token              types.String   `tfsdk:"token"`
+	CA                 types.String   `tfsdk:"cluster_ca_certificate"`
+	ClientCertificate  types.String   `tfsdk:"client_certificate"`
+	ClientKey          types.String   `tfsdk:"client_key"`
+	ServerName         types.String   `tfsdk:"tls_server_name"`
+	ProxyURL           types.String   `tfsdk:"proxy_url"`
+	Insecure           types.Bool     `tfsdk:"insecure"`
+	Exec               *plugin        `tfsdk:"exec"`
 }
 
 type plugin struct {
@@ -104,6 +108,10 @@ func (fluxstack) Configure(ctx context.Context, request provider.ConfigureReques
 	file, err := readFile(given.File, given.Digest)
 	if err != nil {
 		response.Diagnostics.AddError("Cannot read the stack's objects", err.Error())
+		return
+	}
+	if err := given.checkKubeconfigVariable(); err != nil {
+		response.Diagnostics.AddError("KUBECONFIG has changed since synthesis", err.Error())
 		return
 	}
 	var connection *api.Connection
@@ -125,6 +133,15 @@ func readFile(path, digest string) (*native.File, error) {
 	return file, json.Unmarshal(content, file)
 }
 
+// checkKubeconfigVariable keeps a run from going to another cluster than kubectl would in the same shell.
+func (s settings) checkKubeconfigVariable() error {
+	then, now := s.KubeconfigVariable.ValueString(), os.Getenv("KUBECONFIG")
+	if s.KubeconfigVariable.IsNull() || now == "" || now == then {
+		return nil
+	}
+	return fmt.Errorf("it was %q, and is %q now; synthesize again, or set the cluster's kubeconfig", then, now)
+}
+
 func (s settings) connection() *api.Connection {
 	connection := &api.Connection{
 		Kubeconfig: s.Kubeconfig.ValueString(), Context: s.Context.ValueString(),
@@ -136,6 +153,9 @@ func (s settings) connection() *api.Connection {
 			Token:                 s.Token.ValueString(),
 			ClientCertificateData: []byte(s.ClientCertificate.ValueString()), ClientKeyData: []byte(s.ClientKey.ValueString()),
 		},
+	}
+	for _, path := range s.Kubeconfigs {
+		connection.Kubeconfigs = append(connection.Kubeconfigs, path.ValueString())
 	}
 	if s.Exec != nil {
 		connection.User.Exec = s.Exec.config()

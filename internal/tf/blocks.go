@@ -147,6 +147,7 @@ func (*HelmRelease) Type() string { return "helm_release" }
 type Trigger struct {
 	Meta
 	TriggersReplace map[string]string `json:"triggers_replace,omitempty"`
+	Input           string            `json:"input,omitempty"`
 }
 
 func (*Trigger) Type() string { return "terraform_data" }
@@ -168,6 +169,8 @@ type GitLabKey struct {
 	Title   string `json:"title"`
 	Key     string `json:"key"`
 	CanPush bool   `json:"can_push"`
+	// ExpiresAt needs a newer provider than the rest.
+	ExpiresAt string `json:"expires_at,omitempty"`
 }
 
 func (*GitLabKey) Type() string { return "gitlab_deploy_key" }

@@ -95,6 +95,9 @@ func (e *Encoded) Tree(theirs map[string]any, expressions map[string]string) map
 		r := e.Resources[i]
 		section, resourceType := cmp.Or(string(r.Mode), "resource"), r.Block.Type()
 		require(ProviderOf(resourceType))
+		if newer, isNeeded := requirementOf(r.Block); isNeeded {
+			required[ProviderOf(resourceType)] = template(newer)
+		}
 		var body any = formatted(text)
 		if dependsOn := r.Block.Common().DependsOn; r.Override != nil || slices.ContainsFunc(dependsOn, expr.Deferred) || at(theirs, section, resourceType)[r.Name] != nil {
 			fields := decode(text)

@@ -19,7 +19,9 @@ type Requirement struct {
 // RequiredVersion is the first Terraform, and the first OpenTofu, with write-only attributes.
 const RequiredVersion = ">= 1.11.0"
 
-// Requirements holds every provider that fluxstack may declare.
+const belowNextGitLab = "< 20.0.0"
+
+// Requirements holds every provider that fluxstack may declare. Each stops short of a major version not yet seen.
 var Requirements = map[string]Requirement{
 	Native:     {native.Source, native.Versions},
 	Kubernetes: {"hashicorp/kubernetes", ">= 2.36.0, < 4.0.0"},
@@ -27,11 +29,17 @@ var Requirements = map[string]Requirement{
 	// From 2.3.0 on, it cannot plan against a cluster that does not exist yet.
 	Kubectl:    {"alekc/kubectl", "~> 2.1.3"},
 	"tls":      {"hashicorp/tls", "~> 4.1"},
-	"gitlab":   {"gitlabhq/gitlab", ">= 16.4.1"},
-	"github":   {"integrations/github", ">= 5.45.0"},
-	"rancher2": {"rancher/rancher2", ">= 13.1.4"},
-	"google":   {"hashicorp/google", ">= 7.33.0"},
-	"aws":      {"hashicorp/aws", ">= 6.0.0"},
+	"gitlab":   {"gitlabhq/gitlab", ">= 16.4.1, " + belowNextGitLab},
+	"github":   {"integrations/github", ">= 5.45.0, < 7.0.0"},
+	"rancher2": {"rancher/rancher2", ">= 13.1.4, < 16.0.0"},
+	"google":   {"hashicorp/google", ">= 7.33.0, < 9.0.0"},
+	"aws":      {"hashicorp/aws", ">= 6.0.0, < 7.0.0"},
+}
+
+// requirementOf returns what a resource needs beyond its provider's entry in Requirements, if anything.
+func requirementOf(block Block) (Requirement, bool) {
+	key, isKey := block.(*GitLabKey)
+	return Requirement{Requirements["gitlab"].Source, ">= 18.1.0, " + belowNextGitLab}, isKey && key.ExpiresAt != ""
 }
 
 // ProviderConfig is the body of a provider block.
@@ -59,7 +67,9 @@ func (p Provider) Reference() string {
 // Connection is how to reach a cluster, in the words that all its providers share. Empty settings are
 // written out, because a missing one is taken from the KUBE_* variables of whoever runs Terraform.
 type Connection struct {
-	Kubeconfig        string `json:"config_path"`
+	// Kubeconfig is one file, and Kubeconfigs stands for a list of them. Most providers refuse both keys together.
+	Kubeconfig        string `json:"config_path,omitempty"`
+	Kubeconfigs       string `json:"config_paths,omitempty"`
 	Context           string `json:"config_context"`
 	Host              string `json:"host"`
 	Token             string `json:"token"`
@@ -85,6 +95,8 @@ type NativeProvider struct {
 	File     string `json:"objects_file"`
 	Digest   string `json:"objects_sha256"`
 	Applying string `json:"applying"`
+	// KubeconfigVariable is what KUBECONFIG said at synthesis, if it decided the connection.
+	KubeconfigVariable *string `json:"kubeconfig_variable,omitempty"`
 }
 
 func (NativeProvider) Provider() string { return Native }
@@ -106,8 +118,10 @@ func (HelmProvider) Provider() string { return Helm }
 // KubectlProvider configures alekc/kubectl.
 type KubectlProvider struct {
 	Connection
-	LoadKubeconfig bool `json:"load_config_file"`
-	Retries        int  `json:"apply_retry_count"`
+	// Path is written even when empty, or the provider would take all of KUBECONFIG for one file's name.
+	Path           string `json:"config_path"`
+	LoadKubeconfig bool   `json:"load_config_file"`
+	Retries        int    `json:"apply_retry_count"`
 }
 
 func (KubectlProvider) Provider() string { return Kubectl }
@@ -129,7 +143,9 @@ func (GitLabProvider) Provider() string { return "gitlab" }
 type GitHubProvider struct {
 	BaseURL string `json:"base_url"`
 	Owner   string `json:"owner"`
-	Token   string `json:"token,omitempty"`
+	// Organization repeats Owner. It is deprecated, but GITHUB_OWNER and GITHUB_ORGANIZATION give way to nothing else.
+	Organization string `json:"organization"`
+	Token        string `json:"token,omitempty"`
 }
 
 func (GitHubProvider) Provider() string { return "github" }
@@ -145,8 +161,14 @@ func (RancherProvider) Provider() string { return "rancher2" }
 
 // AWSProvider configures hashicorp/aws.
 type AWSProvider struct {
-	Region  string `json:"region"`
-	Profile string `json:"profile,omitempty"`
+	Region  string   `json:"region"`
+	Profile string   `json:"profile,omitempty"`
+	Role    *AWSRole `json:"assume_role,omitempty"`
+}
+
+// AWSRole is a role for the aws provider to assume.
+type AWSRole struct {
+	ARN string `json:"role_arn"`
 }
 
 func (AWSProvider) Provider() string { return "aws" }

@@ -14,15 +14,17 @@ import (
 // Connection is a kubeconfig's context, and what is laid over it.
 type Connection struct {
 	Kubeconfig, Context string
-	Server              clientcmdapi.Cluster
-	User                clientcmdapi.AuthInfo
+	// Kubeconfigs are merged as kubectl merges them, if there is no Kubeconfig.
+	Kubeconfigs []string
+	Server      clientcmdapi.Cluster
+	User        clientcmdapi.AuthInfo
 }
 
 const dialTimeout = 10 * time.Second
 
-// config reads nothing but the named file: no variable, and no pod's service account, can lead to another cluster.
+// config reads nothing but the named files: no variable, and no pod's service account, can lead to another cluster.
 func (c Connection) config() (*rest.Config, error) {
-	rules := &clientcmd.ClientConfigLoadingRules{ExplicitPath: c.Kubeconfig}
+	rules := &clientcmd.ClientConfigLoadingRules{ExplicitPath: c.Kubeconfig, Precedence: c.Kubeconfigs}
 	loaded, err := rules.Load()
 	if err != nil {
 		return nil, err

@@ -1,0 +1,66 @@
+package cluster
+
+import (
+	"strings"
+
+	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/tf"
+)
+
+// absentKubeconfig stands in for a file that the apply has yet to write. An empty one would send the provider
+// to the cluster that Terraform itself runs in. Nothing can listen on port 0, and errors quote the path.
+const absentKubeconfig = emptyKubeconfig + `current-context: absent
+clusters:
+- name: absent
+  cluster: {server: "https://127.0.0.1:0/the-kubeconfig-does-not-exist"}
+contexts:
+- name: absent
+  context: {cluster: absent}
+`
+
+func connectByKubeconfig(b *bridge.Builder, config Config) tf.Connection {
+	b.Cluster.MadeInStack = comesFromResource(b, config.Kubeconfig+config.Context)
+	connection := tf.Connection{Context: config.Context}
+	paths := b.Stack.Kubeconfigs.Paths(config.Kubeconfig)
+	if len(paths) == 1 {
+		connection.Kubeconfig = b.TerraformPath(paths[0])
+		return connection
+	}
+	if b.Stack.Kubeconfigs.Rival != "" {
+		b.Problems.Field("", "KUBECONFIG lists several files, and the registry providers would prefer KUBE_CONFIG_PATH; unset one of them, or set kubeconfig")
+	}
+	connection.Kubeconfigs = expr.Value("[%s]", strings.Join(quoted(b, paths), ", "))
+	return connection
+}
+
+func quoted(b *bridge.Builder, paths []string) (expressions []string) {
+	for _, path := range paths {
+		expressions = append(expressions, expr.Quote(b.TerraformPath(path)))
+	}
+	return expressions
+}
+
+// followedVariable is the KUBECONFIG that the connection was made for, or nil if that plays no part.
+func followedVariable(b *bridge.Builder, config Config) *string {
+	if config.Kubeconfig != "" || config.Context == "" && !config.CurrentContext {
+		return nil
+	}
+	return new(expr.Literal(b.Stack.Kubeconfigs.Variable))
+}
+
+// withExistingFiles is for the kubernetes provider, which from 3.2.1 on refuses a path with no file behind it.
+func withExistingFiles(b *bridge.Builder, config Config, connection tf.Connection) tf.Connection {
+	switch {
+	case connection.Kubeconfigs != "":
+		// If there is none at all, the refusal is right.
+		connection.Kubeconfigs = expr.Value("coalescelist([for file in %s : file if try(fileexists(file), false)], %[1]s)", expr.Quote(connection.Kubeconfigs))
+	case expr.Deferred(config.Kubeconfig):
+		absent := b.AddFile("absent.kubeconfig", tf.File{Content: []byte(absentKubeconfig)})
+		const choice = "fileexists(pathexpand(%s)) ? %s : %q"
+		path := expr.Quote(connection.Kubeconfig)
+		connection.Kubeconfig = expr.Ref(choice, path, path, absent)
+		connection.Context = expr.Ref(choice, path, expr.Quote(connection.Context), "")
+	}
+	return connection
+}

@@ -1,0 +1,20 @@
+package tf_test
+
+import (
+	"testing"
+
+	"github.com/hashicorp/go-version"
+
+	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/internal/tf"
+)
+
+func TestEveryRegistryProviderHasAnUpperBound(t *testing.T) {
+	for name, requirement := range tf.Requirements {
+		constraint, err := version.NewConstraint(requirement.Version)
+		testkit.OK(t, err)
+		if name != tf.Native && constraint.Check(version.Must(version.NewVersion("999.0.0"))) {
+			t.Errorf("%s takes any later version: %s", name, requirement.Version)
+		}
+	}
+}
