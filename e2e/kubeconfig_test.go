@@ -18,13 +18,13 @@ import (
 func TestEveryProviderAndTheBackendMergeTheFilesOfKUBECONFIG(t *testing.T) {
 	onBoth(t, func(p *project) {
 		// Only the merge logs in: the first file names the context and has the right user, and the second has the cluster.
-		p.write("kube/${first}", fmt.Sprintf(`current-context: merged
+		p.write("kube/the first", fmt.Sprintf(`current-context: merged
 contexts: [{name: merged, context: {cluster: %s, user: %[1]s}}]
 users: [{name: %[1]s, user: {token: %q}}]`, p.cluster.Context, p.cluster.Token))
 		wrongToken := strings.ReplaceAll(string(must(os.ReadFile(p.cluster.Kubeconfig))), p.cluster.Token, "wrong")
-		p.write("kube/second", wrongToken)
+		p.write("kube/second", strings.Replace(wrongToken, "current-context: ", "current-context: not-", 1))
 		p.ok(files.Write(filepath.Join(p.home, ".kube", "config"), []byte(wrongToken), files.Private))
-		list := "kube/missing::kube/${first}:" + filepath.Join(p.dir, "kube/second")
+		list := "kube/missing::kube/the first:" + filepath.Join(p.dir, "kube/second")
 		p.setenv("KUBECONFIG", list)
 		p.writeAllProviders()
 		p.write("typed.yaml", configMap("typed", "1"))

@@ -92,7 +92,7 @@ func providers(b *bridge.Builder, config Config, connection tf.Connection) map[s
 		tf.NativeProvider{Connection: connection, KubeconfigVariable: followedVariable(b, config)},
 		tf.KubernetesProvider{Connection: withExistingFiles(b, config, connection)},
 		tf.HelmProvider{Connection: connection, QPS: helmQPS, Burst: helmBurst},
-		tf.KubectlProvider{Connection: connection, Path: connection.Kubeconfig, LoadKubeconfig: connection.Host == "", Retries: kubectlRetries},
+		tf.KubectlProvider{Connection: withMirroredFiles(connection), Path: connection.Kubeconfig, LoadKubeconfig: connection.Host == "", Retries: kubectlRetries},
 	} {
 		name := body.Provider()
 		blocks[name] = tf.Provider{Alias: b.Cluster.Name, Config: body, Override: b.Map("overrides."+name, config.Overrides[name])}

@@ -64,3 +64,12 @@ func withExistingFiles(b *bridge.Builder, config Config, connection tf.Connectio
 	}
 	return connection
 }
+
+// withMirroredFiles is for the kubectl provider, in which the last file to define a name wins. In a list that
+// reads the same from both ends, first and last are the same file.
+func withMirroredFiles(connection tf.Connection) tf.Connection {
+	if connection.Kubeconfigs != "" {
+		connection.Kubeconfigs = expr.Value("concat(%s, reverse(%[1]s))", expr.Quote(connection.Kubeconfigs))
+	}
+	return connection
+}
