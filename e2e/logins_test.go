@@ -174,7 +174,8 @@ func TestAKeyThatExpiresSuitsGitLabsLimitAndIsRenewedByAnApply(t *testing.T) {
 	body := must(json.Marshal(map[string]any{"title": key.Title, "key": key.PublicKey, "expires_at": expiry()}))
 	request := must(http.NewRequestWithContext(f.ctx(), http.MethodPost, f.host.GitLabURL+"projects/"+url.PathEscape(fleet)+"/deploy_keys", bytes.NewReader(body)))
 	request.Header.Set("Private-Token", f.host.Token)
-	response := must(http.DefaultClient.Do(request))
+	response, err := http.DefaultClient.Do(request)
+	f.ok(err)
 	defer response.Body.Close()
 	testkit.Equal(t, response.StatusCode, http.StatusCreated)
 }
