@@ -94,7 +94,7 @@ func (j *junction) declare(document *tf.Document) string {
 	if document.Locals[j.name] == nil {
 		var references []string
 		for _, member := range j.members {
-			references = append(references, member.Resource.Touch())
+			references = append(references, member.last().Touch())
 		}
 		document.Locals[j.name] = slices.Compact(references)
 	}

@@ -40,6 +40,8 @@ type AppOptions struct {
 	LockMode remote.Mode
 	// Publishes says that Publish will be called.
 	Publishes bool
+	// IgnoresKubeconfig gives the same output whatever KUBECONFIG says, as snapshots need.
+	IgnoresKubeconfig bool
 }
 
 // NewApp starts Node if need be. Close the App when done.
@@ -67,6 +69,9 @@ func NewApp(options AppOptions) (*App, error) {
 	app := &App{Draft: draft, state: &appState{dir: dir, outdir: outdir, lockMode: options.LockMode}}
 	if options.Publishes {
 		app.stopWatching = app.removeDraftOnInterrupt()
+	}
+	if !options.IgnoresKubeconfig {
+		app.state.kubeconfigs = assembly.KubeconfigsOfEnvironment()
 	}
 	if err := Guard(func() error {
 		app.App = cdktf.NewApp(&cdktf.AppConfig{Outdir: &draft, StackTraces: new(false), Context: new(moduleContext(dir))})

@@ -79,26 +79,11 @@ func isNamespaced(o *Object) tf.Condition {
 }
 
 // filledByOthers lists the fields that installs leave blank for a controller, so that it is not taken for drift.
-func filledByOthers(o *Object) (fields []string) {
-	blankBundle := func(holder kube.Map, path string) {
-		// A lone newline is the usual stand-in.
-		if holder["caBundle"] == "Cg==" {
-			fields = append(fields, path+".caBundle")
-		}
-	}
-	switch o.GroupKind {
-	case kube.Secret:
+func filledByOthers(o *Object) []string {
+	if o.GroupKind == kube.Secret {
 		return []string{"data"}
-	case kube.Definition:
-		blankBundle(o.Body.Map("spec", "conversion", "webhook", "clientConfig"), "spec.conversion.webhook.clientConfig")
-	case kube.APIService:
-		blankBundle(o.Body.Map("spec"), "spec")
-	case kube.MutatingWebhooks, kube.ValidatingWebhooks:
-		for i, webhook := range o.Body.Maps("webhooks") {
-			blankBundle(webhook.Map("clientConfig"), fmt.Sprintf("webhooks.%d.clientConfig", i))
-		}
 	}
-	return fields
+	return o.StandInBundles()
 }
 
 // hiddenFields lists the smallest fields that hold what may be sensitive and that the provider can mask in

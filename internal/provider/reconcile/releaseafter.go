@@ -135,7 +135,7 @@ func (s *Session) refuseShared(objects []chartObject) error {
 	for _, o := range objects {
 		if o.GroupKind != kube.Namespace && s.isClaimed(o) {
 			return fmt.Errorf("its chart has %s, which is also declared outside it; an object has one owner\n"+
-				"To move the object out of the release, take it out of the chart in the same change.", o.key()) //nolint:staticcheck // lines after the first are sentences
+				"To move the object out of the release, take it out of the chart in the same change", o.key())
 		}
 	}
 	return nil

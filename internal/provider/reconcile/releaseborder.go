@@ -167,7 +167,7 @@ func (s *Session) refuseToTake(ctx context.Context, releases *releaseShelf, d de
 	}
 	return fmt.Errorf("belongs to the Helm release %s, which would delete it\nNothing was changed. Do one of these first:\n"+
 		"  - Give the object the annotation %s: keep in the chart, and upgrade the release.\n"+
-		"  - Declare the release in this stack with adopt: true, and apply. Then move the object.", owners.Release, resourcePolicy) //nolint:staticcheck // lines after the first are sentences
+		"  - Declare the release in this stack with adopt: true, and apply. Then move the object", owners.Release, resourcePolicy)
 }
 
 // isLeavingUs reports whether the inventory has a release that the stack no longer declares, under the mark that it has.
@@ -198,7 +198,7 @@ func (s *Session) refuseBundleLoss(ctx context.Context, client *api.Client) erro
 			if !o.isKept() && !s.isClaimed(o) {
 				return fmt.Errorf("changes in the apply that deletes %s from a set of engine helm, and its chart may have that object\n"+
 					"Nothing was changed. To move the object, undo this, apply once with handOver: true on the set, and then give the release "+
-					"adopt: true. To delete it, apply that by itself first.", o.key()) //nolint:staticcheck // lines after the first are sentences
+					"adopt: true. To delete it, apply that by itself first", o.key())
 			}
 		}
 	}
