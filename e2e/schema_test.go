@@ -39,7 +39,7 @@ func TestEveryExampleValidates(t *testing.T) {
 
 var (
 	resourceBlocks = []tf.Block{
-		&tf.Objects{}, &tf.Inventory{}, &tf.Cleanup{}, &tf.PublicKey{}, &tf.FluxAdoption{},
+		&tf.Objects{}, &tf.Inventory{}, &tf.Cleanup{}, &tf.PublicKey{}, &tf.FluxAdoption{}, &tf.BeforeRelease{}, &tf.AfterRelease{},
 		&tf.KubectlManifest{}, &tf.KubernetesManifest{}, &tf.Secret{}, &tf.SecretData{}, &tf.HelmRelease{}, &tf.Trigger{},
 		&tf.GitLabKey{}, &tf.GitHubKey{}, &tf.RancherSecret{}, &tf.RancherSecretV2{},
 	}
@@ -90,6 +90,7 @@ func TestEveryFieldOfEveryBlockIsInTheProvidersSchema(t *testing.T) {
 	if declared := countBlockTypes(); checked != declared {
 		t.Errorf("checked %d blocks, but package tf declares %d", checked, declared)
 	}
+	compare(t, "helm_release", reflect.TypeFor[tf.GuardedRelease](), providers[tf.Helm].ResourceSchemas["helm_release"].Block)
 	if !providers[tf.Native].ResourceSchemas["fluxstack_objects"].Block.Attributes["inputs"].WriteOnly {
 		t.Error("inputs is not write-only")
 	}

@@ -57,7 +57,7 @@ func TestARunWaitsForTheOperator(t *testing.T) {
 		_, err := terraformrun.NewOperator(stack, "operator", helmrelease.Config{Cluster: config.Cluster})
 		return err
 	})
-	testkit.Equal(t, built.Object("Terraform", "default", "queue").Resource.DependsOn, []string{built.Resource("helm_release").Address})
+	testkit.Equal(t, built.Object("Terraform", "default", "queue").Resource.DependsOn, []string{built.Resource("fluxstack_after_release").Address})
 }
 
 func TestTwoRunsOnOneStateAreRefused(t *testing.T) {
