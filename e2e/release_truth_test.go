@@ -98,7 +98,7 @@ func TestAnExpiredLoginOrAKilledApplyNeedsNoRepair(t *testing.T) {
 		p.ok(apply.Start())
 		var once sync.Once
 		proxy.Intercept(func(_ http.ResponseWriter, r *http.Request) bool {
-			isIt := r.Method == method && strings.Contains(r.URL.Path, "/configmaps") && strings.HasPrefix(r.UserAgent(), "terraform-provider-helm")
+			isIt := r.Method == method && strings.Contains(r.URL.Path, "/configmaps")
 			if isIt {
 				once.Do(func() { _ = killGroup(apply.Process.Pid) })
 			}
