@@ -131,7 +131,7 @@ func TestAnExpiredLoginOrAKilledApplyNeedsNoRepair(t *testing.T) {
 	// State may also lose a release to an apply that is killed just after the install.
 	address := strings.Fields(p.run(p.terraform.Command(p.ctx()).Path, "-chdir="+p.stackDir("dev"), "state", "list"))
 	p.run(p.terraform.Command(p.ctx()).Path, "-chdir="+p.stackDir("dev"), "state", "rm", address[len(address)-1])
-	p.expectChanges("update fluxstack_after_release.", "create helm_release.")
+	p.expectChanges("create helm_release.", "update fluxstack_after_release.")
 	p.converge()
 	use("2.0.0", "3")
 	p.converge()
