@@ -11,7 +11,7 @@ func TestObjectsKeepTheirUIDsBetweenAChartAndASet(t *testing.T) {
 		use := func(inChart, inSet string) {
 			p.chartOf("chart", "1.0.0", stays, inChart)
 			p.write("app.yaml", inOneFile(configMapYAML("plain", "1"), inSet))
-			p.synth("releases: {app: {chart: chart}}\nmanifests: {app: {sources: [app.yaml], teardown: true}}")
+			p.synth("releases: {app: {chart: chart}}\nmanifests: {app: {sources: [app.yaml]}}")
 		}
 		use(moves, configMapYAML("dropped", "1"))
 		p.converge()
@@ -32,7 +32,7 @@ func TestObjectsKeepTheirUIDsBetweenAChartAndASet(t *testing.T) {
 		p.expectGone("configmap dropped")
 
 		// The release goes, and its objects come back to the set.
-		p.declare("teardown: true,", configMapYAML("plain", "1"), moves)
+		p.declare("", configMapYAML("plain", "1"), moves)
 		p.converge()
 		same()
 		p.expectGone("configmap stays", "secret sh.helm.release.v1.app.v3")
@@ -49,16 +49,25 @@ func TestObjectsKeepTheirUIDsBetweenReleases(t *testing.T) {
 	same := p.watch("configmap moves")
 
 	p.chartOf("first", "1.0.0", own)
+	p.chartOf("second", "1.0.0", own, moves, rejectedYAML)
+	p.resynth()
+	p.applyFails("Invalid value")
 	p.chartOf("second", "1.0.0", own, moves)
+	p.write("second/crds/gears.yaml", gearCRD("size"))
 	p.resynth()
 	p.converge()
 	same()
 	p.expectGone("configmap dropped")
 	p.expectField("configmap first", "<nil>", "metadata", "annotations", "helm.sh/resource-policy")
 
+	// An atomic release would delete what it had taken, were it to fail.
+	p.write("second/crds/gears.yaml", gearCRD("size", "colour"))
+	p.synth("releases:\n  first: {chart: first}\n  renamed: {chart: second, atomic: true}")
+	p.applyFails("invalid ownership metadata")
 	p.synth("releases:\n  first: {chart: first}\n  renamed: {chart: second}")
 	p.converge()
 	same()
+	p.kubectlApply(gearYAML("colour: red"))
 	p.expectGone("configmap second")
 	p.destroy()
 	p.expectGone("configmap moves", "configmap first", "configmap renamed")
@@ -108,4 +117,28 @@ func TestASetOfEngineHelmBecomesAReleaseByTheStepsThatItsRefusalGives(t *testing
 	p.synth("releases: {app: {chart: chart, adopt: true}}")
 	p.converge()
 	same()
+}
+
+func TestAFailedFirstInstallIsRemovedAndOthersObjectsAreLeftAlone(t *testing.T) {
+	p := newProject(t, "terraform")
+	p.kubectlApply(gearCRD("size", "colour"))
+	use := func(templates ...string) {
+		p.chartOf("chart", "1.0.0", templates...)
+		p.write("chart/crds/gears.yaml", gearCRD("size"))
+		p.synth("releases: {app: {chart: chart}}")
+	}
+	use(configMapYAML("app", "1"), rejectedYAML)
+	p.applyFails("Invalid value")
+	p.get("configmap app")
+	p.declare("rules: [{match: {name: kept}, keep: true}],", configMapYAML("kept", "1"))
+	p.converge()
+	p.expectGone("configmap app", "secret sh.helm.release.v1.app.v1")
+
+	// The kept object is offered to the release, which does not want it. The chart's CRD is an older copy.
+	use(configMapYAML("app", "1"))
+	p.converge()
+	p.expectField("configmap kept", "<nil>", "metadata", "annotations")
+	use(configMapYAML("app", "2"))
+	p.converge()
+	p.kubectlApply(gearYAML("colour: red"))
 }

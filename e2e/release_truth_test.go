@@ -73,6 +73,8 @@ func TestAnEditToAReleaseShowsInThePlanAndIsMended(t *testing.T) {
 			"Deployment default/web: differs from the chart in spec.template.spec.containers.0.image")
 		p.expectChanges("update fluxstack_after_release.")
 		p.converge()
+		p.kubectl("label", "secret", "app", "touched=yes")
+		p.expectNoChanges()
 		p.expectField("secret app", "map[filled:YnktYS1jb250cm9sbGVy password:aW4tdGhlLWNoYXJ0]", "data")
 		p.expectField("configmap app", "map[added:controller theirs:controller word:declared]", "data")
 		p.expectField("deployment web", "1", "status", "updatedReplicas")

@@ -43,4 +43,11 @@ func TestReleasesOfTheFormerProgramAreTakenOnWithNoUpgrade(t *testing.T) {
 	p.synth(releases, "secretValues: {key: {variable: key}}", repository.URL)
 	p.converge()
 	p.expectField("configmap local", "first-secret", "data", "value")
+
+	// Helm stores a published chart's notes with a failed upgrade too.
+	p.synth("releases:\n  published: {repository: %q, chart: chart, version: 1.0.0, values: {broken: true}}", repository.URL)
+	p.applyFails("Invalid value")
+	if strings.Contains(p.plan().Text, "Printed by") {
+		p.Error("the plan prints the notes of a chart")
+	}
 }

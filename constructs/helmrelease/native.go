@@ -23,6 +23,9 @@ func checkNativeSettings(b *bridge.Builder, config Config) {
 			b.Problems.Field("leaveFields."+key, "is neither a kind nor a kind and a name, such as Deployment/web")
 		}
 	}
+	if config.Adopt && config.Atomic {
+		b.Problems.Field("atomic", "does not go with adopt: if the apply failed, Helm would delete the objects that it had just taken")
+	}
 	refuseVariables(b, "values", config.Values)
 	if b.Cluster.Engine != engine.Kubectl {
 		return

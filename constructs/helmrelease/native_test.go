@@ -1,6 +1,7 @@
 package helmrelease_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
@@ -14,6 +15,7 @@ import (
 
 func TestValuesThatHelmWouldMisreadAreRefused(t *testing.T) {
 	construct.Refuses(t, map[string]helmrelease.Config{
+		"atomic: does not go with adopt":             {Adopt: true, Atomic: true},
 		"values.auth.key: takes no variable":         {Values: map[string]any{"auth": map[string]any{"key": map[string]any{"variable": "key"}}}},
 		"secretValues.users[0]: is not a path":       {SecretValues: map[string]value.Value{"users[0]": value.Variable("key")}},
 		"secretValues.a=b: is not a path":            {SecretValues: map[string]value.Value{"a=b": value.Variable("key")}},
@@ -41,6 +43,8 @@ func TestSecretValuesAreInNoPublicFile(t *testing.T) {
 	config := published
 	config.SecretValues = map[string]value.Value{"auth.password": value.Text("hunter2"), "auth.key": value.Variable("key")}
 	built := construct.Synth(t, config)
-	built.AssertAbsent("hunter2")
+	if public := built.JSON(); strings.Contains(public, "hunter2") || strings.Contains(public, "aHVudGVyM") {
+		t.Error("cdk.tf.json holds a secret value")
+	}
 	built.Snapshot()
 }

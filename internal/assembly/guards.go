@@ -87,7 +87,7 @@ func (a *assembler) describeReleases(cluster *Cluster) map[string]*native.Releas
 		block := u.Release.Resource.Block.(*tf.HelmRelease)
 		described[u.Release.name()] = &native.Release{
 			Position: u.place().String(), Digest: literalDigest(slices.Concat([]string{block.Repository, block.Chart, block.Version}, block.Values)),
-			Adopt: block.TakeOwnership, TakesOver: u.Release.TakesOver, CreateNamespace: block.CreateNamespace, Wait: block.Wait,
+			Adopt: block.TakeOwnership, TakesOver: u.Release.TakesOver, CreateNamespace: block.CreateNamespace, Wait: block.Wait, Atomic: block.Atomic,
 			Timeout: native.Timeout(block.Seconds()), HidesValues: block.HideValues > 0, LeaveFields: u.Release.LeaveFields,
 		}
 	}

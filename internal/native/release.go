@@ -18,6 +18,7 @@ type Release struct {
 	TakesOver       bool    `json:"takesOver,omitempty"`
 	CreateNamespace bool    `json:"createNamespace,omitempty"`
 	Wait            bool    `json:"wait,omitempty"`
+	Atomic          bool    `json:"atomic,omitempty"`
 	Timeout         Timeout `json:"timeout,omitempty"`
 	// HidesValues says that the values hold tokens, which the helm provider may not copy into plans.
 	HidesValues bool `json:"hidesValues,omitempty"`

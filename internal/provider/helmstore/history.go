@@ -55,6 +55,11 @@ func (r Revision) Label(ctx context.Context, client *api.Client, labels map[stri
 	return client.Merge(ctx, r.ref(), kube.Map{}.With(changes, "metadata", "labels"))
 }
 
+// Delete removes the revision, and leaves its objects.
+func (r Revision) Delete(ctx context.Context, client *api.Client) error {
+	return client.Delete(ctx, r.ref(), r.UID)
+}
+
 // History is a release's revisions, oldest first. It is empty for a release that does not exist.
 type History []Revision
 

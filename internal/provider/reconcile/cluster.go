@@ -174,7 +174,16 @@ func (s *Session) collisions(ctx context.Context, inventory Inventory) ([]string
 		kind := written[key].ref(key).GroupKind
 		return written[key].isLive(live) || isNobodys(kind, live) || s.isSharedWithNeighbour(kind, live)
 	})
-	return slices.Sorted(maps.Keys(lives)), err
+	taken := slices.Sorted(maps.Keys(lives))
+	for _, release := range slices.Sorted(maps.Keys(s.file.Releases)) {
+		history, readErr := readHistory(ctx, client, release)
+		err = cmp.Or(err, readErr)
+		// The state of earlier versions has no identity, and its releases have no mark.
+		if len(history) > 0 && !isMarked(history, inventory.Mark) && inventory.Cluster != "" {
+			taken = append(taken, "Helm release "+release)
+		}
+	}
+	return taken, err
 }
 
 // isSharedWithNeighbour is true of what the stack shares with another of the project, which has filled the cluster first.

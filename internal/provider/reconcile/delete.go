@@ -58,6 +58,8 @@ type target struct {
 	record Record
 	// finalized says that a controller must act before the object can go.
 	finalized bool
+	// wasOffered says that it has the marks of a release that has not taken it.
+	wasOffered bool
 	// err is why it could not be looked up.
 	err error
 }
@@ -76,7 +78,8 @@ func (s *Session) targets(ctx context.Context, client *api.Client, records Recor
 		live, err := api.Retry(ctx, readPatience, api.IsPassing, func() (*api.Metadata, error) { return survey.Metadata(ctx, refs[i]) })
 		isOurs := record.isLive(live)
 		if isOurs && ownersOf(live).Release != "" {
-			isOurs, err = s.isFreeOfHelm(ctx, releases, refs[i].ID, &record, live)
+			isOurs, err = s.isFreeOfHelm(ctx, releases, refs[i].ID, live)
+			live = unoffered(live, record)
 		}
 		if err != nil && s.reasonToStay(keys[i], record, live) == "" {
 			found[i] = target{key: keys[i], record: record, err: err}
@@ -93,6 +96,7 @@ func (s *Session) targets(ctx context.Context, client *api.Client, records Recor
 		// A volume's finalizer waits for the pods that use it, and not for a controller of the stack.
 		finalized := !fate.letGo && live.Finalizers != nil && !refs[i].HoldsOthers()
 		found[i] = target{fate: fate, key: keys[i], record: record, err: err, finalized: finalized}
+		found[i].wasOffered = hasManager(live, handoverManager)
 	})
 	return slices.DeleteFunc(found, func(t target) bool { return t.key == "" })
 }

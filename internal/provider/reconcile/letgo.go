@@ -30,11 +30,13 @@ type fate struct {
 	sharesManager bool
 	// isShared says that another stack holds or declares it, and needs all but our own hold to stay as it is.
 	isShared bool
+	// hasNextOwner is false for an object that is deleted, and for one that stays only because it is kept or needed.
+	hasNextOwner bool
 }
 
 // fateOf takes the very object that the record describes.
 func (s *Session) fateOf(key string, record Record, live *api.Metadata, held holdings) (fate, error) {
-	f := fate{stays: s.reasonToStay(key, record, live)}
+	f := fate{stays: s.reasonToStay(key, record, live), hasNextOwner: true}
 	kind := record.ref(key).GroupKind
 	isHeld := record.Owners.holds(live)
 	hasMarks := isHeld || hasFluxMark(live)
@@ -59,7 +61,7 @@ func (s *Session) fateOf(key string, record Record, live *api.Metadata, held hol
 			f.stays, f.heir = "stays in the cluster, as the Kustomization "+k.String()+" holds it", &k
 		}
 	}
-	f.letGo = f.stays != "" && hasMarks
+	f.letGo, f.hasNextOwner = f.stays != "" && hasMarks, f.heir != nil
 	return f, err
 }
 
@@ -97,6 +99,11 @@ func (s *Session) targetsAfterSync(ctx context.Context, client *api.Client, reco
 
 // release lets the object go, in one write.
 func (t target) release(ctx context.Context, client *api.Client) error {
+	if t.wasOffered {
+		if err := t.withdrawOffer(ctx, client); err != nil {
+			return err
+		}
+	}
 	ref := t.record.ref(t.key)
 	_, err := persistently(ctx, t.record.Timeout, func() (struct{}, error) {
 		live, err := client.Metadata(ctx, ref)

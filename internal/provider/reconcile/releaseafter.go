@@ -169,6 +169,9 @@ func (s *Session) InspectRelease(ctx context.Context, release string, was Inspec
 		err = s.refuseShared(objects)
 	}
 	if err == nil {
+		err = hold(ctx, client, release, objects, false)
+	}
+	if err == nil {
 		was.Leftovers, err = leftovers(ctx, client, history, objects, was.Leftovers)
 	}
 	if err != nil {

@@ -85,11 +85,33 @@ func (s *Session) RefreshPreparation(ctx context.Context, release string, was Pr
 	if was.Due == "" {
 		was.ExposedAfter = 0
 		was.Due, err = changedCRD(ctx, client, was.CRDs)
-	} else if was.ExposedAfter > 0 && len(history) > 0 && history.Last().Number() > was.ExposedAfter {
-		// The helm provider is about to copy the values of this failed revision into state.
-		err = editContent(ctx, client, history.Last(), func(content helmstore.Content) kube.Map { return content.Without("config") })
+	} else if len(history) > 0 {
+		err = conceal(ctx, client, history.Last(), was)
 	}
 	return was, s.releaseFailure(release, err)
+}
+
+// conceal takes from a revision that was never checked what the helm provider is about to copy into state and the plan.
+// It is the one write that a plan makes.
+func conceal(ctx context.Context, client *api.Client, last helmstore.Revision, was Preparation) error {
+	isOurs := last.Labels[ownerLabel] == markLabel(was.Mark) || markedBy(last) == "" && isTerraforms(last)
+	if !isOurs || !last.Succeeded() && last.Status() != helmstore.Failed && !isTerraforms(last) {
+		return nil
+	}
+	content, err := contentOf(ctx, client, last)
+	switch {
+	case err != nil:
+		return err
+	case was.ExposedAfter > 0 && last.Number() > was.ExposedAfter && content.Get("config") != nil:
+		return last.Store(ctx, client, content.Without("config").Without("info", "notes"))
+	case content.String("info", "notes") == "":
+		return nil
+	}
+	// A login that may only read must still be able to plan.
+	if err := last.Store(ctx, client, content.Without("info", "notes")); !apierrors.IsForbidden(err) {
+		return err
+	}
+	return nil
 }
 
 func editContent(ctx context.Context, client *api.Client, revision helmstore.Revision, edit func(helmstore.Content) kube.Map) error {
@@ -163,7 +185,9 @@ func (s *Session) refuseForeign(ctx context.Context, client *api.Client, release
 	}
 	last, declared := history.Last(), s.file.Releases[release]
 	// If state lacks a release that some Terraform made, Helm refuses to install it again.
-	mayBeInState := markedBy(last) == "" && (declared.TakesOver || slices.ContainsFunc(history, isTerraforms))
+	// It does replace one that has failed, so that must be one that this resource has seen before.
+	isSafeToTry := slices.ContainsFunc(history, isTerraforms) && (was != nil || last.Status() == helmstore.Deployed)
+	mayBeInState := markedBy(last) == "" && (declared.TakesOver || isSafeToTry)
 	if !mayBeInState && !s.isOursToTake(release, history, was, inputs.Owner) {
 		return notOursError(last, "To take it over, set adopt: true. Otherwise give this release another name, or check the cluster.")
 	}
@@ -225,11 +249,15 @@ func (s *Session) PrepareRelease(ctx context.Context, release string, was *Prepa
 	} else {
 		err = s.prepareUpgrade(ctx, client, history, inputs.Owner)
 	}
+	var installedAt time.Time
+	if err == nil && was == nil && len(history) > 0 {
+		installedAt, err = firstDeployed(ctx, client, history.Last())
+	}
 	if err != nil {
 		return now, s.releaseFailure(release, err)
 	}
 	var failures []Failure
-	now.CRDs, failures = s.applyCRDs(ctx, client, release, inputs.Settings, len(history) > 0)
+	now.CRDs, failures = s.applyCRDs(ctx, client, release, inputs.Settings, installedAt)
 	return now, failures
 }
 
@@ -276,7 +304,7 @@ func (s *Session) prepareUpgrade(ctx context.Context, client *api.Client, histor
 	if err != nil {
 		return err
 	}
-	return hold(ctx, client, own, len(heirs) > 0 || inFlux)
+	return hold(ctx, client, last.Release(), own, len(heirs) > 0 || inFlux)
 }
 
 // unlock ends the operation of a Helm that was killed, which would refuse every later one. The lock on state rules out
@@ -295,9 +323,13 @@ func (s *Session) unlock(ctx context.Context, client *api.Client, last helmstore
 }
 
 // Disown takes our labels off a release that is still there once its helm_release has gone, unless it is on its way to
-// another stack.
+// another stack. It removes one whose install failed.
 func (s *Session) Disown(ctx context.Context, release string, was Preparation) []Failure {
 	client, history, err := s.history(ctx, release)
+	isFailedInstall := was.Claimed && len(history) > 0 && !hasSucceeded(history) && markedBy(history.Last()) == "" && isTerraforms(history.Last())
+	if isFailedInstall && !s.isDeclaredElsewhere(release) {
+		return s.removeFailedInstall(ctx, client, history)
+	}
 	if err == nil && isMarked(history, was.Mark) && !s.claims.otherStacks.ids[native.ReleaseID(release).Key()] {
 		err = history.Last().Label(ctx, client, map[string]string{ownerLabel: "", checkedLabel: "", digestLabel: ""})
 	}

@@ -113,9 +113,8 @@ func (r *releaseShelf) listing(ctx context.Context, kind kube.GroupKind, live me
 	return found.history, nil, err
 }
 
-// isFreeOfHelm is false for an object that a release has. One that was merely offered to a release of ours is not
-// taken, so the record gets that release's mark.
-func (s *Session) isFreeOfHelm(ctx context.Context, releases *releaseShelf, id kube.ID, record *Record, live *api.Metadata) (bool, error) {
+// isFreeOfHelm is false for an object that a release has.
+func (s *Session) isFreeOfHelm(ctx context.Context, releases *releaseShelf, id kube.ID, live *api.Metadata) (bool, error) {
 	if s.isBundled(live) {
 		return true, nil
 	}
@@ -123,9 +122,6 @@ func (s *Session) isFreeOfHelm(ctx context.Context, releases *releaseShelf, id k
 	if apierrors.IsForbidden(err) {
 		// The marks alone must tell.
 		return true, nil
-	}
-	if hasManager(live, handoverManager) {
-		record.Owners.Release = ownersOf(live).Release
 	}
 	return listed == nil, err
 }

@@ -3,13 +3,16 @@ package reconcile
 import (
 	"context"
 	"encoding/json"
+	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
 	"github.com/fluxstack/fluxstack/internal/provider/chart"
+	"github.com/fluxstack/fluxstack/internal/provider/helmstore"
 	"github.com/fluxstack/fluxstack/internal/provider/ready"
 )
 
@@ -31,7 +34,8 @@ func chartCRDs(ctx context.Context, settings kube.Map) ([]kube.Map, error) {
 }
 
 // applyCRDs applies a chart's crds folders, which Helm never upgrades. Like Helm, it never deletes them.
-func (s *Session) applyCRDs(ctx context.Context, client *api.Client, release string, settings kube.Map, isInstalled bool) (Records, []Failure) {
+// installedAt is zero but for a release that is new to us and exists, whose CRDs have no mark yet.
+func (s *Session) applyCRDs(ctx context.Context, client *api.Client, release string, settings kube.Map, installedAt time.Time) (Records, []Failure) {
 	bodies, err := chartCRDs(ctx, settings)
 	if err != nil {
 		return nil, s.releaseFailure(release, err)
@@ -43,7 +47,9 @@ func (s *Session) applyCRDs(ctx context.Context, client *api.Client, release str
 	declared, marks := s.file.Releases[release], metav1.ObjectMeta{Annotations: map[string]string{crdsAnnotation: release}}
 	applied, errs := make([]*api.Object, len(objects)), make([]error, len(objects))
 	each(len(objects), func(i int) {
-		if !s.followsChart(objects[i], release, isInstalled) {
+		follows, err := s.followsChart(ctx, client, objects[i], release, installedAt)
+		if err != nil || !follows {
+			errs[i] = err
 			return
 		}
 		applied[i], _, errs[i] = s.mendObject(ctx, client, declared, objects[i].withMarks(marks))
@@ -60,18 +66,41 @@ func (s *Session) applyCRDs(ctx context.Context, client *api.Client, release str
 	return records, failuresOf(declared, objects, errs)
 }
 
-// followsChart is false for a CRD that is someone else's, and for one that a new release merely finds there.
-func (s *Session) followsChart(o chartObject, release string, isInstalled bool) bool {
+// firstDeployed is when a release was installed.
+func firstDeployed(ctx context.Context, client *api.Client, revision helmstore.Revision) (time.Time, error) {
+	content, err := contentOf(ctx, client, revision)
+	if err != nil {
+		return time.Time{}, err
+	}
+	return time.Parse(time.RFC3339, content.String("info", "first_deployed"))
+}
+
+// crdLead is how long before a release Helm may create its CRDs: it waits a minute for them.
+const crdLead = 2 * time.Minute
+
+// followsChart is false for a CRD that is someone else's. One with no mark must have come with the release.
+func (s *Session) followsChart(ctx context.Context, client *api.Client, o chartObject, release string, installedAt time.Time) (bool, error) {
 	switch {
 	case s.isClaimed(o):
-		return false
+		return false, nil
 	case o.live == nil:
-		return true
+		return true, nil
 	case ownersOf(o.live) != Owners{}:
-		return false
+		return false, nil
 	}
-	follows := o.live.Annotations[crdsAnnotation]
-	return follows == release || follows == "" && isInstalled
+	switch follows := o.live.Annotations[crdsAnnotation]; follows {
+	case release:
+		return true, nil
+	case "":
+		return !installedAt.IsZero() && o.live.CreationTimestamp.After(installedAt.Add(-crdLead)), nil
+	default:
+		// That release may have been renamed or removed.
+		history, err := readHistory(ctx, client, follows)
+		if apierrors.IsForbidden(err) {
+			return false, nil
+		}
+		return len(history) == 0 && s.file.Releases[follows] == nil, err
+	}
 }
 
 // ownedFields changes when someone edits a field that we applied, as that takes it from us.

@@ -4,8 +4,10 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/native"
@@ -17,29 +19,41 @@ import (
 // Only Helm knows what a chart will render. So while a release is about to change, whatever a set or another release
 // drops is held back from deletion and offered to it. The cleanup deletes what it has not taken.
 
-// handoverManager owns the marks of holding and offering. The next owner's apply removes them.
+// handoverManager owns the marks of an offer. The next owner's apply removes them.
 const handoverManager = "fluxstack-handover"
 
-func hasManager(live metav1.Object, manager string) bool {
-	return slices.ContainsFunc(live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == manager })
+const holdManagerPrefix = "fluxstack-hold-"
+
+// holdManager differs for each release: the one that takes an object must not end the hold of the one that drops it.
+func holdManager(release string) string {
+	return holdManagerPrefix + native.Digest([]byte(release))[:8]
 }
 
-func mark(ctx context.Context, client *api.Client, ref api.Ref, live metav1.Object, marks metav1.ObjectMeta) error {
-	marks.Name, marks.UID = ref.Name, live.GetUID()
-	_, err := patiently(ctx, func() (struct{}, error) { return struct{}{}, client.Mark(ctx, ref, handoverManager, marks) })
+func hasManager(live metav1.Object, prefix string) bool {
+	return slices.ContainsFunc(live.GetManagedFields(), func(entry metav1.ManagedFieldsEntry) bool { return strings.HasPrefix(entry.Manager, prefix) })
+}
+
+func mark(ctx context.Context, client *api.Client, ref api.Ref, uid types.UID, manager string, marks metav1.ObjectMeta) error {
+	marks.Name, marks.UID = ref.Name, uid
+	_, err := patiently(ctx, func() (struct{}, error) { return struct{}{}, client.Mark(ctx, ref, manager, marks) })
 	return err
 }
 
-// hold keeps an upgrade from deleting objects, or lets it again.
-func hold(ctx context.Context, client *api.Client, objects []chartObject, held bool) error {
-	errs := make([]error, len(objects))
+// isKeptByHand reports whether Helm would leave an object for a reason other than a hold.
+func isKeptByHand(live *api.Metadata) bool {
+	return live.Annotations[resourcePolicy] != "" && !hasManager(live, holdManagerPrefix)
+}
+
+// hold keeps an upgrade of a release from deleting objects, or lets it again.
+func hold(ctx context.Context, client *api.Client, release string, objects []chartObject, held bool) error {
+	manager, errs := holdManager(release), make([]error, len(objects))
 	each(len(objects), func(i int) {
 		switch o := objects[i]; {
 		case o.live == nil:
-		case held && o.live.Annotations[resourcePolicy] == "":
-			errs[i] = mark(ctx, client, o.Ref, o.live, metav1.ObjectMeta{Annotations: map[string]string{resourcePolicy: "keep"}})
-		case !held && hasManager(o.live, handoverManager):
-			errs[i] = mark(ctx, client, o.Ref, o.live, metav1.ObjectMeta{})
+		case held && !isKeptByHand(o.live):
+			errs[i] = mark(ctx, client, o.Ref, o.live.UID, manager, metav1.ObjectMeta{Annotations: map[string]string{resourcePolicy: "keep"}})
+		case !held && hasManager(o.live, manager):
+			errs[i] = mark(ctx, client, o.Ref, o.live.UID, manager, metav1.ObjectMeta{})
 		}
 	})
 	return firstError(errs)
@@ -52,7 +66,7 @@ func recordsOf(release string, objects []chartObject) Records {
 		if o.live == nil || ownersOf(o.live).Release != release {
 			continue
 		}
-		isKept := o.isKept() || o.live.Annotations[resourcePolicy] != "" && !hasManager(o.live, handoverManager)
+		isKept := o.isKept() || isKeptByHand(o.live)
 		if isKept && !hasFluxMark(o.live) {
 			continue
 		}
@@ -113,17 +127,61 @@ func (s *Session) IsHolding() bool {
 // offer gives objects the marks without which Helm refuses an object that exists. With several heirs it can only guess;
 // a wrong guess fails that release, and loses nothing.
 func (s *Session) offer(ctx context.Context, client *api.Client, records Records, heirs []string) error {
-	targets := slices.DeleteFunc(s.targets(ctx, client, records), func(t target) bool { return t.letGo })
+	// When an atomic release fails, Helm deletes all that it has just taken.
+	heirs = slices.DeleteFunc(slices.Clone(heirs), func(heir string) bool { return s.file.Releases[heir].Atomic })
+	if len(heirs) == 0 {
+		return nil
+	}
+	targets := slices.DeleteFunc(s.targets(ctx, client, records), func(t target) bool { return t.hasNextOwner })
 	errs := make([]error, len(targets))
 	each(len(targets), func(i int) {
 		ref := targets[i].record.ref(targets[i].key)
 		likeliest := slices.IndexFunc(heirs, func(heir string) bool { return native.ReleaseID(heir).Namespace == ref.Namespace })
 		errs[i] = targets[i].err
 		if errs[i] == nil {
-			errs[i] = mark(ctx, client, ref, &metav1.ObjectMeta{UID: targets[i].record.UID}, helmMarks(heirs[max(likeliest, 0)]))
+			errs[i] = mark(ctx, client, ref, targets[i].record.UID, handoverManager, helmMarks(heirs[max(likeliest, 0)]))
 		}
 	})
 	return firstError(errs)
+}
+
+// unoffered returns an object's metadata as it was before an offer that no release has taken up.
+func unoffered(live *api.Metadata, record Record) *api.Metadata {
+	if !hasManager(live, handoverManager) {
+		return live
+	}
+	before := live.DeepCopy()
+	maps.Copy(before.Annotations, helmMarks(record.Owners.Release).Annotations)
+	return before
+}
+
+// withdrawOffer gives an object that stays the marks of Helm that it had.
+func (t target) withdrawOffer(ctx context.Context, client *api.Client) error {
+	var marks metav1.ObjectMeta
+	if t.record.Owners.Release != "" {
+		marks = helmMarks(t.record.Owners.Release)
+	}
+	return mark(ctx, client, t.record.ref(t.key), t.record.UID, handoverManager, marks)
+}
+
+// removeFailedInstall removes a release that never succeeded, of which Terraform's state knows nothing. Of its objects,
+// it deletes only those that it made.
+func (s *Session) removeFailedInstall(ctx context.Context, client *api.Client, history helmstore.History) []Failure {
+	release := history.Last().Release()
+	objects, err := objectsOf(ctx, client, history...)
+	if err != nil {
+		return s.releaseFailure(release, err)
+	}
+	made := slices.DeleteFunc(objects, func(o chartObject) bool {
+		return o.live == nil || o.live.CreationTimestamp.Before(&history[0].CreationTimestamp) || hasManager(o.live, handoverManager)
+	})
+	for _, revision := range history {
+		if err := revision.Delete(ctx, client); err != nil {
+			return s.releaseFailure(release, err)
+		}
+	}
+	_, failures := s.deleteAll(ctx, recordsOf(release, made), false)
+	return failures
 }
 
 // undeclared returns the inventory's entries for the objects that the stack no longer has.

@@ -126,8 +126,9 @@ func (o chartObject) desired(release *native.Release, live *api.Object) desired 
 		}
 		body = body.Without("stringData")
 		for key, value := range body.StringMap("data") {
-			if value == "" && live != nil && !ownsSecretKey(live, "data."+key) {
-				left = append(left, "data."+key)
+			if value == "" && live != nil && kube.Map(live.Object).String("data", key) != "" && !ownsSecretKey(live, "data."+key) {
+				// A controller has filled it, and must stay its only owner.
+				body = body.Without("data", key)
 			}
 		}
 	}
