@@ -3,6 +3,8 @@ package e2e
 import (
 	"fmt"
 	"testing"
+
+	"github.com/fluxstack/fluxstack/internal/lab/labtest"
 )
 
 func TestObjectsKeepTheirUIDsBetweenAChartAndASet(t *testing.T) {
@@ -141,4 +143,17 @@ func TestAFailedFirstInstallIsRemovedAndOthersObjectsAreLeftAlone(t *testing.T) 
 	use(configMapYAML("app", "2"))
 	p.converge()
 	p.kubectlApply(gearYAML("colour: red"))
+}
+
+func TestAdoptTakesNoReleaseInAnotherCluster(t *testing.T) {
+	p := newProject(t, "terraform")
+	p.chartOf("chart", "1.0.0", configMapYAML("app", "{{ .Values.word }}"))
+	const stack = "releases: {app: {chart: chart, adopt: true, values: {word: ours}}}"
+	p.synth(stack)
+	p.apply()
+	p.cluster = labtest.Cluster(t)
+	p.helm("install", "app", "chart", "--set", "word=theirs")
+	p.synth(stack)
+	p.applyFailsWith("this is not the cluster", "Helm release default/app")
+	p.expectField("configmap app", "theirs", "data", "value")
 }
