@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -101,23 +100,25 @@ func TestAReleaseThatAKilledApplyLeftPendingIsFreedWithNothingLost(t *testing.T)
 	var held atomic.Bool
 	p.cluster.RunWorkloads(p.Context(), kube.Workloads{Hold: func(*corev1.Pod) bool { return held.Load() }})
 	p.write("chart/Chart.yaml", "apiVersion: v2\nname: app\nversion: 1.2.3\n")
-	for i, refusal := range []string{"cannot re-use a name that is still in use", "another operation (install/upgrade/rollback) is in progress"} {
-		revision := fmt.Sprint(i + 1)
+	for _, revision := range []string{"1", "2"} {
+		var generation int64
+		if before := p.find("deployment web"); before != nil {
+			generation = before.GetGeneration()
+		}
 		p.write("chart/templates/web.yaml", workload("Deployment", "", "web:"+revision))
 		p.synth("releases:\n  app: {chart: ./chart}")
 		held.Store(true)
 		apply := p.terraform.Command(p.ctx(), "apply", "-auto-approve")
 		p.ok(apply.Start())
 		p.eventually("Helm is waiting", func() bool {
-			return p.find("deployment web") != nil && p.field("deployment web", "metadata", "generation") == revision
+			web := p.find("deployment web")
+			return web != nil && web.GetGeneration() > generation
 		})
 		p.ok(killGroup(apply.Process.Pid))
 		_ = apply.Wait()
 		held.Store(false)
 
 		expectSame := p.watch("deployment web")
-		p.applyFails(refusal)
-		p.kubectl("delete", "secret", "sh.helm.release.v1.app.v"+revision)
 		p.converge()
 		expectSame()
 	}
