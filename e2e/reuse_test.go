@@ -59,7 +59,9 @@ func TestAnotherModuleMixesOurConstructsWithItsOwnResources(t *testing.T) {
 			p.expectField("configmap shop", seed, "data", "seed")
 			p.expectField("configmap report", "4.5.6", "data", "version")
 			p.expectWrittenInOrder("configmap seed", "configmap gate", "namespace red", "configmap red/settings", "configmap between",
-				"namespace blue", "configmap blue/settings", "configmap shop", "configmap report")
+				"namespace blue", "configmap blue/settings", "configmap shop")
+			// The release's objects are written once more, when they are checked against the chart.
+			p.expectWrittenInOrder("configmap blue/settings", "configmap report")
 			p.expectWrittenInOrder("secret red/login", "configmap between")
 		})
 	}
