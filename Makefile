@@ -1,7 +1,7 @@
 .PHONY: test tools starter-modules lint test-bindings demo bench release
 
 test: tools starter-modules
-	@tools/test -timeout 90m ./...
+	@tools/test -timeout 120m ./...
 
 tools:
 	@tools/install

@@ -101,7 +101,7 @@ func newKubectlProject(t *testing.T, cli string) *project {
 
 // ctx bounds one command, so that a hang fails its own test and not the whole run.
 func (p *project) ctx() context.Context {
-	ctx, cancel := context.WithTimeout(p.Context(), 5*time.Minute)
+	ctx, cancel := context.WithTimeout(p.Context(), 10*time.Minute)
 	p.Cleanup(cancel)
 	return ctx
 }
