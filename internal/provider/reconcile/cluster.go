@@ -123,18 +123,14 @@ func existing(ctx context.Context, client *api.Client, records Records) (map[str
 	for i, key := range keys {
 		refs[i] = records[key].ref(key)
 	}
-	survey := client.Survey(ctx, refs)
-	lives, errs := make([]*api.Metadata, len(keys)), make([]error, len(keys))
-	each(len(keys), func(i int) {
-		lives[i], errs[i] = patiently(ctx, func() (*api.Metadata, error) { return survey.Metadata(ctx, refs[i]) })
-	})
+	lives, err := metadataOf(ctx, client, refs)
 	found := map[string]*api.Metadata{}
 	for i, live := range lives {
-		if errs[i] == nil && live != nil {
+		if live != nil {
 			found[keys[i]] = live
 		}
 	}
-	return found, cmp.Or(errs...)
+	return found, err
 }
 
 // DeployKeys returns what an inventory remembers of the file.

@@ -106,12 +106,8 @@ func arrivals(ctx context.Context, client *api.Client, outline Outline, prior St
 	if _, err := client.Namespace(ctx, allKustomizations); api.IsUnknownKind(err) {
 		return nil
 	}
-	survey := client.Survey(ctx, refs)
-	lives := make([]*api.Metadata, len(refs))
-	each(len(refs), func(i int) {
-		// The object's own request reports an error.
-		lives[i], _ = patiently(ctx, func() (*api.Metadata, error) { return survey.Metadata(ctx, refs[i]) })
-	})
+	// The object's own request reports an error.
+	lives, _ := metadataOf(ctx, client, refs)
 	found := map[string]*api.Metadata{}
 	for i, live := range lives {
 		if live != nil && ourEntry(live).Manager == "" && slices.ContainsFunc(live.ManagedFields, isFlux) {

@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -116,16 +117,7 @@ func (s *Session) heirs(ctx context.Context, client *api.Client, except string) 
 			releases[i] = ""
 		}
 	})
-	return slices.DeleteFunc(releases, func(release string) bool { return release == "" }), firstError(errs)
-}
-
-func firstError(errs []error) error {
-	for _, err := range errs {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return slices.DeleteFunc(releases, func(release string) bool { return release == "" }), cmp.Or(errs...)
 }
 
 // isDeclaredElsewhere reports whether another engine or stack has a release that this engine no longer does.

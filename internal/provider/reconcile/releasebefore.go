@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -335,5 +334,3 @@ func (s *Session) Disown(ctx context.Context, release string, was Preparation) [
 	}
 	return s.releaseFailure(release, err)
 }
-
-func sortedKeys(records Records) []string { return slices.Sorted(maps.Keys(records)) }

@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -67,7 +68,7 @@ func editManifests(ctx context.Context, client *api.Client, revisions helmstore.
 			errs = append(errs, err)
 			return edit(o)
 		})
-		err = firstError(append(errs, err))
+		err = cmp.Or(append(errs, err)...)
 		if err == nil && changed {
 			err = revision.Store(ctx, client, edited)
 		}

@@ -1,8 +1,11 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"maps"
+	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -111,7 +114,7 @@ func ownedFields(live metav1.Object) string {
 
 // changedCRD says which of a chart's CRDs has been edited or deleted, if any has.
 func changedCRD(ctx context.Context, client *api.Client, records Records) (string, error) {
-	keys := sortedKeys(records)
+	keys := slices.Sorted(maps.Keys(records))
 	changes, errs := make([]string, len(keys)), make([]error, len(keys))
 	each(len(keys), func(i int) {
 		var live *api.Metadata
@@ -122,5 +125,5 @@ func changedCRD(ctx context.Context, client *api.Client, records Records) (strin
 			changes[i] = keys[i] + ": was edited"
 		}
 	})
-	return joinLines(changes), firstError(errs)
+	return joinLines(changes), cmp.Or(errs...)
 }

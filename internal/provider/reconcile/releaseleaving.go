@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -56,7 +57,7 @@ func hold(ctx context.Context, client *api.Client, release string, objects []cha
 			errs[i] = mark(ctx, client, o.Ref, o.live.UID, manager, metav1.ObjectMeta{})
 		}
 	})
-	return firstError(errs)
+	return cmp.Or(errs...)
 }
 
 // recordsOf returns records for those of a release's objects that Helm would delete, or would keep with our mark on.
@@ -142,7 +143,7 @@ func (s *Session) offer(ctx context.Context, client *api.Client, records Records
 			errs[i] = mark(ctx, client, ref, targets[i].record.UID, handoverManager, helmMarks(heirs[max(likeliest, 0)]))
 		}
 	})
-	return firstError(errs)
+	return cmp.Or(errs...)
 }
 
 // unoffered returns an object's metadata as it was before an offer that no release has taken up.

@@ -60,17 +60,17 @@ func lookUp(ctx context.Context, client *api.Client, bodies []kube.Map, release 
 			return nil, err
 		}
 		if i, seen := indexes[o.ID]; seen {
-			objects[i] = o
+			objects[i], refs[i] = o, o.Ref
 			continue
 		}
 		indexes[o.ID] = len(objects)
 		objects, refs = append(objects, o), append(refs, o.Ref)
 	}
-	survey, errs := client.Survey(ctx, refs), make([]error, len(objects))
-	each(len(objects), func(i int) {
-		objects[i].live, errs[i] = patiently(ctx, func() (*api.Metadata, error) { return survey.Metadata(ctx, objects[i].Ref) })
-	})
-	return objects, firstError(errs)
+	lives, err := metadataOf(ctx, client, refs)
+	for i, live := range lives {
+		objects[i].live = live
+	}
+	return objects, err
 }
 
 func contentOf(ctx context.Context, client *api.Client, revision helmstore.Revision) (helmstore.Content, error) {

@@ -2,6 +2,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -132,4 +133,14 @@ func coreRef(kind kube.GroupKind, namespace, name string) api.Ref {
 // patiently repeats a read while the server is out of reach or throttling.
 func patiently[T any](ctx context.Context, read func() (T, error)) (T, error) {
 	return api.Retry(ctx, readPatience, api.IsInterruption, read)
+}
+
+// metadataOf has nil for each object that is absent, or that could not be read.
+func metadataOf(ctx context.Context, client *api.Client, refs []api.Ref) ([]*api.Metadata, error) {
+	survey := client.Survey(ctx, refs)
+	lives, errs := make([]*api.Metadata, len(refs)), make([]error, len(refs))
+	each(len(refs), func(i int) {
+		lives[i], errs[i] = patiently(ctx, func() (*api.Metadata, error) { return survey.Metadata(ctx, refs[i]) })
+	})
+	return lives, cmp.Or(errs...)
 }
