@@ -23,11 +23,11 @@ test-bindings: tools
 
 # Built and exec'd, since "go run" would exit on Ctrl-C before the demo has cleaned up.
 demo: tools
-	go build -o bin/demo ./internal/demo
+	go build -o bin/demo ./dev/demo
 	@exec bin/demo $(ARGS)
 
 bench: tools
-	go run ./internal/bench $(ARGS)
+	go run ./dev/bench $(ARGS)
 
 # ARGS takes platforms, such as "linux/amd64 darwin/arm64". The default is this machine's.
 release:

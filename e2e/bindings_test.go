@@ -9,9 +9,9 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/fluxstack/fluxstack/internal/bench/bindings"
-	"github.com/fluxstack/fluxstack/internal/bench/usermodule"
-	"github.com/fluxstack/fluxstack/internal/lab/labtest"
+	"github.com/fluxstack/fluxstack/dev/bench/bindings"
+	"github.com/fluxstack/fluxstack/dev/bench/usermodule"
+	"github.com/fluxstack/fluxstack/dev/lab/labtest"
 )
 
 func TestOurConstructsShareTheProvidersOfTypedBindings(t *testing.T) {

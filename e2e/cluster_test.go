@@ -19,9 +19,9 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/manifestset"
 	"github.com/fluxstack/fluxstack/constructs/value"
+	"github.com/fluxstack/fluxstack/dev/lab/kube"
+	"github.com/fluxstack/fluxstack/dev/lab/labtest"
 	"github.com/fluxstack/fluxstack/internal/files"
-	"github.com/fluxstack/fluxstack/internal/lab/kube"
-	"github.com/fluxstack/fluxstack/internal/lab/labtest"
 	"github.com/fluxstack/fluxstack/synthtest"
 )
 

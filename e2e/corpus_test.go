@@ -10,10 +10,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/fluxstack/fluxstack/internal/lab/kube"
-	"github.com/fluxstack/fluxstack/internal/lab/labtest"
-	"github.com/fluxstack/fluxstack/internal/lab/tfrun"
-	"github.com/fluxstack/fluxstack/internal/lab/tools"
+	"github.com/fluxstack/fluxstack/dev/lab/kube"
+	"github.com/fluxstack/fluxstack/dev/lab/labtest"
+	"github.com/fluxstack/fluxstack/dev/lab/tfrun"
+	"github.com/fluxstack/fluxstack/dev/lab/tools"
 )
 
 var engines = []string{"native", "kubectl", "helm", "kubernetes"}

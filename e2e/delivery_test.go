@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fluxstack/fluxstack/dev/lab/labtest"
+	"github.com/fluxstack/fluxstack/dev/lab/tools"
 	"github.com/fluxstack/fluxstack/internal/files"
-	"github.com/fluxstack/fluxstack/internal/lab/labtest"
-	"github.com/fluxstack/fluxstack/internal/lab/tools"
-	"github.com/fluxstack/fluxstack/internal/native"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // withoutTerraformSettings takes away the lab's CLI configuration. The other providers go where Terraform looks
@@ -37,7 +37,7 @@ func (p *project) describeGreeting(value string) {
 // expectProviderIn checks that a folder holds one build, for both CLIs, and returns a path to it.
 func (p *project) expectProviderIn(dir string) string {
 	p.Helper()
-	found := must(filepath.Glob(filepath.Join(dir, "terraform.d/plugins/*", native.Source, "*/*/terraform-provider-*")))
+	found := must(filepath.Glob(filepath.Join(dir, "terraform.d/plugins/*", wire.Source, "*/*/terraform-provider-*")))
 	if len(found) != 2 {
 		p.Fatalf("want the provider once for each CLI in %s, got %v", dir, found)
 	}
@@ -52,7 +52,7 @@ func (p *project) followNext(printed string) {
 	output := p.run("sh", "-c", "export TF_CLI_ARGS=-no-color TF_CLI_ARGS_apply=-auto-approve; "+nextCommands.FindStringSubmatch(printed)[1])
 	// The lab's other providers are not from a registry either, and do get a warning.
 	_, warnings, _ := strings.Cut(output, "Warning:")
-	if strings.Contains(warnings, native.Source) {
+	if strings.Contains(warnings, wire.Source) {
 		p.Errorf("there is a warning about our provider:\n%s", output)
 	}
 }

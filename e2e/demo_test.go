@@ -9,8 +9,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/fluxstack/fluxstack/internal/lab/kube"
-	"github.com/fluxstack/fluxstack/internal/lab/labtest"
+	"github.com/fluxstack/fluxstack/dev/lab/kube"
+	"github.com/fluxstack/fluxstack/dev/lab/labtest"
 )
 
 func TestTheDemoSyncsACommitAndCleansUpAlsoOnCtrlC(t *testing.T) {
@@ -18,7 +18,7 @@ func TestTheDemoSyncsACommitAndCleansUpAlsoOnCtrlC(t *testing.T) {
 	p := newFolder(t, "terraform")
 	demo, scratch := filepath.Join(p.dir, "demo"), t.TempDir()
 	p.dir = ".."
-	p.run("go", "build", "-o", demo, "./internal/demo")
+	p.run("go", "build", "-o", demo, "./dev/demo")
 	p.setenv("TMPDIR", scratch)
 	expectClean := func(output string) {
 		t.Helper()

@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
-	"github.com/fluxstack/fluxstack/internal/lab/githost"
-	"github.com/fluxstack/fluxstack/internal/lab/tools"
+	"github.com/fluxstack/fluxstack/dev/lab/githost"
+	"github.com/fluxstack/fluxstack/dev/lab/tools"
 )
 
 // bootstrap runs the real flux bootstrap git, with a key named "bootstrap" that may push.

@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
-	"github.com/fluxstack/fluxstack/internal/lab/githost"
-	"github.com/fluxstack/fluxstack/internal/lab/labtest"
+	"github.com/fluxstack/fluxstack/dev/lab/githost"
+	"github.com/fluxstack/fluxstack/dev/lab/labtest"
 )
 
 func TestFluxSyncsFromEveryKindOfSourceInOneApply(t *testing.T) {

@@ -9,11 +9,11 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/fluxstack/fluxstack/internal/lab/example"
-	"github.com/fluxstack/fluxstack/internal/lab/githost"
-	"github.com/fluxstack/fluxstack/internal/lab/kube"
-	"github.com/fluxstack/fluxstack/internal/lab/labtest"
-	"github.com/fluxstack/fluxstack/internal/lab/tools"
+	"github.com/fluxstack/fluxstack/dev/lab/example"
+	"github.com/fluxstack/fluxstack/dev/lab/githost"
+	"github.com/fluxstack/fluxstack/dev/lab/kube"
+	"github.com/fluxstack/fluxstack/dev/lab/labtest"
+	"github.com/fluxstack/fluxstack/dev/lab/tools"
 )
 
 const fleet = "acme/team/fleet"

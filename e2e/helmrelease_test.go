@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/fluxstack/fluxstack/internal/lab/tools"
+	"github.com/fluxstack/fluxstack/dev/lab/tools"
 )
 
 func (p *project) writeChart(label string) {

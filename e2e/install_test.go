@@ -10,12 +10,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fluxstack/fluxstack/internal/bench/usermodule"
+	"github.com/fluxstack/fluxstack/dev/bench/usermodule"
+	"github.com/fluxstack/fluxstack/dev/lab/proc"
+	"github.com/fluxstack/fluxstack/dev/lab/tfrun"
+	"github.com/fluxstack/fluxstack/dev/lab/tools"
 	"github.com/fluxstack/fluxstack/internal/delivery"
 	"github.com/fluxstack/fluxstack/internal/files"
-	"github.com/fluxstack/fluxstack/internal/lab/proc"
-	"github.com/fluxstack/fluxstack/internal/lab/tfrun"
-	"github.com/fluxstack/fluxstack/internal/lab/tools"
 )
 
 const testVersion = "v0.0.1-installtest"

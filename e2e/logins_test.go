@@ -13,10 +13,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/fluxstack/fluxstack/internal/lab/githost"
-	"github.com/fluxstack/fluxstack/internal/lab/kube"
-	"github.com/fluxstack/fluxstack/internal/lab/labtest"
-	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/dev/lab/githost"
+	"github.com/fluxstack/fluxstack/dev/lab/kube"
+	"github.com/fluxstack/fluxstack/dev/lab/labtest"
+	"github.com/fluxstack/fluxstack/dev/testkit"
 )
 
 func TestWhereGitHubRefusesDeployKeysFluxLogsInAsAnApp(t *testing.T) {

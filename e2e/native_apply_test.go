@@ -11,7 +11,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/fluxstack/fluxstack/internal/lab/kube"
+	"github.com/fluxstack/fluxstack/dev/lab/kube"
 )
 
 func TestEveryFailureIsReportedAndHoldsBackOnlyWhatWaitsForIt(t *testing.T) {

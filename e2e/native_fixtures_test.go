@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/fluxstack/fluxstack/internal/lab/kube"
+	"github.com/fluxstack/fluxstack/dev/lab/kube"
 )
 
 // What the tests of engine native share.

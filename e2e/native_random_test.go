@@ -13,7 +13,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/fluxstack/fluxstack/internal/lab/kube"
+	"github.com/fluxstack/fluxstack/dev/lab/kube"
 )
 
 // wanderer changes a stack and its cluster at random.

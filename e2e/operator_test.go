@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/fluxstack/fluxstack/internal/lab/tools"
+	"github.com/fluxstack/fluxstack/dev/lab/tools"
 )
 
 // writeOutputs does as the operator does: it makes the Secret only if there is none, and the run then owns it.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fluxstack/fluxstack/internal/lab/tools"
+	"github.com/fluxstack/fluxstack/dev/lab/tools"
 )
 
 func TestPrivateChartsInstallWithHelmsOwnLogin(t *testing.T) {

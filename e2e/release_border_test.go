@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/fluxstack/fluxstack/internal/lab/labtest"
+	"github.com/fluxstack/fluxstack/dev/lab/labtest"
 )
 
 func TestObjectsKeepTheirUIDsBetweenAChartAndASet(t *testing.T) {

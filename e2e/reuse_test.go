@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fluxstack/fluxstack/internal/bench/usermodule"
+	"github.com/fluxstack/fluxstack/dev/bench/usermodule"
 )
 
 // synthModule makes the project a Go module of its own, from a folder of testdata, and runs it.
@@ -69,7 +69,7 @@ func TestAnotherModuleMixesOurConstructsWithItsOwnResources(t *testing.T) {
 
 func TestImportingAConstructCompilesNoCommandLineLabOrProvider(t *testing.T) {
 	t.Parallel()
-	unwanted := regexp.MustCompile(`\S*(fluxstack/internal/(cli|lab|bench|provider)|spf13/cobra|terraform-plugin)\b\S*`)
+	unwanted := regexp.MustCompile(`\S*(fluxstack/(dev|internal/cli/starter|internal/provider/(api|chart|reconcile))|spf13/cobra|terraform-plugin)\b\S*`)
 	listing := must(exec.Command("go", "list", "-f", `{{.Name}}: {{join .Deps " "}}`, "../constructs/...", "../stacks", "../synthtest").Output())
 	if !strings.Contains(string(listing), "manifestset: ") {
 		t.Fatalf("go list found no constructs:\n%s", listing)

@@ -13,10 +13,10 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/fluxstack/fluxstack/internal/configfile"
+	"github.com/fluxstack/fluxstack/dev/lab/tfrun"
 	"github.com/fluxstack/fluxstack/internal/delivery"
-	"github.com/fluxstack/fluxstack/internal/lab/tfrun"
-	"github.com/fluxstack/fluxstack/internal/native"
+	"github.com/fluxstack/fluxstack/internal/input/configfile"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
@@ -57,7 +57,7 @@ func TestEveryFieldOfEveryBlockIsInTheProvidersSchema(t *testing.T) {
 	p.write("cdktf.out/stacks/all/main.tf.json", string(must(json.Marshal(map[string]any{
 		"terraform": map[string]any{"required_providers": tf.Requirements}, "resource": map[string]any{"terraform_data": map[string]any{"builtin": struct{}{}}},
 	}))))
-	ours := map[string]any{tf.Native: map[string]any{"source": native.Source}}
+	ours := map[string]any{tf.Native: map[string]any{"source": wire.Source}}
 	p.ok(must(delivery.Prepare(delivery.Stack{Dir: p.stackDir("all"), Terraform: map[string]any{"required_providers": ours}})).Commit())
 	p.use("all")
 	providers := map[string]*tfjson.ProviderSchema{}

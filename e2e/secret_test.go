@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fluxstack/fluxstack/internal/lab/rancher"
+	"github.com/fluxstack/fluxstack/dev/lab/rancher"
 )
 
 const binaryValue = "\x00\xff\xfe binary \r\n"

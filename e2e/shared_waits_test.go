@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/dev/testkit"
 )
 
 // versions returns the resource versions of the ConfigMaps with a label, which rise with each write to etcd.

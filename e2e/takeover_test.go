@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fluxstack/fluxstack/internal/lab/tfrun"
+	"github.com/fluxstack/fluxstack/dev/lab/tfrun"
 )
 
 func TestHandWrittenHCLIsTakenOverWithItsObjectsIntact(t *testing.T) {

@@ -17,11 +17,11 @@ import (
 
 	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/terraformrun"
+	"github.com/fluxstack/fluxstack/dev/lab/labtest"
+	"github.com/fluxstack/fluxstack/dev/lab/tfrun"
+	"github.com/fluxstack/fluxstack/dev/lab/tools"
 	"github.com/fluxstack/fluxstack/internal/files"
-	"github.com/fluxstack/fluxstack/internal/lab/labtest"
-	"github.com/fluxstack/fluxstack/internal/lab/tfrun"
-	"github.com/fluxstack/fluxstack/internal/lab/tools"
-	"github.com/fluxstack/fluxstack/internal/native"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
@@ -213,7 +213,7 @@ terraformRuns:
 		p.expectEcho(p.operate("default", "echo"), "hunter2")
 
 		// The server would prune a field that the CRD lacks, and say nothing.
-		var file native.File
+		var file wire.File
 		p.ok(json.Unmarshal(must(os.ReadFile(filepath.Join(p.stackDir("dev"), tf.FilesDir, "main"+tf.ObjectsSuffix))), &file))
 		var accepted string
 		for _, group := range file.Groups {

@@ -11,7 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/fluxstack/fluxstack/internal/lab/kube"
+	"github.com/fluxstack/fluxstack/dev/lab/kube"
 )
 
 // builtinCensusKinds includes pods and ReplicaSets, so that a restart shows as a changed uid.

@@ -9,7 +9,7 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/deploykey"
 	"github.com/fluxstack/fluxstack/constructs/manifestset"
 	"github.com/fluxstack/fluxstack/constructs/value"
-	"github.com/fluxstack/fluxstack/internal/lab/labtest"
+	"github.com/fluxstack/fluxstack/dev/lab/labtest"
 	"github.com/fluxstack/fluxstack/synthtest"
 )
 

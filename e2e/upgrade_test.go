@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fluxstack/fluxstack/internal/lab/kube"
-	"github.com/fluxstack/fluxstack/internal/lab/labtest"
+	"github.com/fluxstack/fluxstack/dev/lab/kube"
+	"github.com/fluxstack/fluxstack/dev/lab/labtest"
 )
 
 // shopManifests has one object for each way in which engine kubectl applies one. Each line that

@@ -11,12 +11,12 @@ import (
 	"strings"
 
 	"github.com/fluxstack/fluxstack/constructs/cluster"
-	"github.com/fluxstack/fluxstack/internal/assembly"
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/constructs/problem"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/files"
-	"github.com/fluxstack/fluxstack/internal/problem"
-	"github.com/fluxstack/fluxstack/internal/yamldoc"
+	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
+	"github.com/fluxstack/fluxstack/internal/plan"
 )
 
 var (
@@ -25,7 +25,7 @@ var (
 	pathSettings = map[string][]string{"local": {"path", "workspace_dir"}, "kubernetes": {"config_path"}}
 )
 
-func (b *builder) backend(kubeconfigs assembly.Kubeconfigs) func(toProject string) bridge.Backend {
+func (b *builder) backend(kubeconfigs plan.Kubeconfigs) func(toProject string) cdk.Backend {
 	types := slices.Sorted(maps.Keys(b.config.Backend))
 	if len(types) == 0 {
 		return nil
@@ -42,13 +42,13 @@ func (b *builder) backend(kubeconfigs assembly.Kubeconfigs) func(toProject strin
 	settings := yamldoc.Merge(b.backendDefaults(kind, kubeconfigs), yamldoc.MapStrings(b.config.Backend[kind], expr.Plain).(map[string]any))
 	b.claimState(kind, settings)
 	b.requireStateCluster(kind, settings)
-	return func(toProject string) bridge.Backend {
+	return func(toProject string) cdk.Backend {
 		for _, key := range pathSettings[kind] {
 			if location, _ := settings[key].(string); location != "" && !filepath.IsAbs(location) && !strings.HasPrefix(location, "~") {
 				settings[key] = path.Join(toProject, location)
 			}
 		}
-		return bridge.Backend{Type: kind, Settings: settings}
+		return cdk.Backend{Type: kind, Settings: settings}
 	}
 }
 
@@ -104,11 +104,11 @@ func (b *builder) requireStateCluster(kind string, settings map[string]any) {
 }
 
 // backendDefaults keeps local state out of cdktf.out, and puts kubernetes state in the stack's own cluster.
-func (b *builder) backendDefaults(kind string, kubeconfigs assembly.Kubeconfigs) map[string]any {
+func (b *builder) backendDefaults(kind string, kubeconfigs plan.Kubeconfigs) map[string]any {
 	given, main := b.config.Backend[kind], b.mainCluster()
 	switch {
 	case kind == "local":
-		return map[string]any{"path": bridge.StateFile(b.name), "workspace_dir": bridge.StateFile(b.name) + ".d"}
+		return map[string]any{"path": cdk.StateFile(b.name), "workspace_dir": cdk.StateFile(b.name) + ".d"}
 	case kind != "kubernetes":
 		return nil
 	}
@@ -139,7 +139,7 @@ func (b *builder) checkRemoteRun() {
 		if _, isChosen := b.config.Backend[kind]; !isChosen || os.Getenv("TF_FORCE_LOCAL_BACKEND") != "" {
 			continue
 		}
-		for _, u := range bridge.ModelOf(b.Stack).Units {
+		for _, u := range cdk.ModelOf(b.Stack).Units {
 			for _, name := range u.Reads {
 				b.fail("backend."+kind, "a remote run would lack %s, which %s reads; use a host in place of a kubeconfig and a variable "+
 					"in place of a file or, to keep only the state there, set TF_FORCE_LOCAL_BACKEND=1", expr.Plain(name), u.Label)

@@ -11,8 +11,8 @@ import (
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
 	"github.com/fluxstack/fluxstack/constructs/cluster"
-	"github.com/fluxstack/fluxstack/internal/bridge"
-	"github.com/fluxstack/fluxstack/internal/problem"
+	"github.com/fluxstack/fluxstack/constructs/problem"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 )
 
 // MainCluster is the name of the cluster that a stack's cluster key describes.
@@ -45,7 +45,7 @@ func (p *Project) Build(scope constructs.Construct) (map[string]*Built, error) {
 			if _, known := p.Stacks[first]; !known || first == name {
 				b.fail("dependsOn", "there is no other stack %s%s", first, problem.Suggest(first, names))
 			} else if built[name] != nil && built[first] != nil {
-				b.report("dependsOn", bridge.DependOnStack(built[name].Stack, built[first].Stack))
+				b.report("dependsOn", cdk.DependOnStack(built[name].Stack, built[first].Stack))
 			}
 		}
 	}
@@ -97,12 +97,12 @@ func (b *builder) build(scope constructs.Construct) {
 		return
 	}
 	var err error
-	if b.Stack, err = bridge.NewStack(scope, b.name, b.project.Dir, b.backend(bridge.KubeconfigsOf(scope))); err != nil {
+	if b.Stack, err = cdk.NewStack(scope, b.name, b.project.Dir, b.backend(cdk.KubeconfigsOf(scope))); err != nil {
 		b.report("", err)
 		return
 	}
 	if b.project.file != "" {
-		bridge.SetStackOrigin(b.Stack, b.position(""))
+		cdk.SetStackOrigin(b.Stack, b.position(""))
 	}
 	b.report("platforms", AddPlatforms(b.Stack, b.config.Platforms...))
 	b.Clusters, b.Parts, b.parts = map[string]*cluster.Cluster{}, map[string]cdktf.ITerraformDependable{}, b.config.parts()
@@ -128,7 +128,7 @@ func (b *builder) addCluster(path, name string, config cluster.Config, used map[
 		c, _ = cluster.New(b.Stack, "stand-in-"+strings.Repeat("x", len(b.Clusters)), cluster.Config{CurrentContext: true})
 	}
 	if b.Clusters[name] = c; c != nil {
-		bridge.SetOrigin(c, b.position(path))
+		cdk.SetOrigin(c, b.position(path))
 	}
 }
 
@@ -172,7 +172,7 @@ func (b *builder) addPart(path string) {
 	c, err := p.add(b.Stack, path, in, dependsOn)
 	if b.report(path, err); err == nil {
 		b.Parts[path] = c
-		bridge.SetOrigin(c, b.position(path))
+		cdk.SetOrigin(c, b.position(path))
 	}
 }
 

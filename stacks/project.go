@@ -15,11 +15,11 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/flux"
 	"github.com/fluxstack/fluxstack/constructs/helmrelease"
 	"github.com/fluxstack/fluxstack/constructs/manifestset"
+	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/constructs/secret"
 	"github.com/fluxstack/fluxstack/constructs/terraformrun"
-	"github.com/fluxstack/fluxstack/internal/configfile"
-	"github.com/fluxstack/fluxstack/internal/problem"
-	"github.com/fluxstack/fluxstack/internal/yamldoc"
+	"github.com/fluxstack/fluxstack/internal/input/configfile"
+	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 )
 
 // FileName is the project file's usual name.

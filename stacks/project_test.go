@@ -11,8 +11,8 @@ import (
 
 	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/manifestset"
-	"github.com/fluxstack/fluxstack/internal/native"
-	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/dev/testkit"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 	"github.com/fluxstack/fluxstack/stacks"
 	"github.com/fluxstack/fluxstack/synthtest"
 )
@@ -60,7 +60,7 @@ func TestOnEngineKubectlAVersionOneProjectNeedsOnlyRegistryProviders(t *testing.
 	})
 	testkit.Equal(t, len(built), 2)
 	for _, stack := range built {
-		stack.AssertAbsent(native.Source)
+		stack.AssertAbsent(wire.Source)
 		stack.Snapshot()
 	}
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/secret"
 	"github.com/fluxstack/fluxstack/constructs/value"
-	"github.com/fluxstack/fluxstack/internal/bridge"
-	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/dev/testkit"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/stacks"
 	"github.com/fluxstack/fluxstack/synthtest"
 )
@@ -59,7 +59,7 @@ func TestStacksOrderedWithAddDependencyAreLinked(t *testing.T) {
 
 	app := cdktf.NewApp(&cdktf.AppConfig{Outdir: new(t.TempDir())})
 	fill(app)
-	testkit.Refused(t, bridge.Guard(func() error { app.Synth(); return nil }), "is also in the stack")
+	testkit.Refused(t, cdk.Guard(func() error { app.Synth(); return nil }), "is also in the stack")
 }
 
 func TestAStackThatIsRenamedInAnAppOfCdktfsMustTakeItsStateAlong(t *testing.T) {
@@ -68,9 +68,9 @@ func TestAStackThatIsRenamedInAnAppOfCdktfsMustTakeItsStateAlong(t *testing.T) {
 	synthesize := func(name string) error {
 		app := cdktf.NewApp(&cdktf.AppConfig{Outdir: new(dir + "/cdktf.out")})
 		// Node's working directory, from which cdktf takes its default, is that of the first test.
-		cdktf.NewLocalBackend(stackWithSecret(t, app, name), &cdktf.LocalBackendConfig{Path: new(dir + "/" + bridge.StateFile(name))})
+		cdktf.NewLocalBackend(stackWithSecret(t, app, name), &cdktf.LocalBackendConfig{Path: new(dir + "/" + cdk.StateFile(name))})
 		cdktf.NewTerraformStack(app, new("plain"))
-		return bridge.Guard(func() error { app.Synth(); return nil })
+		return cdk.Guard(func() error { app.Synth(); return nil })
 	}
 	const state = `{"resources": [{"mode": "managed"}]}`
 	testkit.Write(t, "terraform.plain.tfstate", state)

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fluxstack/fluxstack/internal/assembly"
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/constructs/problem"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/files"
-	"github.com/fluxstack/fluxstack/internal/problem"
+	"github.com/fluxstack/fluxstack/internal/plan"
 )
 
 // localState returns the stack's state if it is a file, and nothing otherwise.
@@ -22,7 +22,7 @@ func (b *builder) localState() []byte {
 		return nil
 	}
 	location, _ := local["path"].(string)
-	state, _ := os.ReadFile(files.Resolve(b.project.Dir, cmp.Or(location, bridge.StateFile(b.name))))
+	state, _ := os.ReadFile(files.Resolve(b.project.Dir, cmp.Or(location, cdk.StateFile(b.name))))
 	return state
 }
 
@@ -41,13 +41,13 @@ func providersIn(state []byte) map[providerUse]bool {
 
 // providersToKeep lists those of a cluster's providers that are in use.
 func providersToKeep(used map[providerUse]bool, cluster string) (names []string) {
-	for _, name := range assembly.ClusterProviders {
+	for _, name := range plan.ClusterProviders {
 		if used[providerUse{name, cluster}] {
 			names = append(names, name)
 		}
 	}
 	if used[providerUse{"terraform", engine.GuardAlias(cluster)}] {
-		names = append(names, assembly.KeepBundles)
+		names = append(names, plan.KeepBundles)
 	}
 	return names
 }
@@ -69,6 +69,6 @@ func (b *builder) requireHostsInState(used map[providerUse]bool) {
 			"the state of stack %s holds %s, which Terraform cannot delete without the provider %s; put its settings back, and %s", b.name, held, reference, step)}
 	}
 	if len(required) > 0 {
-		bridge.ModelOf(b.Stack).InState = required
+		cdk.ModelOf(b.Stack).InState = required
 	}
 }

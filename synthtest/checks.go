@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fluxstack/fluxstack/internal/bridge"
-	"github.com/fluxstack/fluxstack/internal/yamldoc"
+	"github.com/fluxstack/fluxstack/internal/cdk"
+	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 )
 
 // AssertAbsent fails the test if a value is in any file of the stack: as it is, escaped, or in base64.
@@ -21,7 +21,7 @@ func (s *Stack) AssertAbsent(values ...string) {
 	for name, file := range s.files {
 		texts[name] = []string{string(file.Content)}
 		var decoded any
-		if name == bridge.ConfigFile {
+		if name == cdk.ConfigFile {
 			decoded = s.tree
 		} else if strings.HasSuffix(name, ".json") {
 			decoded = parse(string(file.Content))

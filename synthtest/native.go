@@ -8,7 +8,7 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
@@ -18,7 +18,7 @@ var slotExpression = regexp.MustCompile(`(?s)^\$\{ephemeralasnull\(jsonencode\((
 // showing its expression.
 func (s *Stack) described(block kube.Map) (objects []kube.Map) {
 	cluster := strings.TrimPrefix(block.String("provider"), tf.Native+".")
-	var file native.File
+	var file wire.File
 	s.check(json.Unmarshal(s.files[tf.FilesDir+"/"+cluster+tf.ObjectsSuffix].Content, &file))
 	for _, o := range file.Groups[block.String("name")] {
 		var expressions []string

@@ -18,7 +18,7 @@ import (
 	"github.com/pmezard/go-difflib/difflib"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/files"
 	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/tf"
@@ -117,7 +117,7 @@ func (s *Stack) YAML() string {
 	listing := map[string]any{}
 	for name, file := range s.files {
 		switch {
-		case name == bridge.ConfigFile, name == tf.SecretsCheckFile, strings.HasSuffix(name, tf.ObjectsSuffix):
+		case name == cdk.ConfigFile, name == tf.SecretsCheckFile, strings.HasSuffix(name, tf.ObjectsSuffix):
 		case file.Secret:
 			listing[name] = "secret"
 		case isObjectList(name):

@@ -11,10 +11,10 @@ import (
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/delivery"
 	"github.com/fluxstack/fluxstack/internal/files"
-	"github.com/fluxstack/fluxstack/internal/remote"
+	"github.com/fluxstack/fluxstack/internal/input/remote"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
@@ -65,7 +65,7 @@ func Error(fill func(cdktf.TerraformStack) error) error {
 
 func inStack(fill func(cdktf.TerraformStack) error) func(cdktf.App) error {
 	return func(app cdktf.App) error {
-		stack, err := bridge.NewStack(app, stackName, "", nil)
+		stack, err := cdk.NewStack(app, stackName, "", nil)
 		if err != nil {
 			return err
 		}
@@ -80,12 +80,12 @@ func synthesize(t testing.TB, build func(cdktf.App) error) (map[string]*Stack, e
 	if err != nil {
 		return nil, err
 	}
-	app, err := bridge.NewApp(bridge.AppOptions{Outdir: outdir, LockMode: remote.Offline, IgnoresKubeconfig: true})
+	app, err := cdk.NewApp(cdk.AppOptions{Outdir: outdir, LockMode: remote.Offline, IgnoresKubeconfig: true})
 	if err != nil {
 		return nil, err
 	}
 	defer app.Close()
-	if err := bridge.Guard(func() error { return build(app.App) }); err != nil {
+	if err := cdk.Guard(func() error { return build(app.App) }); err != nil {
 		return nil, err
 	}
 	assembled, err := app.Synth()
@@ -109,7 +109,7 @@ func synthesize(t testing.TB, build func(cdktf.App) error) (map[string]*Stack, e
 }
 
 func (s *Stack) read(dir string, declared map[string]tf.File) (err error) {
-	if s.tree, err = tf.Read(filepath.Join(dir, bridge.ConfigFile)); err != nil {
+	if s.tree, err = tf.Read(filepath.Join(dir, cdk.ConfigFile)); err != nil {
 		return err
 	}
 	return fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
@@ -123,7 +123,7 @@ func (s *Stack) read(dir string, declared map[string]tf.File) (err error) {
 }
 
 // JSON returns the stack's cdk.tf.json.
-func (s *Stack) JSON() string { return string(s.files[bridge.ConfigFile].Content) }
+func (s *Stack) JSON() string { return string(s.files[cdk.ConfigFile].Content) }
 
 // Write writes the stack into a folder, where Terraform can run it. Relative paths still reach the project.
 // It builds fluxstack's provider for this machine, if the stack requires it.
@@ -141,7 +141,7 @@ func (s *Stack) Write(dir string) {
 	for name, file := range s.files {
 		s.check(files.Write(filepath.Join(dir, name), file.Content, files.Private))
 	}
-	s.check(files.Stream(filepath.Join(dir, bridge.ConfigFile), files.Public, func(out *os.File) error { return tf.Write(out, tree) }))
+	s.check(files.Stream(filepath.Join(dir, cdk.ConfigFile), files.Public, func(out *os.File) error { return tf.Write(out, tree) }))
 	// Without the backend, which could ask for another platform.
 	required := section(tree, "terraform").Without("cloud").Without("backend")
 	shipment, err := delivery.Prepare(delivery.Stack{Dir: dir, Terraform: required})

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/fluxstack/fluxstack/constructs/manifestset"
-	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/synthtest"
 )
 

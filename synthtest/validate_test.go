@@ -5,11 +5,11 @@ import (
 	"testing"
 
 	"github.com/fluxstack/fluxstack/constructs/manifestset"
-	"github.com/fluxstack/fluxstack/internal/constructtest"
-	"github.com/fluxstack/fluxstack/internal/lab/labtest"
-	"github.com/fluxstack/fluxstack/internal/lab/tfrun"
-	"github.com/fluxstack/fluxstack/internal/lab/tools"
-	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/dev/constructtest"
+	"github.com/fluxstack/fluxstack/dev/lab/labtest"
+	"github.com/fluxstack/fluxstack/dev/lab/tfrun"
+	"github.com/fluxstack/fluxstack/dev/lab/tools"
+	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/synthtest"
 )
 

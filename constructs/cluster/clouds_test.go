@@ -11,8 +11,8 @@ import (
 
 	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/value"
-	"github.com/fluxstack/fluxstack/internal/lab/labtest"
-	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/dev/lab/labtest"
+	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/synthtest"
 )
 

@@ -10,16 +10,16 @@ import (
 
 	"github.com/aws/constructs-go/constructs/v10"
 
-	"github.com/fluxstack/fluxstack/internal/assembly"
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/constructs/problem"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/problem"
+	"github.com/fluxstack/fluxstack/internal/plan"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 // Cluster is a cluster that the other constructs can be put in.
-type Cluster struct{ bridge.Construct }
+type Cluster struct{ cdk.Construct }
 
 const (
 	// Five retries take about 40 seconds, enough for a webhook that is starting.
@@ -32,15 +32,15 @@ var validID = regexp.MustCompile(`^[a-z][a-z0-9_-]*$`)
 
 // New adds a cluster to a stack. The id is part of every object's Terraform address: to change it, set FormerName.
 func New(scope constructs.Construct, id string, config Config) (*Cluster, error) {
-	c, err := bridge.Build(scope, id, bridge.Spec{Kind: "cluster", Config: &config, DependsOn: config.DependsOn}, func(b *bridge.Builder) {
+	c, err := cdk.Build(scope, id, cdk.Spec{Kind: "cluster", Config: &config, DependsOn: config.DependsOn}, func(b *cdk.Builder) {
 		name := nameInState(b, id, config.FormerName)
 		b.Problems.Add("recordNamespace", kube.CheckNamespace(config.RecordNamespace))
-		b.Cluster = &assembly.Cluster{
+		b.Cluster = &plan.Cluster{
 			Name: name, Unit: b.Unit, Given: givenProviders(b, config), Keep: map[string]bool{}, Lent: map[string]bool{},
 			RecordNamespace: cmp.Or(config.RecordNamespace, kube.DefaultNamespace),
 		}
 		for _, name := range config.KeepProviders {
-			problem.OneOf(&b.Problems, "keepProviders", name, append(slices.Clone(assembly.ClusterProviders), assembly.KeepBundles)...)
+			problem.OneOf(&b.Problems, "keepProviders", name, append(slices.Clone(plan.ClusterProviders), plan.KeepBundles)...)
 			b.Cluster.Keep[name] = true
 		}
 		problem.OneOf(&b.Problems, "engine", config.Engine, Native, Kubectl)
@@ -62,7 +62,7 @@ func New(scope constructs.Construct, id string, config Config) (*Cluster, error)
 	return &Cluster{c}, nil
 }
 
-func nameInState(b *bridge.Builder, id, formerName string) string {
+func nameInState(b *cdk.Builder, id, formerName string) string {
 	field, name := "", id
 	if formerName != "" {
 		field, name = "formerName", formerName
@@ -70,13 +70,13 @@ func nameInState(b *bridge.Builder, id, formerName string) string {
 	if !validID.MatchString(name) {
 		b.Problems.Field(field, "%q cannot be part of a Terraform address; start with a letter, and use a-z, 0-9, '-' and '_'", name)
 	}
-	if slices.ContainsFunc(b.Stack.Units, func(u *assembly.Unit) bool { return u.Cluster != nil && u.Cluster.Name == name }) {
+	if slices.ContainsFunc(b.Stack.Units, func(u *plan.Unit) bool { return u.Cluster != nil && u.Cluster.Name == name }) {
 		b.Problems.Field(field, "the stack already has a cluster with this id or formerName")
 	}
 	return name
 }
 
-func givenProviders(b *bridge.Builder, config Config) map[string]string {
+func givenProviders(b *cdk.Builder, config Config) map[string]string {
 	given := map[string]string{}
 	for _, provider := range config.Providers {
 		name, reference, err := b.Reference(provider)
@@ -92,9 +92,9 @@ func givenProviders(b *bridge.Builder, config Config) map[string]string {
 	return given
 }
 
-func providers(b *bridge.Builder, config Config, connection tf.Connection) map[string]tf.Provider {
+func providers(b *cdk.Builder, config Config, connection tf.Connection) map[string]tf.Provider {
 	for _, name := range slices.Sorted(maps.Keys(config.Overrides)) {
-		problem.OneOf(&b.Problems, "overrides", name, assembly.ClusterProviders...)
+		problem.OneOf(&b.Problems, "overrides", name, plan.ClusterProviders...)
 	}
 	blocks := map[string]tf.Provider{}
 	for _, body := range []tf.ProviderConfig{
@@ -112,11 +112,11 @@ func providers(b *bridge.Builder, config Config, connection tf.Connection) map[s
 // Provider declares the cluster's kubernetes, helm or kubectl provider, and returns its reference, for the
 // provider argument of a resource of your own.
 func (c *Cluster) Provider(name string) string {
-	described := bridge.UnitOf(c).Cluster
+	described := cdk.UnitOf(c).Cluster
 	var problems problem.List
 	problem.OneOf(&problems, "Provider", name, tf.Kubectl, tf.Kubernetes, tf.Helm)
-	bridge.Misused(c, problems)
-	bridge.Changed(c)
+	cdk.Misused(c, problems)
+	cdk.Changed(c)
 	described.Keep[name] = true
 	described.Lent[name] = true
 	return cmp.Or(described.Given[name], name+"."+described.Name)

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/fluxstack/fluxstack/constructs/value"
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/secretvalue"
 	"github.com/fluxstack/fluxstack/internal/tf"
@@ -31,7 +31,7 @@ contexts:
 )
 
 // connect reports false when the config leaves the connection to the user's own providers.
-func connect(b *bridge.Builder, config Config) (tf.Connection, bool) {
+func connect(b *cdk.Builder, config Config) (tf.Connection, bool) {
 	preset := b.Problems.AtMostOne("", map[string]bool{"gke": config.GKE != nil, "eks": config.EKS != nil, "aks": config.AKS != nil}) > 0
 	byKubeconfig := config.Kubeconfig != "" || config.Context != "" || config.CurrentContext
 	byHost := config.Host != "" || preset
@@ -53,7 +53,7 @@ func connect(b *bridge.Builder, config Config) (tf.Connection, bool) {
 	return connectByKubeconfig(b, config), true
 }
 
-func connectToHost(b *bridge.Builder, config Config) tf.Connection {
+func connectToHost(b *cdk.Builder, config Config) tf.Connection {
 	connection := tf.Connection{
 		// An empty file stands where the providers would otherwise look for the developer's own.
 		Kubeconfig: b.AddFile("empty.kubeconfig", tf.File{Content: []byte(emptyKubeconfig)}),
@@ -98,7 +98,7 @@ func withScheme(host string) string {
 }
 
 // pem takes PEM as it is, and decodes the base64 in which kubeconfigs and clouds hand it out.
-func pem(b *bridge.Builder, field string, v value.Value) string {
+func pem(b *cdk.Builder, field string, v value.Value) string {
 	resolved := secretvalue.Text(b, field, v)
 	if v.File != "" && !blankOrPEM(decoded(string(resolved.Content))) {
 		b.Problems.Field(field, "%s is neither PEM nor PEM in base64", v.File)
@@ -128,6 +128,6 @@ func decodedIfBase64(text string) string {
 
 var resourceReference = regexp.MustCompile(`(^|[^\w.])(module|[a-z0-9]+_\w+)\.[A-Za-z_]`)
 
-func comesFromResource(b *bridge.Builder, text string) bool {
+func comesFromResource(b *cdk.Builder, text string) bool {
 	return expr.Deferred(text) && resourceReference.MatchString(b.Preview(text))
 }

@@ -3,7 +3,7 @@ package cluster
 import (
 	"strings"
 
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
@@ -19,7 +19,7 @@ contexts:
   context: {cluster: absent}
 `
 
-func connectByKubeconfig(b *bridge.Builder, config Config) tf.Connection {
+func connectByKubeconfig(b *cdk.Builder, config Config) tf.Connection {
 	b.Cluster.MadeInStack = comesFromResource(b, config.Kubeconfig+config.Context)
 	connection := tf.Connection{Context: config.Context}
 	paths := b.Stack.Kubeconfigs.Paths(config.Kubeconfig)
@@ -34,7 +34,7 @@ func connectByKubeconfig(b *bridge.Builder, config Config) tf.Connection {
 	return connection
 }
 
-func quoted(b *bridge.Builder, paths []string) (expressions []string) {
+func quoted(b *cdk.Builder, paths []string) (expressions []string) {
 	for _, path := range paths {
 		expressions = append(expressions, expr.Quote(b.TerraformPath(path)))
 	}
@@ -42,7 +42,7 @@ func quoted(b *bridge.Builder, paths []string) (expressions []string) {
 }
 
 // followedVariable is the KUBECONFIG that the connection was made for, or nil if that plays no part.
-func followedVariable(b *bridge.Builder, config Config) *string {
+func followedVariable(b *cdk.Builder, config Config) *string {
 	if config.Kubeconfig != "" || config.Context == "" && !config.CurrentContext {
 		return nil
 	}
@@ -50,7 +50,7 @@ func followedVariable(b *bridge.Builder, config Config) *string {
 }
 
 // withExistingFiles is for the kubernetes provider, which from 3.2.1 on refuses a path with no file behind it.
-func withExistingFiles(b *bridge.Builder, config Config, connection tf.Connection) tf.Connection {
+func withExistingFiles(b *cdk.Builder, config Config, connection tf.Connection) tf.Connection {
 	switch {
 	case connection.Kubeconfigs != "":
 		// If there is none at all, the refusal is right.

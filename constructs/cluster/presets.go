@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"regexp"
 
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
@@ -19,7 +19,7 @@ var gkeDNSEndpoint = regexp.MustCompile(`\.gke\.goog(:443)?/?$`)
 
 // applyPreset fills in what the config left out. Tokens are ephemeral, so they stay out of state, and a
 // saved plan gets a fresh one when it is applied.
-func applyPreset(b *bridge.Builder, config Config, connection *tf.Connection, needsLogin bool) {
+func applyPreset(b *cdk.Builder, config Config, connection *tf.Connection, needsLogin bool) {
 	read := func(mode tf.Mode, block tf.Block) *tf.Resource {
 		r := b.Add(b.Cluster.Name+"_cluster", block)
 		r.Mode = mode

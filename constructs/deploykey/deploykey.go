@@ -9,20 +9,20 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 	"golang.org/x/crypto/ssh"
 
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/constructs/problem"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/giturl"
+	"github.com/fluxstack/fluxstack/internal/input/giturl"
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
-	"github.com/fluxstack/fluxstack/internal/problem"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 	"github.com/fluxstack/fluxstack/internal/secretvalue"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 // DeployKey is a Secret with the keys identity, identity.pub and known_hosts, as Flux reads them.
 type DeployKey struct {
-	bridge.Construct
+	cdk.Construct
 	// SecretName is the name of the Secret.
 	SecretName string
 	// KnownHosts is the text of the Secret's known_hosts.
@@ -33,9 +33,9 @@ type DeployKey struct {
 // New adds a deploy key.
 func New(scope constructs.Construct, id string, config Config) (*DeployKey, error) {
 	key := &DeployKey{SecretName: cmp.Or(config.SecretName, id)}
-	spec := bridge.Spec{Kind: "deploykey", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
+	spec := cdk.Spec{Kind: "deploykey", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
 	var err error
-	key.Construct, err = bridge.Build(scope, id, spec, func(b *bridge.Builder) {
+	key.Construct, err = cdk.Build(scope, id, spec, func(b *cdk.Builder) {
 		secret := kube.Secret.Named(cmp.Or(config.Namespace, kube.DefaultNamespace), key.SecretName)
 		b.Problems.Add("namespace", kube.CheckNamespace(secret.Namespace))
 		b.Problems.Add("secretName", kube.CheckName(secret.Name))
@@ -66,7 +66,7 @@ func (k *DeployKey) PublicKey() string {
 	if k.publicKey == "" {
 		return ""
 	}
-	return bridge.Token(k, k.publicKey)
+	return cdk.Token(k, k.publicKey)
 }
 
 var keyBlocks = map[Algorithm]tf.PrivateKey{
@@ -75,7 +75,7 @@ var keyBlocks = map[Algorithm]tf.PrivateKey{
 	RSA:     {Algorithm: "RSA", Bits: 4096},
 }
 
-func (k *DeployKey) generate(b *bridge.Builder, config Config, id kube.ID, repository giturl.URL) {
+func (k *DeployKey) generate(b *cdk.Builder, config Config, id kube.ID, repository giturl.URL) {
 	label, algorithm := id.Label(b.Cluster.Name), cmp.Or(config.Algorithm, Ed25519)
 	pair := b.Add(label, new(keyBlocks[algorithm]))
 	pair.Mode = tf.Ephemeral
@@ -119,15 +119,15 @@ func (k *DeployKey) generate(b *bridge.Builder, config Config, id kube.ID, repos
 }
 
 // secretLabels keeps Flux from the key. An annotation would never reach a Secret that exists, as those are ignored.
-func secretLabels(b *bridge.Builder) map[string]string {
+func secretLabels(b *cdk.Builder) map[string]string {
 	if b.Cluster.Engine != engine.Native {
 		return nil
 	}
-	return map[string]string{native.FluxMark: native.FluxMarkValue}
+	return map[string]string{wire.FluxMark: wire.FluxMarkValue}
 }
 
 // adopt puts the user's own key in the Secret.
-func (k *DeployKey) adopt(b *bridge.Builder, config Config, id kube.ID) {
+func (k *DeployKey) adopt(b *cdk.Builder, config Config, id kube.ID) {
 	if config.Register != "" && config.Register != None || config.Rotation != "" || config.Algorithm != "" || config.APIURL != "" || config.Title != "" || config.ExpiresInDays != 0 {
 		b.Problems.Field("privateKey", "is used as it is; leave out register, apiURL, title, rotation, expiresInDays and algorithm")
 	}

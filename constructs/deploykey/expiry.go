@@ -3,7 +3,7 @@ package deploykey
 import (
 	"strconv"
 
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
@@ -19,7 +19,7 @@ const (
 
 // expire gives a registration an end, and has the rotation make a new key in each period of half that length.
 // So the key has over half of its life left after any apply, and an apply replaces one that has run out.
-func expire(b *bridge.Builder, days int, rotation *tf.Resource, registration tf.Block) {
+func expire(b *cdk.Builder, days int, rotation *tf.Resource, registration tf.Block) {
 	key, isGitLab := registration.(*tf.GitLabKey)
 	switch {
 	case !isGitLab:

@@ -1,13 +1,13 @@
 package deploykey
 
 import (
-	"github.com/fluxstack/fluxstack/internal/bridge"
-	"github.com/fluxstack/fluxstack/internal/hostkeys"
-	"github.com/fluxstack/fluxstack/internal/yamldoc"
+	"github.com/fluxstack/fluxstack/internal/cdk"
+	"github.com/fluxstack/fluxstack/internal/input/hostkeys"
+	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 )
 
 // knownHosts returns the text of a known_hosts file that covers host:port and nothing else.
-func knownHosts(b *bridge.Builder, source KnownHosts, address string) string {
+func knownHosts(b *cdk.Builder, source KnownHosts, address string) string {
 	const field = "knownHosts"
 	given := b.Problems.AtMostOne(field, map[string]bool{"text": source.Text != "", "file": source.File != "", "url": source.URL != "", "scan": source.Scan})
 	if given == 0 {

@@ -1,7 +1,7 @@
 package deploykey
 
 import (
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/kube"
@@ -16,7 +16,7 @@ const readerNotes = `{{- $secret := lookup "v1" "Secret" .Release.Namespace .Val
 `
 
 // addReader adds the resource that reads the public key from the Secret, and returns the expression for that key.
-func addReader(b *bridge.Builder, id kube.ID, uid string, secret *tf.Resource) (reader *tf.Resource, publicKey string) {
+func addReader(b *cdk.Builder, id kube.ID, uid string, secret *tf.Resource) (reader *tf.Resource, publicKey string) {
 	label := kube.GroupKind{Group: "fluxstack", Kind: "PublicKey"}.Named(id.Namespace, id.Name).Label(b.Cluster.Name)
 	if b.Cluster.Engine == engine.Native {
 		reader = b.Add(label, &tf.PublicKey{Namespace: id.Namespace, Name: id.Name, UID: uid}, secret)
@@ -31,6 +31,6 @@ func addReader(b *bridge.Builder, id kube.ID, uid string, secret *tf.Resource) (
 }
 
 // isLeavingNative reports whether state may hold the reader of engine native, which Helm's is about to succeed.
-func isLeavingNative(b *bridge.Builder) bool {
+func isLeavingNative(b *cdk.Builder) bool {
 	return b.Cluster.Engine != engine.Native && b.Cluster.Keep[tf.Native]
 }

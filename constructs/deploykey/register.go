@@ -5,8 +5,8 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/fluxstack/fluxstack/internal/bridge"
-	"github.com/fluxstack/fluxstack/internal/giturl"
+	"github.com/fluxstack/fluxstack/internal/cdk"
+	"github.com/fluxstack/fluxstack/internal/input/giturl"
 	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/secretvalue"
 	"github.com/fluxstack/fluxstack/internal/tf"
@@ -23,7 +23,7 @@ var hosted = map[string]struct {
 }
 
 // registration returns the block that tells the Git host of the key, or nil when the user will.
-func registration(b *bridge.Builder, config Config, repository giturl.URL, title, publicKey string) tf.Block {
+func registration(b *cdk.Builder, config Config, repository giturl.URL, title, publicKey string) tf.Block {
 	known := hosted[repository.Host]
 	registrar := cmp.Or(config.Register, known.registrar)
 	api := strings.TrimRight(cmp.Or(config.APIURL, known.api, "https://"+repository.Host), "/")

@@ -13,10 +13,10 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/deploykey"
 	"github.com/fluxstack/fluxstack/constructs/secret"
 	"github.com/fluxstack/fluxstack/constructs/value"
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/giturl"
+	"github.com/fluxstack/fluxstack/internal/input/giturl"
 	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/secretvalue"
 )
@@ -32,7 +32,7 @@ type access struct {
 	unregistered bool
 }
 
-func parseURL(b *bridge.Builder, field, text string) (giturl.URL, bool) {
+func parseURL(b *cdk.Builder, field, text string) (giturl.URL, bool) {
 	url, err := giturl.Parse(text)
 	switch {
 	case text == "":
@@ -69,7 +69,7 @@ func (in *installation) addAccess(prefix, name string, repository Repository, ur
 			if !config.PrivateKey.IsZero() && in.followsSecrets() {
 				return access{secret: key.SecretName}
 			}
-			return access{secret: key.SecretName, fingerprint: bridge.UnitOf(key).Fingerprint, unregistered: unregistered}
+			return access{secret: key.SecretName, fingerprint: cdk.UnitOf(key).Fingerprint, unregistered: unregistered}
 		}
 	case repository.Credentials != nil:
 		result := in.addCredentials(prefix+"credentials", name, *repository.Credentials, url)
@@ -80,7 +80,7 @@ func (in *installation) addAccess(prefix, name string, repository Repository, ur
 }
 
 // placeKey puts a key where Flux reads it, and refuses a config that asks for another place.
-func placeKey(b *bridge.Builder, prefix string, config deploykey.Config, in *cluster.Cluster, url giturl.URL, namespace string) deploykey.Config {
+func placeKey(b *cdk.Builder, prefix string, config deploykey.Config, in *cluster.Cluster, url giturl.URL, namespace string) deploykey.Config {
 	own, _ := giturl.Parse(config.URL)
 	if config.URL != "" && (own.SSHAddress() != url.SSHAddress() || own.Project() != url.Project()) {
 		b.Problems.Field(prefix+"deployKey.url", "is not the repository's, %s; leave it out", url)
@@ -95,11 +95,11 @@ func placeKey(b *bridge.Builder, prefix string, config deploykey.Config, in *clu
 	return config
 }
 
-func addDeployKey(b *bridge.Builder, prefix, name string, config deploykey.Config) *deploykey.DeployKey {
+func addDeployKey(b *cdk.Builder, prefix, name string, config deploykey.Config) *deploykey.DeployKey {
 	config.SecretName = cmp.Or(config.SecretName, name)
 	key, err := deploykey.New(b.Scope, "key-"+name, config)
 	if b.Problems.Add(prefix+"deployKey", err); err == nil {
-		b.WaitsFor = append(b.WaitsFor, bridge.UnitOf(key))
+		b.WaitsFor = append(b.WaitsFor, cdk.UnitOf(key))
 	}
 	return key
 }

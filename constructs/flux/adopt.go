@@ -6,7 +6,7 @@ import (
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
@@ -29,8 +29,8 @@ func (in *installation) addAdoption() *tf.FluxAdoption {
 	for _, controller := range in.controllers() {
 		block.Controllers = append(block.Controllers, controller.program())
 	}
-	spec := bridge.Spec{Kind: "flux", Config: &struct{}{}, Cluster: in.config.Cluster, DependsOn: in.config.DependsOn}
-	adoption, err := bridge.Build(in.Scope, "adoption", spec, func(b *bridge.Builder) { b.Add(b.Cluster.Name, block) })
+	spec := cdk.Spec{Kind: "flux", Config: &struct{}{}, Cluster: in.config.Cluster, DependsOn: in.config.DependsOn}
+	adoption, err := cdk.Build(in.Scope, "adoption", spec, func(b *cdk.Builder) { b.Add(b.Cluster.Name, block) })
 	if in.Problems.Add("adopt", err); err == nil {
 		in.config.DependsOn = slices.Concat(in.config.DependsOn, []cdktf.ITerraformDependable{adoption})
 	}

@@ -12,13 +12,13 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 
 	"github.com/fluxstack/fluxstack/constructs/deploykey"
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/kube"
 )
 
 // Flux is Flux and all that it was told to sync. What depends on it waits for the first sync.
 type Flux struct {
-	bridge.Construct
+	cdk.Construct
 	// Namespace is where Flux runs.
 	Namespace string
 	// DeployKeys holds the key of each SSH repository, by the repository's name.
@@ -32,7 +32,7 @@ const defaultTimeout = 5 * time.Minute
 
 // installation is one Flux being built.
 type installation struct {
-	*bridge.Builder
+	*cdk.Builder
 	config    Config
 	namespace string
 	keys      map[string]*deploykey.DeployKey
@@ -46,8 +46,8 @@ func New(scope constructs.Construct, id string, config Config) (*Flux, error) {
 		config: config, namespace: cmp.Or(config.Release.Namespace, MainName),
 		keys: map[string]*deploykey.DeployKey{}, sources: map[string]source{},
 	}
-	spec := bridge.Spec{Kind: "flux", Config: &in.config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
-	c, err := bridge.Build(scope, id, spec, func(b *bridge.Builder) {
+	spec := cdk.Spec{Kind: "flux", Config: &in.config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
+	c, err := cdk.Build(scope, id, spec, func(b *cdk.Builder) {
 		if in.Builder = b; config.Cluster == nil {
 			return
 		}

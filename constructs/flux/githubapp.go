@@ -11,7 +11,7 @@ import (
 
 	"github.com/fluxstack/fluxstack/constructs/value"
 	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/giturl"
+	"github.com/fluxstack/fluxstack/internal/input/giturl"
 	"github.com/fluxstack/fluxstack/internal/secretvalue"
 )
 

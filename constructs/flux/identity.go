@@ -3,10 +3,10 @@ package flux
 import (
 	"regexp"
 
+	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/giturl"
+	"github.com/fluxstack/fluxstack/internal/input/giturl"
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/problem"
 )
 
 var (

@@ -15,8 +15,8 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/deploykey"
 	"github.com/fluxstack/fluxstack/constructs/flux"
 	"github.com/fluxstack/fluxstack/constructs/value"
-	"github.com/fluxstack/fluxstack/internal/constructtest"
-	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/dev/constructtest"
+	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/synthtest"
 )
 

@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/fluxstack/fluxstack/constructs/helmrelease"
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/constructs/problem"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/engine"
+	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/problem"
-	"github.com/fluxstack/fluxstack/internal/yamldoc"
 )
 
 // The published chart.
@@ -38,13 +38,13 @@ func (in *installation) install() {
 	release.Adopt = release.Adopt || in.config.Adopt && in.Cluster.Engine == engine.Native
 	release.Defaults = yamldoc.Merge(in.chartValues(), release.Defaults)
 	if installed := addRelease(in.Builder, release, in.config.Teardown); installed != nil {
-		bridge.UnitOf(installed).Release.Serves = kube.GroupKind.FluxKind
+		cdk.UnitOf(installed).Release.Serves = kube.GroupKind.FluxKind
 	}
 }
 
 // addRelease puts the namespace first, so that Secrets which the release needs can be there before it.
-func addRelease(b *bridge.Builder, config helmrelease.Config, teardown bool) *helmrelease.Release {
-	if bridge.OnByDefault(config.CreateNamespace) {
+func addRelease(b *cdk.Builder, config helmrelease.Config, teardown bool) *helmrelease.Release {
+	if cdk.OnByDefault(config.CreateNamespace) {
 		body := kube.Map{"apiVersion": "v1", "kind": kube.Namespace.Kind, "metadata": map[string]any{"name": config.Namespace}}
 		b.Objects = append(b.Objects, &engine.Object{
 			Object: kube.NewObject(body, problem.Position{}), Implicit: true, Options: &engine.Options{Teardown: teardown, PinnedVersion: true},
@@ -52,7 +52,7 @@ func addRelease(b *bridge.Builder, config helmrelease.Config, teardown bool) *he
 	}
 	release, err := helmrelease.New(b.Scope, "release", config)
 	if b.Problems.Add("release", err); err == nil {
-		b.WaitsFor = append(b.WaitsFor, bridge.UnitOf(release))
+		b.WaitsFor = append(b.WaitsFor, cdk.UnitOf(release))
 	}
 	return release
 }

@@ -6,8 +6,8 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/fluxstack/fluxstack/constructs/flux"
-	"github.com/fluxstack/fluxstack/internal/lab/labtest"
-	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/dev/lab/labtest"
+	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/synthtest"
 )
 

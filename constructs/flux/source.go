@@ -13,10 +13,10 @@ import (
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/giturl"
+	"github.com/fluxstack/fluxstack/internal/input/giturl"
 	"github.com/fluxstack/fluxstack/internal/kube"
 )
 
@@ -105,7 +105,7 @@ func (in *installation) checkRevision(prefix string, repository Repository, url 
 }
 
 // folderInRepository checks a path, and returns it with no leading slash.
-func folderInRepository(b *bridge.Builder, field, given string) string {
+func folderInRepository(b *cdk.Builder, field, given string) string {
 	folder := strings.TrimLeft(given, "/")
 	if strings.HasPrefix(path.Clean(folder)+"/", "../") {
 		b.Problems.Field(field, "%s leads out of the repository", given)

@@ -15,21 +15,21 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/constructs/problem"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
-	"github.com/fluxstack/fluxstack/internal/problem"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 var (
 	syncOptions   = &engine.Options{PinnedVersion: true}
 	readyNow      = engine.Current(engine.ObservedGeneration, ` reason:\w+ status:True type:Ready]`)
-	promptHandled = native.Wait{
-		Fields:     []native.Field{{Path: "status.lastHandledReconcileAt", SameAs: "metadata.annotations." + meta.ReconcileRequestAnnotation}},
-		Conditions: []native.Condition{{Type: meta.ReadyCondition, Status: "True"}},
+	promptHandled = wire.Wait{
+		Fields:     []wire.Field{{Path: "status.lastHandledReconcileAt", SameAs: "metadata.annotations." + meta.ReconcileRequestAnnotation}},
+		Conditions: []wire.Condition{{Type: meta.ReadyCondition, Status: "True"}},
 	}
 )
 
@@ -74,7 +74,7 @@ func (in *installation) addKustomization(prefix, name string, all map[string]Kus
 		Interval: metav1.Duration{Duration: cmp.Or(in.Duration(prefix+"interval", k.Interval), 10*time.Minute)},
 		// A first sync may fail on what is still starting, and the apply is waiting.
 		RetryInterval: &metav1.Duration{Duration: 30 * time.Second},
-		Prune:         bridge.OnByDefault(k.Prune), TargetNamespace: k.TargetNamespace, Wait: k.WaitForHealth,
+		Prune:         cdk.OnByDefault(k.Prune), TargetNamespace: k.TargetNamespace, Wait: k.WaitForHealth,
 		Decryption: decryption, DeletionPolicy: kustomizev1.DeletionPolicyOrphan,
 	}
 	if in.config.Teardown {

@@ -12,8 +12,8 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/deploykey"
 	"github.com/fluxstack/fluxstack/constructs/helmrelease"
-	"github.com/fluxstack/fluxstack/internal/bridge"
-	"github.com/fluxstack/fluxstack/internal/yamldoc"
+	"github.com/fluxstack/fluxstack/internal/cdk"
+	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 )
 
 // V1Config describes Flux v1, which is at its end of life.
@@ -45,7 +45,7 @@ type V1Config struct {
 func NewV1(scope constructs.Construct, id string, config V1Config) (*Flux, error) {
 	installed := &Flux{Namespace: cmp.Or(config.Release.Namespace, "flux")}
 	var err error
-	installed.Construct, err = bridge.Build(scope, id, bridge.Spec{Kind: "flux", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn}, func(b *bridge.Builder) {
+	installed.Construct, err = cdk.Build(scope, id, cdk.Spec{Kind: "flux", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn}, func(b *cdk.Builder) {
 		url, ok := parseURL(b, "url", config.URL)
 		if !ok || config.Cluster == nil {
 			return
@@ -68,7 +68,7 @@ func NewV1(scope constructs.Construct, id string, config V1Config) (*Flux, error
 			"ssh":                   map[string]any{"known_hosts": key.KnownHosts},
 			"syncGarbageCollection": map[string]any{"enabled": config.GarbageCollection},
 			// Flux v1 reads its key once, so a new key needs a new pod.
-			"annotations": map[string]any{"fluxstack/deploy-key": bridge.UnitOf(key).Fingerprint},
+			"annotations": map[string]any{"fluxstack/deploy-key": cdk.UnitOf(key).Fingerprint},
 		}, release.Defaults)
 		addRelease(b, release, false)
 		if config.Uninstall {
@@ -82,7 +82,7 @@ func NewV1(scope constructs.Construct, id string, config V1Config) (*Flux, error
 }
 
 // v1Paths drops each folder's leading slash, on which the daemon exits.
-func v1Paths(b *bridge.Builder, list string) string {
+func v1Paths(b *cdk.Builder, list string) string {
 	folders := strings.Split(list, ",")
 	for i, folder := range folders {
 		folders[i] = folderInRepository(b, "path", folder)

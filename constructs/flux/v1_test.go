@@ -7,7 +7,7 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/deploykey"
 	"github.com/fluxstack/fluxstack/constructs/flux"
 	"github.com/fluxstack/fluxstack/constructs/helmrelease"
-	"github.com/fluxstack/fluxstack/internal/constructtest"
+	"github.com/fluxstack/fluxstack/dev/constructtest"
 )
 
 var v1 = constructtest.Of(flux.NewV1)

@@ -14,18 +14,18 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/remote"
+	"github.com/fluxstack/fluxstack/internal/input/remote"
+	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 	"github.com/fluxstack/fluxstack/internal/tf"
-	"github.com/fluxstack/fluxstack/internal/yamldoc"
 )
 
 var credentialsInURL = regexp.MustCompile(`^\w+://[^/]*@`)
 
 const howToLogIn = "log in with `helm registry login`, or with `helm repo add NAME` and repository: alias:NAME"
 
-func locateChart(b *bridge.Builder, config Config, label string, block *tf.HelmRelease) {
+func locateChart(b *cdk.Builder, config Config, label string, block *tf.HelmRelease) {
 	block.Repository, block.Chart, block.Version = config.Repository, config.Chart, config.Version
 	for _, field := range [][2]string{{"repository", config.Repository}, {"chart", config.Chart}} {
 		if credentialsInURL.MatchString(field[1]) && !expr.Deferred(field[1]) {
@@ -61,7 +61,7 @@ func locateChart(b *bridge.Builder, config Config, label string, block *tf.HelmR
 }
 
 // copyChart puts a local chart in the stack's folder, which can then be applied on another machine.
-func copyChart(b *bridge.Builder, config Config, target string, block *tf.HelmRelease) (digest string, err error) {
+func copyChart(b *cdk.Builder, config Config, target string, block *tf.HelmRelease) (digest string, err error) {
 	name, root := config.Chart, b.Path(config.Chart)
 	info, err := os.Stat(root)
 	if errors.Is(err, fs.ErrNotExist) {

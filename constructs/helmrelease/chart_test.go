@@ -10,7 +10,7 @@ import (
 	"testing/fstest"
 
 	"github.com/fluxstack/fluxstack/constructs/helmrelease"
-	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/synthtest"
 )
 

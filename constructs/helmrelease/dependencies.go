@@ -11,8 +11,8 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/fluxstack/fluxstack/internal/problem"
-	"github.com/fluxstack/fluxstack/internal/yamldoc"
+	"github.com/fluxstack/fluxstack/constructs/problem"
+	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 )
 
 const mostMetadataBytes = 1 << 20

@@ -11,16 +11,16 @@ import (
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
 	"github.com/fluxstack/fluxstack/constructs/cluster"
+	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/constructs/value"
-	"github.com/fluxstack/fluxstack/internal/assembly"
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
-	"github.com/fluxstack/fluxstack/internal/problem"
+	"github.com/fluxstack/fluxstack/internal/plan"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 	"github.com/fluxstack/fluxstack/internal/tf"
-	"github.com/fluxstack/fluxstack/internal/yamldoc"
 )
 
 // Config describes a release.
@@ -70,7 +70,7 @@ type Config struct {
 }
 
 // Release is an installed chart.
-type Release struct{ bridge.Construct }
+type Release struct{ cdk.Construct }
 
 const history = 10
 
@@ -78,9 +78,9 @@ var releaseAddress = regexp.MustCompile(`^(module\.[\w-]+(\[.+\])?\.)*helm_relea
 
 // New adds a release.
 func New(scope constructs.Construct, id string, config Config) (*Release, error) {
-	spec := bridge.Spec{Kind: "helmrelease", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
-	c, err := bridge.Build(scope, id, spec, func(b *bridge.Builder) {
-		identity := native.ReleaseKind.Named(cmp.Or(config.Namespace, kube.DefaultNamespace), cmp.Or(config.Name, id))
+	spec := cdk.Spec{Kind: "helmrelease", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
+	c, err := cdk.Build(scope, id, spec, func(b *cdk.Builder) {
+		identity := wire.ReleaseKind.Named(cmp.Or(config.Namespace, kube.DefaultNamespace), cmp.Or(config.Name, id))
 		b.Problems.Add("namespace", kube.CheckNamespace(identity.Namespace))
 		b.Problems.Add("name", kube.CheckName(identity.Name))
 		if len(identity.Name) > engine.MaxReleaseName {
@@ -88,7 +88,7 @@ func New(scope constructs.Construct, id string, config Config) (*Release, error)
 		}
 		block := &tf.HelmRelease{
 			Name: identity.Name, Namespace: identity.Namespace, Values: values(b, config),
-			CreateNamespace: bridge.OnByDefault(config.CreateNamespace), Wait: bridge.OnByDefault(config.Wait), SkipHooks: !bridge.OnByDefault(config.Hooks),
+			CreateNamespace: cdk.OnByDefault(config.CreateNamespace), Wait: cdk.OnByDefault(config.Wait), SkipHooks: !cdk.OnByDefault(config.Hooks),
 			Timeout: int(b.Duration("timeout", config.Timeout).Seconds()), Atomic: config.Atomic, RetryFailed: true, ResetValues: true, MaxHistory: history,
 			TakeOwnership: config.Adopt,
 		}
@@ -102,7 +102,7 @@ func New(scope constructs.Construct, id string, config Config) (*Release, error)
 				block.HideValues = 1
 			}
 		}
-		b.Release = &assembly.Release{ID: identity, Resource: b.Add(label, block), CreatesNamespace: block.CreateNamespace}
+		b.Release = &plan.Release{ID: identity, Resource: b.Add(label, block), CreatesNamespace: block.CreateNamespace}
 		b.Release.LeaveFields, b.Release.TakesOver = config.LeaveFields, config.TakeOver != ""
 		addSecretValues(b, label, config.SecretValues)
 		checkNativeSettings(b, config)
@@ -121,11 +121,11 @@ func New(scope constructs.Construct, id string, config Config) (*Release, error)
 
 // Attribute returns a token for an attribute of the helm_release, such as "metadata.app_version".
 func (r *Release) Attribute(name string) string {
-	return bridge.Token(r, bridge.UnitOf(r).Release.Resource.Address()+"."+name)
+	return cdk.Token(r, cdk.UnitOf(r).Release.Resource.Address()+"."+name)
 }
 
 // values passes everything as documents. Helm's --set syntax would need escaping, and would retype values.
-func values(b *bridge.Builder, config Config) (documents []string) {
+func values(b *cdk.Builder, config Config) (documents []string) {
 	add := func(data map[string]any) {
 		if len(data) > 0 {
 			documents = append(documents, expr.JSON(data))

@@ -7,17 +7,17 @@ import (
 	"strconv"
 
 	"github.com/fluxstack/fluxstack/constructs/value"
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 	"github.com/fluxstack/fluxstack/internal/secretvalue"
 )
 
 var kindOrObject = regexp.MustCompile(`^[A-Z]\w*(/[^/ ]+)?$`)
 
 // checkNativeSettings checks the settings that take fluxstack's own provider.
-func checkNativeSettings(b *bridge.Builder, config Config) {
+func checkNativeSettings(b *cdk.Builder, config Config) {
 	for _, key := range slices.Sorted(maps.Keys(config.LeaveFields)) {
 		if !kindOrObject.MatchString(key) {
 			b.Problems.Field("leaveFields."+key, "is neither a kind nor a kind and a name, such as Deployment/web")
@@ -39,7 +39,7 @@ func checkNativeSettings(b *bridge.Builder, config Config) {
 }
 
 // refuseVariables finds a variable that is written as under secretValues. The chart would get that very map.
-func refuseVariables(b *bridge.Builder, field string, data any) {
+func refuseVariables(b *cdk.Builder, field string, data any) {
 	switch v := data.(type) {
 	case map[string]any:
 		if _, namesVariable := v["variable"].(string); namesVariable && len(v) == 1 && field != "values" {
@@ -56,7 +56,7 @@ func refuseVariables(b *bridge.Builder, field string, data any) {
 }
 
 // addSecretValues passes the values as those of a Secret are: by a private file, or an ephemeral variable.
-func addSecretValues(b *bridge.Builder, label string, values map[string]value.Value) {
+func addSecretValues(b *cdk.Builder, label string, values map[string]value.Value) {
 	if len(values) == 0 {
 		return
 	}
@@ -64,7 +64,7 @@ func addSecretValues(b *bridge.Builder, label string, values map[string]value.Va
 	b.Release.SecretNames = slices.Sorted(maps.Keys(values))
 	for _, name := range b.Release.SecretNames {
 		field := "secretValues." + name
-		if native.ValuePath(name) == nil {
+		if wire.ValuePath(name) == nil {
 			b.Problems.Field(field, `is not a path of keys, such as auth.apiKey; write a dot in a key as \. and use no list`)
 		}
 		data[name] = secretvalue.Resolve(b, field, values[name]).Base64

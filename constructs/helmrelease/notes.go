@@ -15,7 +15,7 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
@@ -39,7 +39,7 @@ var (
 
 // finishCopy silences the notes of a local chart, and names its version. Without one, the helm provider plans the
 // installed version for a release that it has found in the cluster.
-func finishCopy(b *bridge.Builder, block *tf.HelmRelease) error {
+func finishCopy(b *cdk.Builder, block *tf.HelmRelease) error {
 	root, isLocal := strings.CutPrefix(block.Chart, "./")
 	if !isLocal {
 		return nil

@@ -3,7 +3,7 @@ package helmrelease
 import (
 	"testing"
 
-	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/dev/testkit"
 )
 
 func TestTheNotesOfAnArchiveAndOfItsSubchartsAreSilenced(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/fluxstack/fluxstack/constructs/cluster"
-	"github.com/fluxstack/fluxstack/internal/remote"
+	"github.com/fluxstack/fluxstack/internal/input/remote"
 )
 
 // Engine is the way in which Terraform applies a set.

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/input/source"
+	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/source"
-	"github.com/fluxstack/fluxstack/internal/yamldoc"
 )
 
 // kustomize ends a generated ConfigMap's name with a hash of its content, so that a change restarts what reads it.
@@ -29,7 +29,7 @@ type generated struct {
 }
 
 // rehash renames the generated ConfigMaps that the variables changed, wherever the set names them.
-func rehash(b *bridge.Builder, found []*manifest, vars variables) {
+func rehash(b *cdk.Builder, found []*manifest, vars variables) {
 	changed := map[string]generated{}
 	for _, m := range found {
 		g, err := vars.regenerate(m)

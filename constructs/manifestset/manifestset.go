@@ -13,26 +13,26 @@ import (
 
 	"github.com/aws/constructs-go/constructs/v10"
 
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/constructs/problem"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/problem"
 )
 
 // Set is a set of objects.
-type Set struct{ bridge.Construct }
+type Set struct{ cdk.Construct }
 
 // New adds a set. What only the whole stack can show, such as an object in two sets or a dependency cycle,
 // is reported when the stack is synthesized.
 func New(scope constructs.Construct, id string, config Config) (*Set, error) {
-	spec := bridge.Spec{Kind: "manifestset", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
-	c, err := bridge.Build(scope, id, spec, func(b *bridge.Builder) {
+	spec := cdk.Spec{Kind: "manifestset", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
+	c, err := cdk.Build(scope, id, spec, func(b *cdk.Builder) {
 		vars := declare(b, config.Vars)
 		found := manifests(b, readSources(b, config), vars)
 		found = prepare(b, config, found)
 		options, timeout := engineOptions(b, config), b.Duration("timeout", config.Timeout)
 		for _, m := range found {
-			b.Objects = append(b.Objects, &engine.Object{Object: m.Object, Options: options, AwaitRollout: bridge.OnByDefault(config.Wait), Timeout: timeout})
+			b.Objects = append(b.Objects, &engine.Object{Object: m.Object, Options: options, AwaitRollout: cdk.OnByDefault(config.Wait), Timeout: timeout})
 		}
 		if len(found) == 0 && b.Problems == nil {
 			b.Problems.Field("sources", "hold no objects; an empty set would plan to delete everything")
@@ -46,7 +46,7 @@ func New(scope constructs.Construct, id string, config Config) (*Set, error) {
 	return &Set{c}, nil
 }
 
-func engineOptions(b *bridge.Builder, config Config) *engine.Options {
+func engineOptions(b *cdk.Builder, config Config) *engine.Options {
 	problem.OneOf(&b.Problems, "engine", config.Engine, Native, Kubectl, Helm, Kubernetes)
 	b.Problems.Add("namespace", kube.CheckNamespace(config.Namespace))
 	b.Problems.Add("bundle", kube.CheckNamespace(config.Bundle))
@@ -71,7 +71,7 @@ func engineOptions(b *bridge.Builder, config Config) *engine.Options {
 	return options
 }
 
-func engineOf(b *bridge.Builder, config Config) engine.Name {
+func engineOf(b *cdk.Builder, config Config) engine.Name {
 	return cmp.Or(engine.Name(config.Engine), b.Cluster.Engine)
 }
 
@@ -79,7 +79,7 @@ var wholeResource = regexp.MustCompile(`^(module\.[\w-]+\.)*[a-z0-9]+_\w+\.[\w-]
 
 // takeOver forgets the old addresses and lets the new ones adopt. Moving them would need a map from each
 // index to its object, and one slip in that would replace an object.
-func takeOver(b *bridge.Builder, addresses []string) {
+func takeOver(b *cdk.Builder, addresses []string) {
 	for _, address := range addresses {
 		if !wholeResource.MatchString(address) {
 			b.Problems.Field("takeOver", "%q is not a resource or a module; write it with no index, such as kubectl_manifest.docs", address)

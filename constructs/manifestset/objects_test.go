@@ -7,7 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fluxstack/fluxstack/constructs/manifestset"
-	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/dev/testkit"
 )
 
 var byValue = []manifestset.Source{{Objects: []any{corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "a"}}}}}

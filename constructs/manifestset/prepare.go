@@ -7,16 +7,16 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/constructs/problem"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/parallel"
-	"github.com/fluxstack/fluxstack/internal/problem"
-	"github.com/fluxstack/fluxstack/internal/yamldoc"
 )
 
 // prepare filters, labels, edits and checks the objects, and returns those that are sound.
-func prepare(b *bridge.Builder, config Config, found []*manifest) []*manifest {
+func prepare(b *cdk.Builder, config Config, found []*manifest) []*manifest {
 	found = filter(b, config, found)
 	common := b.Map("", map[string]map[string]string{"labels": config.Labels, "annotations": config.Annotations})
 	b.Problems.Add("", kube.CheckMetadata(kube.Map{"metadata": common}))
@@ -48,7 +48,7 @@ func prepare(b *bridge.Builder, config Config, found []*manifest) []*manifest {
 	return sound
 }
 
-func edit(b *bridge.Builder, m *manifest, change func(*unstructured.Unstructured) error) {
+func edit(b *cdk.Builder, m *manifest, change func(*unstructured.Unstructured) error) {
 	copied := &unstructured.Unstructured{Object: yamldoc.MapStrings(map[string]any(m.Body), func(s string) string { return s }).(map[string]any)}
 	if err := change(copied); err != nil {
 		b.Problems = append(b.Problems, m.Problem("%v", err))
@@ -75,7 +75,7 @@ func (m *manifest) check(allowUnknown bool) (problems problem.List) {
 	return problems
 }
 
-func filter(b *bridge.Builder, config Config, found []*manifest) []*manifest {
+func filter(b *cdk.Builder, config Config, found []*manifest) []*manifest {
 	matchedBy := func(field string, selectors []Selector) map[*manifest]bool {
 		matched := map[*manifest]bool{}
 		for i, selector := range selectors {

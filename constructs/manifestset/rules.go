@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/tf"
@@ -30,7 +30,7 @@ func (s Selector) matches(o *kube.Object, setNamespace string) bool {
 	return named
 }
 
-func applyRules(b *bridge.Builder, config Config) {
+func applyRules(b *cdk.Builder, config Config) {
 	// After a fault, the object that a rule is meant for may be missing.
 	complete := b.Problems == nil
 	for i, rule := range config.Rules {
@@ -64,7 +64,7 @@ func applyRules(b *bridge.Builder, config Config) {
 	}
 }
 
-func (r Rule) checkEngine(b *bridge.Builder, field string, name engine.Name) {
+func (r Rule) checkEngine(b *cdk.Builder, field string, name engine.Name) {
 	if r.Adopt && name == engine.Native {
 		b.Problems.Field(field+".adopt", "is for the registry engines; remove it, as engine native adopts every object")
 	}
@@ -75,7 +75,7 @@ func (r Rule) checkEngine(b *bridge.Builder, field string, name engine.Name) {
 
 var conditionSyntax = regexp.MustCompile(`^([\w./-]+)(?:=(True|False|Unknown))?$`)
 
-func (r Rule) waitFor(b *bridge.Builder, field string) (wait tf.WaitFor) {
+func (r Rule) waitFor(b *cdk.Builder, field string) (wait tf.WaitFor) {
 	for _, condition := range r.Conditions {
 		if match := conditionSyntax.FindStringSubmatch(condition); match != nil {
 			wait.Conditions = append(wait.Conditions, tf.StatusCondition{Type: match[1], Status: cmp.Or(match[2], "True")})

@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/fluxstack/fluxstack/constructs/manifestset"
+	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/testkit"
 )
 
 func TestLeftFieldsMayHoldDotsAndListItems(t *testing.T) {

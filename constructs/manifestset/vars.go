@@ -8,11 +8,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/constructs/problem"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/problem"
+	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 	"github.com/fluxstack/fluxstack/internal/tf"
-	"github.com/fluxstack/fluxstack/internal/yamldoc"
 )
 
 // VarType is what a variable becomes where ${name} is a whole, unquoted value. Anywhere else it is text.
@@ -73,7 +73,7 @@ var (
 	reference = regexp.MustCompile(`\$?\$\{[\w.-]+\}`)
 )
 
-func declare(b *bridge.Builder, vars map[string]Var) variables {
+func declare(b *cdk.Builder, vars map[string]Var) variables {
 	declared := variables{}
 	for _, name := range slices.Sorted(maps.Keys(vars)) {
 		v, field := vars[name], "vars."+name
@@ -93,7 +93,7 @@ func declare(b *bridge.Builder, vars map[string]Var) variables {
 	return declared
 }
 
-func typed(b *bridge.Builder, field, text string, kind VarType) any {
+func typed(b *cdk.Builder, field, text string, kind VarType) any {
 	switch {
 	case kind == StringType:
 		return text

@@ -10,19 +10,19 @@ import (
 	"unicode/utf8"
 
 	"github.com/fluxstack/fluxstack/constructs/value"
-	"github.com/fluxstack/fluxstack/internal/bridge"
-	"github.com/fluxstack/fluxstack/internal/dotenv"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/input/dotenv"
+	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/secretvalue"
 	"github.com/fluxstack/fluxstack/internal/tf"
-	"github.com/fluxstack/fluxstack/internal/yamldoc"
 )
 
 // entries are a Secret's keys, from all its sources.
 type entries struct {
-	*bridge.Builder
+	*cdk.Builder
 	base64 map[string]any
 	// fields says where each key came from.
 	fields map[string]string
@@ -35,7 +35,7 @@ type entries struct {
 	binaryKeys []string
 }
 
-func gather(b *bridge.Builder, config Config) *entries {
+func gather(b *cdk.Builder, config Config) *entries {
 	e := &entries{Builder: b, base64: map[string]any{}, fields: map[string]string{}, contents: map[string][]byte{}}
 	for _, key := range slices.Sorted(maps.Keys(config.Data)) {
 		e.addValue("data."+key, key, config.Data[key])

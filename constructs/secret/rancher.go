@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/kube"
@@ -14,7 +14,7 @@ import (
 
 const rancherField = "rancherWithValuesInState"
 
-func throughRancher(b *bridge.Builder, config Config, id kube.ID, e *entries) {
+func throughRancher(b *cdk.Builder, config Config, id kube.ID, e *entries) {
 	rancher := config.RancherWithValuesInState
 	b.Problems.ExactlyOne(rancherField, map[string]bool{"projectID": rancher.ProjectID != "", "clusterID": rancher.ClusterID != ""})
 	if config.Immutable {
@@ -57,7 +57,7 @@ func throughRancher(b *bridge.Builder, config Config, id kube.ID, e *entries) {
 	}
 }
 
-func rancherProvider(b *bridge.Builder, rancher *Rancher) tf.Meta {
+func rancherProvider(b *cdk.Builder, rancher *Rancher) tf.Meta {
 	if rancher.APIURL == "" {
 		if !rancher.Token.IsZero() || !rancher.CA.IsZero() {
 			b.Problems.Field(rancherField+".apiURL", "is required with a token or a ca")

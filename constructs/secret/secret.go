@@ -8,14 +8,14 @@ import (
 
 	"github.com/aws/constructs-go/constructs/v10"
 
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/kube"
 )
 
 // Secret is a Secret. Workloads in the stack that read it wait for it.
 type Secret struct {
-	bridge.Construct
+	cdk.Construct
 	// Name and Namespace are the Secret's.
 	Name, Namespace string
 }
@@ -23,11 +23,11 @@ type Secret struct {
 // New adds a Secret.
 func New(scope constructs.Construct, id string, config Config) (*Secret, error) {
 	identity := kube.Secret.Named(cmp.Or(config.Namespace, kube.DefaultNamespace), cmp.Or(config.Name, id))
-	spec := bridge.Spec{Kind: "secret", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
+	spec := cdk.Spec{Kind: "secret", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
 	if config.RancherWithValuesInState != nil && config.Cluster == nil {
 		spec.Cluster = nil
 	}
-	c, err := bridge.Build(scope, id, spec, func(b *bridge.Builder) {
+	c, err := cdk.Build(scope, id, spec, func(b *cdk.Builder) {
 		b.Problems.Add("name", kube.CheckName(identity.Name))
 		b.Problems.Add("namespace", kube.CheckNamespace(identity.Namespace))
 		entries := gather(b, config)

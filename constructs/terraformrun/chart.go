@@ -10,8 +10,8 @@ import (
 
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 	"github.com/fluxstack/fluxstack/internal/tf"
-	"github.com/fluxstack/fluxstack/internal/yamldoc"
 )
 
 // chartTemplate encodes variables as variableEnvironment does. The objects come from a data file, so none of

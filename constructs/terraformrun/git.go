@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/giturl"
+	"github.com/fluxstack/fluxstack/internal/input/giturl"
 )
 
 type scmAuthMethod struct {

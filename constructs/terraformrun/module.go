@@ -14,12 +14,12 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclparse"
 
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/constructs/problem"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/problem"
 	"github.com/fluxstack/fluxstack/internal/tf"
-	"github.com/fluxstack/fluxstack/internal/yamldoc"
 )
 
 // module is Terraform code, ready for the operator.
@@ -44,7 +44,7 @@ const jsonFile = "main.tf.json"
 // Over HTTPS, hosts take a token in place of the user. Terraform's own sources take a whole key as sshkey.
 var credentialsInURL = regexp.MustCompile(`://[^/@]*:[^/@]*@|https?://[^/@]+@|[?&]sshkey=`)
 
-func readModule(b *bridge.Builder, source Module) (m module) {
+func readModule(b *cdk.Builder, source Module) (m module) {
 	if !b.Problems.ExactlyOne("module", map[string]bool{"inline": source.Inline != "", "folder": source.Folder != "", "git": source.Git != "", "stack": source.Stack != nil}) {
 		return m
 	}
@@ -87,7 +87,7 @@ func readModule(b *bridge.Builder, source Module) (m module) {
 	return m
 }
 
-func readFolder(b *bridge.Builder, folder string) (map[string]string, error) {
+func readFolder(b *cdk.Builder, folder string) (map[string]string, error) {
 	entries, err := os.ReadDir(b.Path(folder))
 	if err != nil {
 		return nil, yamldoc.Named(folder, err)
@@ -116,7 +116,7 @@ func readFolder(b *bridge.Builder, folder string) (map[string]string, error) {
 	return files, problems.Err()
 }
 
-func synthesize(b *bridge.Builder, source Module) (map[string]string, error) {
+func synthesize(b *cdk.Builder, source Module) (map[string]string, error) {
 	tree, err := b.SynthesizeApart(source.Stack)
 	if err != nil {
 		return nil, err

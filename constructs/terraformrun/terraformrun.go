@@ -10,17 +10,17 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 
 	"github.com/fluxstack/fluxstack/constructs/helmrelease"
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/constructs/problem"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
-	"github.com/fluxstack/fluxstack/internal/problem"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 // Run is a Terraform object.
 type Run struct {
-	bridge.Construct
+	cdk.Construct
 	// OutputsSecret names the Secret that takes the outputs, for a workload's envFrom.
 	OutputsSecret string
 }
@@ -34,7 +34,7 @@ var (
 	apiVersions = map[API]string{TerraformOperator: operatorGroup + "/v1beta1", Infrakube: "infrakube.galleybytes.com/v1"}
 	// The phase stays "completed" for a moment after a change, so the last stage must be this generation's too.
 	completed        = []tf.FieldMatch{{Key: "status.phase", Value: "completed"}, engine.Current(`stage:map\[generation:`, ` .*podType: .*state:complete\b`)}
-	completedExactly = native.Wait{Fields: []native.Field{
+	completedExactly = wire.Wait{Fields: []wire.Field{
 		{Path: "status.stage.generation", SameAs: "metadata.generation"},
 		{Path: "status.stage.state", Value: "complete"},
 		{Path: "status.phase", Value: "completed"},
@@ -43,20 +43,20 @@ var (
 
 // run is one Run being built.
 type run struct {
-	*bridge.Builder
+	*cdk.Builder
 	Config
 	module module
 }
 
 // New adds a run.
 func New(scope constructs.Construct, id string, config Config) (*Run, error) {
-	common := bridge.Spec{Kind: "terraformrun", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
+	common := cdk.Spec{Kind: "terraformrun", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
 	if config.Chart {
 		common.Cluster = nil
 	}
 	config.Name, config.Namespace = cmp.Or(config.Name, id), cmp.Or(config.Namespace, kube.DefaultNamespace)
 	config.API = cmp.Or(config.API, TerraformOperator)
-	c, err := bridge.Build(scope, id, common, func(b *bridge.Builder) {
+	c, err := cdk.Build(scope, id, common, func(b *cdk.Builder) {
 		r := &run{Builder: b, Config: config, module: readModule(b, config.Module)}
 		b.Problems.Add("name", kube.CheckNamespace(config.Name))
 		b.Problems.Add("namespace", kube.CheckNamespace(config.Namespace))
@@ -149,7 +149,7 @@ func NewOperator(scope constructs.Construct, id string, config helmrelease.Confi
 	config.Name, config.Namespace = cmp.Or(config.Name, "terraform-operator"), cmp.Or(config.Namespace, "tf-system")
 	release, err := helmrelease.New(scope, id, config)
 	if err == nil {
-		bridge.UnitOf(release).Release.Serves = func(kind kube.GroupKind) bool { return strings.HasSuffix(kind.Group, ".galleybytes.com") }
+		cdk.UnitOf(release).Release.Serves = func(kind kube.GroupKind) bool { return strings.HasSuffix(kind.Group, ".galleybytes.com") }
 	}
 	return release, err
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/helmrelease"
 	"github.com/fluxstack/fluxstack/constructs/terraformrun"
-	"github.com/fluxstack/fluxstack/internal/constructtest"
-	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/dev/constructtest"
+	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/synthtest"
 )
 

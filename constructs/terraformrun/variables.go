@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/problem"
 )
 
 const variablePrefix = "TF_VAR_"

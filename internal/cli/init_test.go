@@ -5,7 +5,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/dev/testkit"
 )
 
 func TestANewProjectSynthesizesAsItStands(t *testing.T) {

@@ -9,17 +9,17 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fluxstack/fluxstack/internal/bridge"
-	"github.com/fluxstack/fluxstack/internal/remote"
-	"github.com/fluxstack/fluxstack/internal/report"
-	"github.com/fluxstack/fluxstack/internal/yamldoc"
+	"github.com/fluxstack/fluxstack/internal/cdk"
+	"github.com/fluxstack/fluxstack/internal/cli/report"
+	"github.com/fluxstack/fluxstack/internal/input/remote"
+	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 )
 
 func lockCommand() *cobra.Command {
 	p := newProjectCommand(&cobra.Command{
 		Use: "lock", Short: "Accept what URLs and scanned hosts serve now, and pin it in " + remote.LockName, Args: noStacks,
 		Example: "  fluxstack lock && git diff " + remote.LockName,
-	}, func(p *projectCommand, app *bridge.App, _ []string) error {
+	}, func(p *projectCommand, app *cdk.App, _ []string) error {
 		used, unused, err := app.Lock().Count()
 		if err != nil {
 			return err

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fluxstack/fluxstack/internal/bridge"
-	"github.com/fluxstack/fluxstack/internal/problem"
-	"github.com/fluxstack/fluxstack/internal/report"
-	"github.com/fluxstack/fluxstack/internal/source"
+	"github.com/fluxstack/fluxstack/constructs/problem"
+	"github.com/fluxstack/fluxstack/internal/cdk"
+	"github.com/fluxstack/fluxstack/internal/cli/report"
+	"github.com/fluxstack/fluxstack/internal/input/source"
 	"github.com/fluxstack/fluxstack/stacks"
 )
 
@@ -18,10 +18,10 @@ import (
 type projectCommand struct {
 	cobra.Command
 	file    string
-	options bridge.AppOptions
+	options cdk.AppOptions
 }
 
-func newProjectCommand(command *cobra.Command, run func(*projectCommand, *bridge.App, []string) error) *projectCommand {
+func newProjectCommand(command *cobra.Command, run func(*projectCommand, *cdk.App, []string) error) *projectCommand {
 	p := &projectCommand{Command: *command}
 	p.Flags().StringVarP(&p.file, "file", "f", stacks.FileName, "the project file")
 	_ = p.MarkFlagFilename("file", "yaml", "yml")
@@ -32,7 +32,7 @@ func newProjectCommand(command *cobra.Command, run func(*projectCommand, *bridge
 		}
 		go parseAhead(project)
 		p.options.Dir = project.Dir
-		app, err := bridge.NewApp(p.options)
+		app, err := cdk.NewApp(p.options)
 		if err != nil {
 			return err
 		}
@@ -54,7 +54,7 @@ func parseAhead(project *stacks.Project) {
 			for _, s := range set.Sources {
 				if s.Path != "" && !seen[s.Path] {
 					seen[s.Path] = true
-					_ = bridge.Guard(func() error { _, err := finder.Disk(s.Path); return err })
+					_ = cdk.Guard(func() error { _, err := finder.Disk(s.Path); return err })
 				}
 			}
 		}
@@ -72,7 +72,7 @@ func synthCommand() *cobra.Command {
 	p := newProjectCommand(&cobra.Command{
 		Use: "synth", Short: "Write Terraform JSON for every stack", Args: noStacks,
 		Example: "  fluxstack synth\n  fluxstack synth -f platform/fluxstack.yaml -o build",
-	}, func(p *projectCommand, app *bridge.App, _ []string) error {
+	}, func(p *projectCommand, app *cdk.App, _ []string) error {
 		return report.Publish(p.OutOrStdout(), app)
 	})
 	p.options.Publishes = true
@@ -82,7 +82,7 @@ func synthCommand() *cobra.Command {
 }
 
 // chosen returns the named stacks, or all.
-func chosen(app *bridge.App, names []string) ([]bridge.Assembled, error) {
+func chosen(app *cdk.App, names []string) ([]cdk.Assembled, error) {
 	all, err := app.Assemble()
 	if err != nil || len(names) == 0 {
 		return all, err
@@ -91,7 +91,7 @@ func chosen(app *bridge.App, names []string) ([]bridge.Assembled, error) {
 	for _, stack := range all {
 		known = append(known, stack.Name)
 	}
-	var picked []bridge.Assembled
+	var picked []cdk.Assembled
 	for _, name := range names {
 		i := slices.Index(known, name)
 		if i < 0 {
@@ -120,7 +120,7 @@ func listCommand() *cobra.Command {
 	p := newProjectCommand(&cobra.Command{
 		Use: "list [STACK...]", Short: "List each object in apply order, with its source and address",
 		Example: "  fluxstack list dev\n  fluxstack list --json | jq -r '.[].address'",
-	}, func(p *projectCommand, app *bridge.App, names []string) error {
+	}, func(p *projectCommand, app *cdk.App, names []string) error {
 		picked, err := chosen(app, names)
 		switch {
 		case err != nil:
@@ -137,7 +137,7 @@ func listCommand() *cobra.Command {
 func graphCommand() *cobra.Command {
 	return newProjectCommand(&cobra.Command{
 		Use: "graph [STACK...]", Short: "Print what waits for what, as a Mermaid flowchart", Example: "  fluxstack graph dev > order.mmd",
-	}, func(p *projectCommand, app *bridge.App, names []string) error {
+	}, func(p *projectCommand, app *cdk.App, names []string) error {
 		picked, err := chosen(app, names)
 		if err != nil {
 			return err

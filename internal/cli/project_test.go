@@ -14,8 +14,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/fluxstack/fluxstack/internal/report"
-	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/dev/testkit"
+	"github.com/fluxstack/fluxstack/internal/cli/report"
 )
 
 const objects = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings, namespace: web}\n---\napiVersion: v1\nkind: Namespace\nmetadata: {name: web}\n"

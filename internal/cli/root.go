@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fluxstack/fluxstack/internal/bridge"
-	"github.com/fluxstack/fluxstack/internal/report"
+	"github.com/fluxstack/fluxstack/internal/cdk"
+	"github.com/fluxstack/fluxstack/internal/cli/report"
 )
 
 // Run runs one command, and returns the exit status.
@@ -30,7 +30,7 @@ func Run(args []string, stdout, stderr io.Writer) int {
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	addCompletion(root)
-	defer bridge.Stop()
+	defer cdk.Stop()
 	if err := root.Execute(); err != nil {
 		_, _ = fmt.Fprintln(stderr, report.Error(stderr, err))
 		return 1

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/internal/cli"
 	"github.com/fluxstack/fluxstack/internal/delivery"
-	"github.com/fluxstack/fluxstack/internal/testkit"
 )
 
 const asProgram = "FLUXSTACK_TEST_AS_PROGRAM"

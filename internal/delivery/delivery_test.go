@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/mod/sumdb/dirhash"
 
-	"github.com/fluxstack/fluxstack/internal/lab/tools"
-	"github.com/fluxstack/fluxstack/internal/native"
-	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/dev/lab/tools"
+	"github.com/fluxstack/fluxstack/dev/testkit"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // newMachine gives the test an empty home and working directory, and returns the home.
@@ -44,7 +44,7 @@ func install(t *testing.T, text string) (command string) {
 // requiring returns a stack in the folder dev that requires our provider, and others as "SOURCE VERSION".
 func requiring(others ...string) Stack {
 	required := map[string]any{}
-	for _, provider := range append(others, native.Source+" "+native.Versions) {
+	for _, provider := range append(others, wire.Source+" "+wire.Versions) {
 		source, version, _ := strings.Cut(provider, " ")
 		required[filepath.Base(source)] = map[string]any{"source": source, "version": version}
 	}
@@ -62,7 +62,7 @@ func deliver(t *testing.T, stacks ...Stack) *Shipment {
 // delivered lists the provider's programs below a folder.
 func delivered(t *testing.T, dir string) []string {
 	t.Helper()
-	paths, err := filepath.Glob(filepath.Join(dir, pluginsDir, "*", native.Source, "*", "*", programName+"*"))
+	paths, err := filepath.Glob(filepath.Join(dir, pluginsDir, "*", wire.Source, "*", "*", programName+"*"))
 	testkit.OK(t, err)
 	return paths
 }
@@ -109,7 +109,7 @@ func TestAStackThatDoesNotRequireTheProviderGetsNothing(t *testing.T) {
 	home := newMachine(t)
 	testkit.Write(t, filepath.Join(home, ".terraformrc"), "provider_installation {\n direct {}\n}")
 	t.Setenv("PATH", "")
-	shipment := deliver(t, Stack{Dir: "dev", Terraform: map[string]any{"required_providers": map[string]any{native.Name: map[string]any{"source": "acme/fluxstack"}}}})
+	shipment := deliver(t, Stack{Dir: "dev", Terraform: map[string]any{"required_providers": map[string]any{wire.Name: map[string]any{"source": "acme/fluxstack"}}}})
 	testkit.OK(t, shipment.AllowChdirFrom("."))
 	testkit.Equal(t, shipment.Advice(), "")
 	written, err := os.ReadDir(".")

@@ -10,7 +10,7 @@ import (
 	"github.com/hashicorp/hcl"
 	"github.com/hashicorp/hcl/hcl/ast"
 
-	"github.com/fluxstack/fluxstack/internal/native"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // cliConfig is what we read of a CLI configuration file. Those are still in the first version of HCL.
@@ -74,12 +74,12 @@ func texts(value any) (all []string) {
 func missingLines(methods []method, registry string) (lines string) {
 	serving := slices.DeleteFunc(methods, func(m method) bool { return !m.serves(registry) })
 	if !slices.ContainsFunc(serving, method.readsPlugins) {
-		lines += fmt.Sprintf("Add this block to it:\n  filesystem_mirror {\n    path    = %q\n    include = [%q]\n  }\n", pluginsDir, native.Source)
+		lines += fmt.Sprintf("Add this block to it:\n  filesystem_mirror {\n    path    = %q\n    include = [%q]\n  }\n", pluginsDir, wire.Source)
 	}
 	// Terraform asks every method that serves a provider, and stops if one of them fails.
 	for _, remote := range []string{"direct", "network_mirror", "oci_mirror"} {
 		if slices.ContainsFunc(serving, func(m method) bool { return m.kind == remote }) {
-			lines += fmt.Sprintf("Add this to its %s block, or to the exclude list there:\n    exclude = [%q]\n", remote, native.Source)
+			lines += fmt.Sprintf("Add this to its %s block, or to the exclude list there:\n    exclude = [%q]\n", remote, wire.Source)
 		}
 	}
 	return lines

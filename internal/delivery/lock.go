@@ -15,7 +15,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
-	"github.com/fluxstack/fluxstack/internal/native"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 const lockName = ".terraform.lock.hcl"
@@ -35,10 +35,10 @@ func updatedLock(stack Stack, ourVersion string, builds []build) ([]byte, error)
 	for _, entry := range file.Body().Blocks() {
 		address, locked := readEntry(entry)
 		registry, source, _ := strings.Cut(address, "/")
-		if source == native.Source && slices.Contains(registries, registry) && locked == ourVersion {
+		if source == wire.Source && slices.Contains(registries, registry) && locked == ourVersion {
 			current = append(current, address)
 		}
-		if source == native.Source || stack.rulesOut(address, locked) {
+		if source == wire.Source || stack.rulesOut(address, locked) {
 			file.Body().RemoveBlock(entry)
 		}
 	}
@@ -72,7 +72,7 @@ func formatEntry(address, ourVersion string, builds []build) string {
 	}
 	slices.Sort(hashes)
 	return fmt.Sprintf("provider %q {\n  version     = %q\n  constraints = %q\n  hashes = [\n%s  ]\n}",
-		address, ourVersion, native.Versions, strings.Join(hashes, ""))
+		address, ourVersion, wire.Versions, strings.Join(hashes, ""))
 }
 
 // rulesOut reports whether init would refuse an entry, as after an upgrade that needs a newer helm provider.

@@ -8,12 +8,12 @@ import (
 	"slices"
 
 	"github.com/fluxstack/fluxstack/internal/files"
-	"github.com/fluxstack/fluxstack/internal/native"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 const (
 	pluginsDir  = "terraform.d/plugins"
-	programName = "terraform-provider-" + native.Name
+	programName = "terraform-provider-" + wire.Name
 
 	executable os.FileMode = 0o755
 )

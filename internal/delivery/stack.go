@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // The hosts that a source without one stands for.
@@ -50,7 +50,7 @@ func fullAddress(source, registry string) string {
 	return source
 }
 
-func ourAddress(registry string) string { return fullAddress(native.Source, registry) }
+func ourAddress(registry string) string { return fullAddress(wire.Source, registry) }
 
 func (s Stack) requiresProvider() bool {
 	return slices.ContainsFunc(registries, func(registry string) bool {

@@ -7,9 +7,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/tf"
-	"github.com/fluxstack/fluxstack/internal/yamldoc"
 )
 
 var listIndex = regexp.MustCompile(`\.(\d+)\b`)

@@ -8,22 +8,22 @@ import (
 
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 // Described is an object as the provider gets it.
 type Described struct {
-	*native.Object
+	*wire.Object
 	// Values fill its slots.
 	Values []tf.SlotValue
 }
 
 // Describe writes an object of engine native for the provider, but for its edges and a Secret's values.
 func Describe(o *Object) Described {
-	d := Described{Object: &native.Object{
-		Key: native.Key(o.ID), APIVersion: o.Body.String("apiVersion"), Position: o.Position.String(),
-		HoldsValues: o.holdsValues(), Prompt: o.Prompt, StandIns: standIns(o), Timeout: native.Timeout(o.Timeout.Seconds()),
+	d := Described{Object: &wire.Object{
+		Key: wire.Key(o.ID), APIVersion: o.Body.String("apiVersion"), Position: o.Position.String(),
+		HoldsValues: o.holdsValues(), Prompt: o.Prompt, StandIns: standIns(o), Timeout: wire.Timeout(o.Timeout.Seconds()),
 		Keep: o.Kept(), Replace: o.Replace, IfMissing: o.IfMissing, RunsOnce: o.deletesItself(),
 		AdoptsFlux: o.Adopt && o.Prompt != "",
 	}}
@@ -35,11 +35,11 @@ func Describe(o *Object) Described {
 	}
 	text := expr.StrictJSON(map[string]any{"body": map[string]any(nativeBody(o)), "wait": waitData(nativeWait(o))})
 	if expr.Deferred(text) {
-		d.SlotMark = native.SlotMark(text)
+		d.SlotMark = wire.SlotMark(text)
 		text = expr.WithSlots(text, func(encoded string) string {
 			// An ephemeral value would reach state through the plan's view of the object.
 			d.Values = append(d.Values, tf.SlotValue{JSON: expr.Value("ephemeralasnull(%s)", encoded), Sensitive: expr.Value("issensitive(%s)", encoded)})
-			return native.Slot(d.SlotMark, len(d.Values)-1)
+			return wire.Slot(d.SlotMark, len(d.Values)-1)
 		})
 	}
 	d.Template, d.Slots = []byte(text), len(d.Values)
@@ -85,19 +85,19 @@ func standIns(o *Object) (paths []string) {
 	return paths
 }
 
-func nativeWait(o *Object) native.Wait {
+func nativeWait(o *Object) wire.Wait {
 	if o.NativeWait != nil {
 		return *o.NativeWait
 	}
-	wait := native.Wait{Status: o.GroupKind == kube.Definition || rollsOut(o) || runsToReady(o)}
+	wait := wire.Wait{Status: o.GroupKind == kube.Definition || rollsOut(o) || runsToReady(o)}
 	if o.GroupKind == kube.APIService && o.awaited {
-		wait.Conditions = []native.Condition{{Type: "Available", Status: "True"}}
+		wait.Conditions = []wire.Condition{{Type: "Available", Status: "True"}}
 	}
 	for _, condition := range o.WaitFor.Conditions {
-		wait.Conditions = append(wait.Conditions, native.Condition(condition))
+		wait.Conditions = append(wait.Conditions, wire.Condition(condition))
 	}
 	for _, field := range o.WaitFor.Fields {
-		wait.Fields = append(wait.Fields, native.Field{Path: field.Key, Value: field.Value})
+		wait.Fields = append(wait.Fields, wire.Field{Path: field.Key, Value: field.Value})
 	}
 	return wait
 }
@@ -113,7 +113,7 @@ func runsToReady(o *Object) bool {
 }
 
 // waitData returns a wait as decoded data, since a field's value may hold a token.
-func waitData(wait native.Wait) map[string]any {
+func waitData(wait wire.Wait) map[string]any {
 	data := map[string]any{}
 	var conditions, fields []any
 	for _, condition := range wait.Conditions {

@@ -5,11 +5,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fluxstack/fluxstack/constructs/problem"
+	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
-	"github.com/fluxstack/fluxstack/internal/problem"
-	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 func describeBody(body kube.Map) Described {
@@ -29,7 +29,7 @@ func TestNoTextAroundASlotOrInItChangesAnythingElse(t *testing.T) {
 		}})
 		encoded, err := json.Marshal(value)
 		testkit.OK(t, err)
-		var spec native.Spec
+		var spec wire.Spec
 		testkit.OK(t, json.Unmarshal(d.Fill([]string{string(encoded), "3"}), &spec))
 		testkit.Equal(t, spec.Body.Map("data"), kube.Map{"a": before + value + after, "b": 3.0, "c": after})
 	}

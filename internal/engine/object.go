@@ -8,7 +8,7 @@ import (
 
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
@@ -50,7 +50,7 @@ type Object struct {
 	AwaitRollout bool
 	WaitFor      tf.WaitFor
 	// NativeWait takes the place of WaitFor on engine native, which needs no patterns to compare two fields.
-	NativeWait *native.Wait
+	NativeWait *wire.Wait
 	// Prompt is the annotation with which engine native asks the object's controller to act.
 	Prompt  string
 	Timeout time.Duration

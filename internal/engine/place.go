@@ -3,9 +3,9 @@ package engine
 import (
 	"regexp"
 
+	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/order"
-	"github.com/fluxstack/fluxstack/internal/problem"
+	"github.com/fluxstack/fluxstack/internal/plan/order"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
 

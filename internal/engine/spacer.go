@@ -3,9 +3,9 @@ package engine
 import (
 	"fmt"
 
+	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/problem"
 )
 
 // withSpacers puts an empty ConfigMap after each tier of aggregated roles that nothing else parts from the next.

@@ -8,9 +8,9 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/fluxstack/fluxstack/dev/testkit"
+	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/testkit"
-	"github.com/fluxstack/fluxstack/internal/yamldoc"
 )
 
 // finished matches as the provider does: against the printed form of the live object, decoded from JSON.

@@ -3,8 +3,8 @@ package expr_test
 import (
 	"testing"
 
+	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/testkit"
 )
 
 func TestLiteralTextIsNeverDeferredAndComesBack(t *testing.T) {

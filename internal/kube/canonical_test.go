@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"testing"
 
+	"github.com/fluxstack/fluxstack/constructs/problem"
+	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/problem"
-	"github.com/fluxstack/fluxstack/internal/testkit"
 )
 
 func TestCanonicalIsWhatTheServerEchoes(t *testing.T) {

@@ -4,10 +4,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fluxstack/fluxstack/constructs/problem"
+	"github.com/fluxstack/fluxstack/dev/testkit"
+	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/problem"
-	"github.com/fluxstack/fluxstack/internal/testkit"
-	"github.com/fluxstack/fluxstack/internal/yamldoc"
 )
 
 func body(t *testing.T, text string) kube.Map {

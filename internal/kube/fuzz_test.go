@@ -7,10 +7,10 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
-	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 func FuzzPath(f *testing.F) {
@@ -52,8 +52,8 @@ func FuzzIdentity(f *testing.F) {
 			return
 		}
 		// State holds these keys, and the provider deletes the object that it reads from them.
-		testkit.Equal(t, native.ParseKey(native.Key(o.ID), apiVersion), o.ID)
-		testkit.Equal(t, native.ParseKey(native.FullKey(o.ID), ""), o.ID)
+		testkit.Equal(t, wire.ParseKey(wire.Key(o.ID), apiVersion), o.ID)
+		testkit.Equal(t, wire.ParseKey(wire.FullKey(o.ID), ""), o.ID)
 		testkit.Equal(t, hclsyntax.ValidIdentifier(o.Label("prod")), true)
 	})
 }

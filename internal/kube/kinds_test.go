@@ -3,8 +3,8 @@ package kube_test
 import (
 	"testing"
 
+	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/testkit"
 )
 
 func TestScopeIsKnownOnlyForBuiltInKinds(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fluxstack/fluxstack/internal/problem"
+	"github.com/fluxstack/fluxstack/constructs/problem"
 )
 
 // Map is decoded data that is read without regard to errors: what is missing or mistyped is empty.

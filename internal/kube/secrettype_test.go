@@ -3,7 +3,7 @@ package kube_test
 import (
 	"testing"
 
-	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/dev/testkit"
 )
 
 func TestASecretsKeysMustFitItsType(t *testing.T) {

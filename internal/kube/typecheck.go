@@ -13,8 +13,8 @@ import (
 
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
+	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/problem"
 )
 
 // Fault is something wrong at a path inside an object. It never quotes a Secret's value.

@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/internal/parallel"
-	"github.com/fluxstack/fluxstack/internal/testkit"
 )
 
 func TestResultsKeepTheOrderOfTheirItems(t *testing.T) {

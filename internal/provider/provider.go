@@ -15,9 +15,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/types"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
-	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
 	"github.com/fluxstack/fluxstack/internal/provider/reconcile"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 type fluxstack struct{}
@@ -30,7 +30,7 @@ type run struct {
 }
 
 func (fluxstack) Metadata(_ context.Context, _ provider.MetadataRequest, response *provider.MetadataResponse) {
-	response.TypeName = native.Name
+	response.TypeName = wire.Name
 }
 
 func (fluxstack) Resources(context.Context) []func() resource.Resource {
@@ -124,15 +124,15 @@ func (fluxstack) Configure(ctx context.Context, request provider.ConfigureReques
 	response.ResourceData = &run{Session: reconcile.NewSession(file, connection), applying: given.Applying}
 }
 
-func readFile(path, digest string) (*native.File, error) {
+func readFile(path, digest string) (*wire.File, error) {
 	content, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
-	if native.Digest(content) != digest {
+	if wire.Digest(content) != digest {
 		return nil, fmt.Errorf("%s has changed since this plan was made; synthesize and plan again", path)
 	}
-	file := &native.File{}
+	file := &wire.File{}
 	return file, json.Unmarshal(content, file)
 }
 

@@ -8,14 +8,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 
-	"github.com/fluxstack/fluxstack/internal/native"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // Serve answers Terraform until it hangs up.
 func Serve() error {
 	go exitWithParent()
 	create := func() provider.Provider { return fluxstack{} }
-	return providerserver.Serve(context.Background(), create, providerserver.ServeOpts{Address: "registry.terraform.io/" + native.Source})
+	return providerserver.Serve(context.Background(), create, providerserver.ServeOpts{Address: "registry.terraform.io/" + wire.Source})
 }
 
 // exitWithParent keeps the provider of a killed Terraform from staying on.

@@ -4,14 +4,14 @@ package secretvalue
 import (
 	"os"
 
+	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/constructs/value"
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/problem"
 	"github.com/fluxstack/fluxstack/internal/tf"
-	"github.com/fluxstack/fluxstack/internal/yamldoc"
 )
 
 // Resolved is a value in both of the forms that Terraform resources take.
@@ -22,7 +22,7 @@ type Resolved struct {
 }
 
 // Resolve checks a value, and declares its variable if it has one.
-func Resolve(b *bridge.Builder, field string, v value.Value) Resolved {
+func Resolve(b *cdk.Builder, field string, v value.Value) Resolved {
 	b.Problems.AtMostOne(field, map[string]bool{"text": v.Text != "", "file": v.File != "", "variable": v.Variable != ""})
 	if v.AllowEmpty && v.Variable == "" {
 		b.Problems.Field(field+".allowEmpty", "is for a variable")
@@ -44,7 +44,7 @@ func Resolve(b *bridge.Builder, field string, v value.Value) Resolved {
 // Deferred returns text that only Terraform knows.
 func Deferred(text string) Resolved { return Resolved{Text: text, Base64: engine.Base64(text)} }
 
-func read(b *bridge.Builder, field, name string) []byte {
+func read(b *cdk.Builder, field, name string) []byte {
 	if expr.Deferred(name) {
 		return nil
 	}

@@ -7,25 +7,25 @@ import (
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
 	"github.com/fluxstack/fluxstack/constructs/value"
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/dev/testkit"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/secretvalue"
-	"github.com/fluxstack/fluxstack/internal/testkit"
 	"github.com/fluxstack/fluxstack/synthtest"
 )
 
 // resolve runs use inside a construct, and returns its problems.
-func resolve(use func(*bridge.Builder)) error {
+func resolve(use func(*cdk.Builder)) error {
 	return synthtest.Error(func(stack cdktf.TerraformStack) error {
-		_, err := bridge.Build(stack, "demo", bridge.Spec{}, use)
+		_, err := cdk.Build(stack, "demo", cdk.Spec{}, use)
 		return err
 	})
 }
 
 func TestAFileIsReadByTerraformAndALineLosesItsEnding(t *testing.T) {
 	t.Chdir(testkit.Dir(t, map[string]string{"token": "hunter2\n"}))
-	testkit.OK(t, resolve(func(b *bridge.Builder) {
+	testkit.OK(t, resolve(func(b *cdk.Builder) {
 		resolved := secretvalue.Resolve(b, "token", value.File("token"))
 		testkit.Equal(t, string(resolved.Content), "hunter2\n")
 		testkit.Equal(t, expr.Quote(resolved.Base64), `filebase64("${local.fluxstack_project}/token")`)
@@ -35,7 +35,7 @@ func TestAFileIsReadByTerraformAndALineLosesItsEnding(t *testing.T) {
 
 func TestLiteralCredentialsAndUnusableFilesAreRefused(t *testing.T) {
 	t.Chdir(testkit.Dir(t, map[string]string{"large": strings.Repeat("x", kube.MaxDataBytes+1), "locked": "\x00GITCRYPT"}))
-	testkit.Refused(t, resolve(func(b *bridge.Builder) {
+	testkit.Refused(t, resolve(func(b *cdk.Builder) {
 		secretvalue.Credential(b, "a", value.Text("hunter2"))
 		secretvalue.Resolve(b, "b", value.File("large"))
 		secretvalue.Resolve(b, "c", value.File("locked"))

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/fluxstack/fluxstack/constructs/value"
-	"github.com/fluxstack/fluxstack/internal/bridge"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/yamldoc"
+	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 )
 
 // readText is clean in Terraform, which reads the file itself so that no copy is made.
@@ -26,12 +26,12 @@ func clean(text string) string {
 
 // Text resolves a value that is known to be text, such as a key. A file gives the same however it was saved,
 // and cannot be empty, as it is after a command that failed to write it. Content is nil for one that is refused.
-func Text(b *bridge.Builder, field string, v value.Value) Resolved {
+func Text(b *cdk.Builder, field string, v value.Value) Resolved {
 	resolved, _ := resolveText(b, field, v)
 	return resolved
 }
 
-func resolveText(b *bridge.Builder, field string, v value.Value) (resolved Resolved, asSaved string) {
+func resolveText(b *cdk.Builder, field string, v value.Value) (resolved Resolved, asSaved string) {
 	raw := Resolve(b, field, v)
 	if v.File == "" {
 		return raw, ""
@@ -51,7 +51,7 @@ func resolveText(b *bridge.Builder, field string, v value.Value) (resolved Resol
 }
 
 // PEM resolves a key or a certificate. A path written as text would otherwise become the Secret's value.
-func PEM(b *bridge.Builder, field string, v value.Value) Resolved {
+func PEM(b *cdk.Builder, field string, v value.Value) Resolved {
 	resolved := Text(b, field, v)
 	if len(resolved.Content) == 0 || strings.Contains(string(resolved.Content), "-----BEGIN ") {
 		return resolved
@@ -65,7 +65,7 @@ func PEM(b *bridge.Builder, field string, v value.Value) Resolved {
 }
 
 // Line resolves a password or a user's name, of which a space could be a part.
-func Line(b *bridge.Builder, field string, v value.Value) string {
+func Line(b *cdk.Builder, field string, v value.Value) string {
 	resolved, asSaved := resolveText(b, field, v)
 	if trailingSpace.MatchString(asSaved) {
 		b.Problems.Field(field, "%s has a space at the end of a line; remove it or, if it belongs to the value, use a variable", v.File)
@@ -82,7 +82,7 @@ func chomped(v value.Value, resolved Resolved) string {
 }
 
 // Credential resolves a provider's token. It may not be literal, as it would then stand in cdk.tf.json.
-func Credential(b *bridge.Builder, field string, v value.Value) string {
+func Credential(b *cdk.Builder, field string, v value.Value) string {
 	if v.Text != "" && !expr.Deferred(v.Text) {
 		b.Problems.Field(field, "would stand in cdk.tf.json as text; give it as a variable or a file")
 	}

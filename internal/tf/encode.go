@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 	"github.com/fluxstack/fluxstack/internal/parallel"
-	"github.com/fluxstack/fluxstack/internal/yamldoc"
 )
 
 // Encoded is a document as JSON in which cdktf's tokens are still open.

@@ -7,7 +7,7 @@ import (
 
 	hcljson "github.com/hashicorp/hcl/v2/json"
 
-	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/internal/tf"
 )
 

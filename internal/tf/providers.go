@@ -1,13 +1,13 @@
 package tf
 
-import "github.com/fluxstack/fluxstack/internal/native"
+import "github.com/fluxstack/fluxstack/internal/provider/wire"
 
 // The providers that talk to a cluster.
 const (
 	Kubernetes = "kubernetes"
 	Helm       = "helm"
 	Kubectl    = "kubectl"
-	Native     = native.Name
+	Native     = wire.Name
 )
 
 // Requirement is an entry of required_providers.
@@ -23,7 +23,7 @@ const belowNextGitLab = "< 20.0.0"
 
 // Requirements holds every provider that fluxstack may declare. Each stops short of a major version not yet seen.
 var Requirements = map[string]Requirement{
-	Native:     {native.Source, native.Versions},
+	Native:     {wire.Source, wire.Versions},
 	Kubernetes: {"hashicorp/kubernetes", ">= 2.36.0, < 4.0.0"},
 	Helm:       {"hashicorp/helm", "~> 3.1"},
 	// From 2.3.0 on, it cannot plan against a cluster that does not exist yet.

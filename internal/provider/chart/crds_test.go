@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/provider/chart"
-	"github.com/fluxstack/fluxstack/internal/testkit"
 )
 
 func crd(name string) string {

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/internal/provider/chart"
-	"github.com/fluxstack/fluxstack/internal/testkit"
 )
 
 func TestPathsStartAtTheWorkingDirectory(t *testing.T) {

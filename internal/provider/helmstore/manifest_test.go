@@ -3,9 +3,9 @@ package helmstore
 import (
 	"testing"
 
+	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
-	"github.com/fluxstack/fluxstack/internal/testkit"
 )
 
 const manifest = `---

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // staleFailureGrace is how long a Deployment may go on reporting that the rollout before this one stalled. Its
@@ -18,7 +18,7 @@ import (
 const staleFailureGrace = 30 * time.Second
 
 // Await follows an object from the state that an apply returned until it is ready.
-func Await(ctx context.Context, client *api.Client, ref api.Ref, applied *api.Object, wait native.Wait, timeout time.Duration) error {
+func Await(ctx context.Context, client *api.Client, ref api.Ref, applied *api.Object, wait wire.Wait, timeout time.Duration) error {
 	if wait.IsZero() {
 		return nil
 	}

@@ -8,8 +8,8 @@ import (
 	"sigs.k8s.io/cli-utils/pkg/kstatus/status"
 
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // Verdict is the state of a wait. The zero value is ready.
@@ -27,7 +27,7 @@ func failed(format string, args ...any) Verdict {
 }
 
 // Judge compares one state of an object with a wait.
-func Judge(object *api.Object, wait native.Wait) Verdict {
+func Judge(object *api.Object, wait wire.Wait) Verdict {
 	body := kube.Map(object.Object)
 	if isBehind(object, body.Map("status")) || kindOf(object).RollsOut() && body.Get("status", "observedGeneration") == nil {
 		return lacks("its controller has not yet seen this change")
@@ -95,7 +95,7 @@ func byStatus(object *api.Object) Verdict {
 	return lacks("it is still in progress (%s)", result.Message)
 }
 
-func byField(body kube.Map, field native.Field) Verdict {
+func byField(body kube.Map, field wire.Field) Verdict {
 	wanted := field.Value
 	if field.SameAs != "" {
 		other, _ := body.Find(field.SameAs)

@@ -6,9 +6,9 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/fluxstack/fluxstack/internal/native"
+	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
-	"github.com/fluxstack/fluxstack/internal/testkit"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 func inGeneration2(t *testing.T, apiVersion, kind, status string) *api.Object {
@@ -26,13 +26,13 @@ const (
 )
 
 func TestOnlyAStatusAboutThisGenerationCounts(t *testing.T) {
-	byStatus := native.Wait{Status: true}
-	byCondition := native.Wait{Conditions: []native.Condition{{Type: "Ready", Status: "True"}}}
-	byFields := native.Wait{Fields: []native.Field{{Path: "status.stages[0].generation", SameAs: "metadata.generation"}}}
+	byStatus := wire.Wait{Status: true}
+	byCondition := wire.Wait{Conditions: []wire.Condition{{Type: "Ready", Status: "True"}}}
+	byFields := wire.Wait{Fields: []wire.Field{{Path: "status.stages[0].generation", SameAs: "metadata.generation"}}}
 	const ready, waiting, failed = "ready", "waiting", "failed"
 	for _, c := range []struct {
 		apiVersion, kind, status string
-		wait                     native.Wait
+		wait                     wire.Wait
 		want                     string
 	}{
 		{"apps/v1", "Deployment", "observedGeneration: 2, " + rolledOut, byStatus, ready},

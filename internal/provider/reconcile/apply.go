@@ -11,9 +11,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
 	"github.com/fluxstack/fluxstack/internal/provider/ready"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // Apply brings a group's objects to what is declared, and returns how far it got. It deletes nothing that has left
@@ -45,7 +45,7 @@ func (s *Session) Apply(ctx context.Context, group string, prior State, inputs I
 	for i, key := range keys {
 		outline.desired[i].arrives = arriving[key] != nil
 	}
-	edgesOf := func(key string) native.Edges { return s.objects[key].Edges }
+	edgesOf := func(key string) wire.Edges { return s.objects[key].Edges }
 	outcomes := orderOf(keys, edgesOf, false).run(func(i int) error {
 		a := &application{
 			Session: s, desired: outline.desired[i], client: client, survey: survey,
@@ -137,7 +137,7 @@ func (a *application) run(ctx context.Context, due bool) error {
 }
 
 // persistently repeats a request for as long as its failure may pass. A kind or a namespace may be on its way.
-func persistently[T any](ctx context.Context, timeout native.Timeout, send func() (T, error)) (T, error) {
+func persistently[T any](ctx context.Context, timeout wire.Timeout, send func() (T, error)) (T, error) {
 	return api.Retry(ctx, min(timeout.Duration(), writePatience), func(err error) bool {
 		return api.IsPassing(err) || api.IsUnknownKind(err) || apierrors.IsNotFound(err)
 	}, send)
@@ -160,7 +160,7 @@ func (a *application) ensure(ctx context.Context) error {
 	return err
 }
 
-func (a *application) applyAndAwait(ctx context.Context, spec native.Spec) error {
+func (a *application) applyAndAwait(ctx context.Context, spec wire.Spec) error {
 	body := a.withFluxMark(spec.Body).With(a.stackMark, "metadata", "annotations", stackAnnotation)
 	if a.Prompt != "" {
 		body = body.With(time.Now().UTC().Format(time.RFC3339Nano), "metadata", "annotations", a.Prompt)

@@ -16,8 +16,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // What flux bootstrap installs, Flux applies again from Git. So all of it is marked before Helm takes it over.
@@ -52,7 +52,7 @@ func bootstrappedIn(ctx context.Context, client *api.Client) (string, error) {
 }
 
 // syncsFlux recognizes the sources and Kustomizations that come with the stack's own Flux.
-func syncsFlux(o *native.Object) bool { return o.Prompt == syncRequest }
+func syncsFlux(o *wire.Object) bool { return o.Prompt == syncRequest }
 
 // refuseBootstrapped stops a plan that would install Flux over one that is there.
 func (s *Session) refuseBootstrapped(ctx context.Context, client *api.Client, outline Outline, prior State) []Failure {
@@ -164,7 +164,7 @@ func (a adoption) checkControllers(ctx context.Context) (failures []Failure, err
 	return failures, err
 }
 
-func (a adoption) syncObjects() (objects []*native.Object) {
+func (a adoption) syncObjects() (objects []*wire.Object) {
 	for _, key := range slices.Sorted(maps.Keys(a.session.objects)) {
 		if o := a.session.objects[key]; syncsFlux(o) {
 			objects = append(objects, o)
@@ -242,7 +242,7 @@ func (a adoption) checkKeys(ctx context.Context) (failures []Failure, err error)
 	for _, source := range sources {
 		spec := kube.Map(source.Object).Map("spec")
 		key := spec.String("secretRef", "name")
-		isServed := slices.ContainsFunc(a.syncObjects(), func(o *native.Object) bool {
+		isServed := slices.ContainsFunc(a.syncObjects(), func(o *wire.Object) bool {
 			return o.ID() == kind.Named(a.Namespace, source.GetName()) || bytes.Contains(o.Template, []byte(quote(spec.String("url"))))
 		})
 		if slices.Contains(a.Keys, key) && !isServed {
@@ -269,7 +269,7 @@ func (a adoption) markInstallation(ctx context.Context) error {
 	errs := make([]error, len(refs))
 	each(len(refs), func(i int) {
 		live, err := patiently(ctx, func() (*api.Metadata, error) { return survey.Metadata(ctx, refs[i]) })
-		declared := a.session.objects[native.Key(refs[i].ID)]
+		declared := a.session.objects[wire.Key(refs[i].ID)]
 		if live != nil && (isPartOfFlux(live, a.Namespace) || declared != nil && syncsFlux(declared)) {
 			err = markAgainstFlux(ctx, a.client, refs[i])
 		}

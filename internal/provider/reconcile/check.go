@@ -13,8 +13,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // check finds, by dry runs, the changes of one group that the server would reject.
@@ -51,7 +51,7 @@ func (s *Session) try(ctx context.Context, client *api.Client, d desired, live *
 
 func trialName(d desired) string {
 	secret, _ := json.Marshal(d.secret) // strings only
-	return d.Key + d.digest() + native.Digest(secret)
+	return d.Key + d.digest() + wire.Digest(secret)
 }
 
 // replacedError is no failure: the object cannot be updated, and may be replaced.

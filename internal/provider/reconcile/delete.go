@@ -13,8 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // reasonToStay says why an object that has left its group is not ours to delete, or nothing if it is.
@@ -141,11 +141,11 @@ func (s *Session) deleteAll(ctx context.Context, records Records, urgentOnly boo
 }
 
 func deletionOrder(targets []target) order {
-	keys, edges := make([]string, len(targets)), map[string]native.Edges{}
+	keys, edges := make([]string, len(targets)), map[string]wire.Edges{}
 	for i, t := range targets {
 		keys[i], edges[t.key] = t.key, t.record.Edges
 	}
-	return orderOf(keys, func(key string) native.Edges { return edges[key] }, true)
+	return orderOf(keys, func(key string) wire.Edges { return edges[key] }, true)
 }
 
 // roundsOf puts objects with finalizers ahead, since no edge need say which workload clears them. First go those that
@@ -185,7 +185,7 @@ func (t target) delete(ctx context.Context, client *api.Client) error {
 }
 
 // remove deletes one object, and waits until it is gone.
-func remove(ctx context.Context, client *api.Client, ref api.Ref, uid types.UID, timeout native.Timeout) error {
+func remove(ctx context.Context, client *api.Client, ref api.Ref, uid types.UID, timeout wire.Timeout) error {
 	_, err := persistently(ctx, timeout, func() (struct{}, error) { return struct{}{}, client.Delete(ctx, ref, uid) })
 	if err != nil {
 		return err

@@ -13,8 +13,8 @@ import (
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/provider/view"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // Inputs is what Terraform works out for a group, by the objects' keys.
@@ -49,7 +49,7 @@ const unknownText = "\x00(known after apply)"
 
 // desired is an object with its inputs.
 type desired struct {
-	*native.Object
+	*wire.Object
 	values []Value
 	// secret is nil but for a Secret with values.
 	secret *Secret
@@ -59,7 +59,7 @@ type desired struct {
 	fromChart bool
 }
 
-func (in Inputs) desired(o *native.Object) desired {
+func (in Inputs) desired(o *wire.Object) desired {
 	d := desired{Object: o, values: in.Values[o.Key]}
 	if secret, holdsValues := in.Secrets[o.Key]; holdsValues {
 		d.secret = &secret
@@ -91,7 +91,7 @@ func (d desired) digest() string {
 	return base64.RawURLEncoding.EncodeToString(hash.Sum(nil)[:15])
 }
 
-func (d desired) decode(masked bool) (spec native.Spec, err error) {
+func (d desired) decode(masked bool) (spec wire.Spec, err error) {
 	texts := make([]string, len(d.values))
 	for i, value := range d.values {
 		switch {
@@ -114,7 +114,7 @@ func quote(text string) string {
 }
 
 // spec is what is sent.
-func (d desired) spec() (native.Spec, error) {
+func (d desired) spec() (wire.Spec, error) {
 	spec, err := d.decode(false)
 	if err != nil || d.secret == nil {
 		return spec, err

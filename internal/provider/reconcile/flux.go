@@ -12,41 +12,41 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
-// An object that both the stack and Flux's repository declare is the stack's. It carries native.FluxMark for as long
+// An object that both the stack and Flux's repository declare is the stack's. It carries wire.FluxMark for as long
 // as the stack declares it, so Flux neither rewrites nor prunes it.
 
 // markManager writes the mark on objects that we do not apply.
 const markManager = "fluxstack-mark"
 
 func hasFluxMark(live metav1.Object) bool {
-	return live.GetAnnotations()[native.FluxMark] == native.FluxMarkValue || live.GetLabels()[native.FluxMark] == native.FluxMarkValue
+	return live.GetAnnotations()[wire.FluxMark] == wire.FluxMarkValue || live.GetLabels()[wire.FluxMark] == wire.FluxMarkValue
 }
 
 // getsFluxMark is false for a declaration with a value of its own, such as "enabled" to share the object with Flux.
 func (d desired) getsFluxMark() bool {
-	if !bytes.Contains(d.Template, []byte(native.FluxMark)) {
+	if !bytes.Contains(d.Template, []byte(wire.FluxMark)) {
 		return true
 	}
 	spec, _ := d.decode(true) // its view reports the error
-	return spec.Body.Get("metadata", "annotations", native.FluxMark) == nil
+	return spec.Body.Get("metadata", "annotations", wire.FluxMark) == nil
 }
 
 func (d desired) withFluxMark(body kube.Map) kube.Map {
 	if !d.getsFluxMark() {
 		return body
 	}
-	return body.With(native.FluxMarkValue, "metadata", "annotations", native.FluxMark)
+	return body.With(wire.FluxMarkValue, "metadata", "annotations", wire.FluxMark)
 }
 
 func (d desired) withoutFluxMark(body kube.Map) kube.Map {
 	if !d.getsFluxMark() {
 		return body
 	}
-	return body.Without("metadata", "annotations", native.FluxMark)
+	return body.Without("metadata", "annotations", wire.FluxMark)
 }
 
 const lacksFluxMark = "is marked, so that Flux leaves it alone"
@@ -67,7 +67,7 @@ func (d desired) notingFluxMark(was entry, live *api.Metadata) entry {
 // markAgainstFlux marks an object that something else applies for the stack. Flux's labels go, as they are no longer true.
 func markAgainstFlux(ctx context.Context, client *api.Client, ref api.Ref) error {
 	fields := kube.Map{
-		"annotations": kube.Map{native.FluxMark: native.FluxMarkValue},
+		"annotations": kube.Map{wire.FluxMark: wire.FluxMarkValue},
 		"labels":      kube.Map{fluxName: nil, fluxNamespace: nil},
 	}
 	return patchMetadata(ctx, client, ref, markManager, fields)

@@ -9,8 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // Synthesis cannot always tell that two stacks declare one object, so the object says which hold it. A stack that
@@ -24,7 +24,7 @@ const notePrefix = "fluxstack/held-by-"
 const notesManager = "fluxstack-notes"
 
 // noteFor has a bounded length, which a stack's name has not.
-func noteFor(mark string) string { return notePrefix + native.Digest([]byte(mark))[:8] }
+func noteFor(mark string) string { return notePrefix + wire.Digest([]byte(mark))[:8] }
 
 func stackOf(mark string) string {
 	name, _, _ := strings.Cut(mark, "/")

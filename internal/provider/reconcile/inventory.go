@@ -6,7 +6,7 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/fluxstack/fluxstack/internal/native"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // A group's records go with the group, and Terraform may remove a group in an apply that then fails. So a resource that
@@ -28,11 +28,11 @@ func (s *Session) Listed(inventory Records, mark string) Records {
 		if o.RunsOnce {
 			marker := markerOf(o.ID())
 			entry.APIVersion = marker.APIVersion
-			listed[native.Key(marker.ID)] = entry
+			listed[wire.Key(marker.ID)] = entry
 		}
 	}
 	for release := range s.file.Releases {
-		listed[native.FullKey(native.ReleaseID(release))] = Record{APIVersion: releaseVersion, Owners: Owners{Stack: mark}}
+		listed[wire.FullKey(wire.ReleaseID(release))] = Record{APIVersion: releaseVersion, Owners: Owners{Stack: mark}}
 	}
 	return listed
 }

@@ -8,8 +8,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // An object that leaves the stack and stays in the cluster is let go: our marks come off, and its next owner gets its fields.
@@ -128,7 +128,7 @@ func (t target) partingMetadata(live *api.Metadata) kube.Map {
 	if t.isShared {
 		return fields
 	}
-	marks[native.FluxMark] = nil
+	marks[wire.FluxMark] = nil
 	if t.sharesManager {
 		return fields
 	}

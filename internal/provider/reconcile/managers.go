@@ -13,8 +13,8 @@ import (
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // The server removes a field that we stop declaring only if no other manager has it too. Whoever made an
@@ -48,7 +48,7 @@ func contentVersion(object metav1.Object) string {
 		return object.GetResourceVersion()
 	}
 	encoded, _ := json.Marshal([]any{object.GetGeneration(), object.GetLabels(), ourEntry(object)}) // it was decoded from JSON
-	return native.Digest(encoded)[:16]
+	return wire.Digest(encoded)[:16]
 }
 
 func fieldsOf(entry metav1.ManagedFieldsEntry) *fieldpath.Set {

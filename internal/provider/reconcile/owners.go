@@ -10,8 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // stackAnnotation says which stack last took an object. Field managers cannot, as all stacks share one.
@@ -94,7 +94,7 @@ func (s idSet) has(kind kube.GroupKind, live metav1.Object) bool {
 // claims is what is declared in the cluster.
 type claims struct{ here, otherEngines, otherStacks, unadoptable idSet }
 
-func claimsOf(file *native.File) claims {
+func claimsOf(file *wire.File) claims {
 	c := claims{newIDSet(), newIDSet(), newIDSet(), newIDSet()}
 	for _, group := range file.Groups {
 		for _, o := range group {
@@ -105,17 +105,17 @@ func claimsOf(file *native.File) claims {
 		}
 	}
 	for _, key := range file.OtherEngines {
-		c.otherEngines.add(native.ParseKey(key, ""))
+		c.otherEngines.add(wire.ParseKey(key, ""))
 	}
 	for _, key := range file.OtherStacks {
-		id := native.ParseKey(key, "")
+		id := wire.ParseKey(key, "")
 		c.otherStacks.add(id)
 		if id.GroupKind == kube.Job {
 			c.otherStacks.add(markerOf(id).ID)
 		}
 	}
 	for _, key := range file.Unadoptable {
-		c.unadoptable.add(native.ParseKey(key, ""))
+		c.unadoptable.add(wire.ParseKey(key, ""))
 	}
 	return c
 }

@@ -8,8 +8,8 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // entry is one object's share of a State. One with no view is absent from plans, and so reads as new.
@@ -33,7 +33,7 @@ func stateOf(keys []string, entries []entry) State {
 	return state
 }
 
-func keysOf(objects []*native.Object) []string {
+func keysOf(objects []*wire.Object) []string {
 	keys := make([]string, len(objects))
 	for i, o := range objects {
 		keys[i] = o.Key
@@ -118,7 +118,7 @@ func (e entry) drifted(format string, args ...any) entry {
 	return e
 }
 
-func (s *Session) refreshDeclared(ctx context.Context, client *api.Client, o *native.Object, was entry, live *api.Metadata) (entry, error) {
+func (s *Session) refreshDeclared(ctx context.Context, client *api.Client, o *wire.Object, was entry, live *api.Metadata) (entry, error) {
 	d := desired{Object: o, values: was.record.Values}
 	record := &was.record
 	if record.exists() {
@@ -183,14 +183,14 @@ func (s *Session) refreshDeparted(key string, was entry, live *api.Metadata, hel
 	return entry{view: was.view, record: record}, err
 }
 
-func (s *Session) followedBy(o *native.Object) (followed []*native.Object) {
+func (s *Session) followedBy(o *wire.Object) (followed []*wire.Object) {
 	for _, key := range o.Follows {
 		followed = append(followed, s.objects[key])
 	}
 	return followed
 }
 
-func lastWrites(ctx context.Context, client *api.Client, objects []*native.Object) (map[string]string, error) {
+func lastWrites(ctx context.Context, client *api.Client, objects []*wire.Object) (map[string]string, error) {
 	writes := map[string]string{}
 	for _, o := range objects {
 		live, err := patiently(ctx, func() (*api.Metadata, error) { return client.Metadata(ctx, refOf(o)) })

@@ -12,9 +12,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
 	"github.com/fluxstack/fluxstack/internal/provider/helmstore"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // The helm provider installs, upgrades and uninstalls a release. One resource of ours prepares the way, and another
@@ -122,6 +122,6 @@ func (s *Session) heirs(ctx context.Context, client *api.Client, except string) 
 
 // isDeclaredElsewhere reports whether another engine or stack has a release that this engine no longer does.
 func (s *Session) isDeclaredElsewhere(release string) bool {
-	id := native.ReleaseID(release).Key()
+	id := wire.ReleaseID(release).Key()
 	return s.file.Releases[release] == nil && (s.claims.otherEngines.ids[id] || s.claims.otherStacks.ids[id])
 }

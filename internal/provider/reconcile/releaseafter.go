@@ -10,10 +10,10 @@ import (
 	"strings"
 
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
 	"github.com/fluxstack/fluxstack/internal/provider/helmstore"
 	"github.com/fluxstack/fluxstack/internal/provider/ready"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // Inspection is the state of the resource that comes after a release. Users' state holds it. It has no value of any
@@ -32,8 +32,8 @@ type Inspection struct {
 	Due string `json:"due,omitempty"`
 }
 
-func basisOf(last helmstore.Revision, declared *native.Release) string {
-	return native.Digest(fmt.Append(nil, last.UID, declared.LeaveFields))[:16]
+func basisOf(last helmstore.Revision, declared *wire.Release) string {
+	return wire.Digest(fmt.Append(nil, last.UID, declared.LeaveFields))[:16]
 }
 
 func joinLines(lines []string) string {
@@ -96,7 +96,7 @@ func (s *Session) needsLook(o chartObject, matched map[string]string) bool {
 	return o.live.DeletionTimestamp != nil || matched[o.key()] != contentVersion(o.live)
 }
 
-func failuresOf(declared *native.Release, objects []chartObject, errs []error) (failures []Failure) {
+func failuresOf(declared *wire.Release, objects []chartObject, errs []error) (failures []Failure) {
 	for i, err := range errs {
 		if err != nil {
 			failures = append(failures, Failure{Key: objects[i].key(), Position: declared.Position, Err: err})
@@ -232,7 +232,7 @@ func (s *Session) mendAll(ctx context.Context, client *api.Client, release strin
 	// A workload may need any other object, so the waits come last.
 	each(len(objects), func(i int) {
 		if awaited[i] && errs[i] == nil {
-			errs[i] = ready.Await(ctx, client, objects[i].Ref, applied[i], native.Wait{Status: true}, declared.Timeout.Duration())
+			errs[i] = ready.Await(ctx, client, objects[i].Ref, applied[i], wire.Wait{Status: true}, declared.Timeout.Duration())
 		}
 	})
 	state.Matched, state.Unready = maps.Clone(state.Matched), nil

@@ -12,9 +12,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
 	"github.com/fluxstack/fluxstack/internal/provider/helmstore"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // ReleaseInputs is what Terraform works out for a release.
@@ -26,20 +26,20 @@ type ReleaseInputs struct {
 
 func (in ReleaseInputs) digest() string {
 	encoded, _ := json.Marshal([]any{in.Settings, in.SecretNames()}) // it was decoded from Terraform's values
-	return native.Digest(encoded)[:16]
+	return wire.Digest(encoded)[:16]
 }
 
 // SecretNames lists the names of a release's secret values.
 func (in Inputs) SecretNames() []string {
-	secret := in.Secrets[native.SecretValues]
+	secret := in.Secrets[wire.SecretValues]
 	return desired{secret: &secret}.secretKeys()
 }
 
 // staleSecrets lists the secret values that a revision is not known to have.
 func (in Inputs) staleSecrets(content helmstore.Content) []string {
 	return slices.DeleteFunc(in.SecretNames(), func(name string) bool {
-		declared, known := in.Secrets[native.SecretValues].Data[name]
-		stored, isText := content.Map.Map("config").Get(native.ValuePath(name)...).(string)
+		declared, known := in.Secrets[wire.SecretValues].Data[name]
+		stored, isText := content.Map.Map("config").Get(wire.ValuePath(name)...).(string)
 		return known && isText && declared == base64.StdEncoding.EncodeToString([]byte(stored))
 	})
 }
@@ -162,7 +162,7 @@ func (s *Session) PlanRelease(ctx context.Context, release string, was *Preparat
 
 // isCarriedOver reports whether a release that is new to this resource is one that state has from before there was
 // such a resource, and that needs no upgrade on its account.
-func isCarriedOver(history helmstore.History, was *Preparation, inputs ReleaseInputs, declared *native.Release) bool {
+func isCarriedOver(history helmstore.History, was *Preparation, inputs ReleaseInputs, declared *wire.Release) bool {
 	if was != nil || len(history) == 0 || inputs.SecretNames() != nil || declared.Adopt {
 		return false
 	}
@@ -173,7 +173,7 @@ func isCarriedOver(history helmstore.History, was *Preparation, inputs ReleaseIn
 // isOursToTake reports whether a release that exists may be upgraded, even if no helm_release in state stands for it.
 func (s *Session) isOursToTake(release string, history helmstore.History, was *Preparation, mark string) bool {
 	last := history.Last()
-	isHandedOver := s.isNeighbours(last) && !s.claims.otherStacks.ids[native.ReleaseID(release).Key()]
+	isHandedOver := s.isNeighbours(last) && !s.claims.otherStacks.ids[wire.ReleaseID(release).Key()]
 	isClaimed := was != nil && was.Claimed && markedBy(last) == "" && slices.ContainsFunc(history, isTerraforms)
 	return isMarked(history, mark) || isHandedOver || isClaimed || s.file.Releases[release].Adopt
 }
@@ -196,7 +196,7 @@ func (s *Session) refuseForeign(ctx context.Context, client *api.Client, release
 	// The helm provider would keep the old values, as "helm upgrade" does when it is given none.
 	content, err := contentOf(ctx, client, last)
 	if err == nil && len(content.Map.Map("config")) > 0 {
-		id := native.ReleaseID(release)
+		id := wire.ReleaseID(release)
 		err = fmt.Errorf("has values, and this stack gives it none\nSave them, and list the file under valuesFiles:\n"+
 			"  helm get values %s --namespace %s --output yaml > values.yaml", id.Name, id.Namespace)
 	}
@@ -273,7 +273,7 @@ func (s *Session) ensureNamespace(ctx context.Context, client *api.Client, relea
 	if !s.file.Releases[release].CreateNamespace {
 		return nil
 	}
-	name := native.ReleaseID(release).Namespace
+	name := wire.ReleaseID(release).Namespace
 	body := kube.Map{"apiVersion": "v1", "kind": kube.Namespace.Kind}.With(name, "metadata", "name").With(name, "metadata", "labels", "name")
 	_, err := persistently(ctx, 0, func() (*api.Object, error) { return client.Create(ctx, coreRef(kube.Namespace, "", name), body) })
 	if apierrors.IsAlreadyExists(err) || apierrors.IsForbidden(err) {
@@ -329,7 +329,7 @@ func (s *Session) Disown(ctx context.Context, release string, was Preparation) [
 	if isFailedInstall && !s.isDeclaredElsewhere(release) {
 		return s.removeFailedInstall(ctx, client, history)
 	}
-	if err == nil && isMarked(history, was.Mark) && !s.claims.otherStacks.ids[native.ReleaseID(release).Key()] {
+	if err == nil && isMarked(history, was.Mark) && !s.claims.otherStacks.ids[wire.ReleaseID(release).Key()] {
 		err = history.Last().Label(ctx, client, map[string]string{ownerLabel: "", checkedLabel: "", digestLabel: ""})
 	}
 	return s.releaseFailure(release, err)

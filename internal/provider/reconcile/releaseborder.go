@@ -14,9 +14,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
 	"github.com/fluxstack/fluxstack/internal/provider/helmstore"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // Helm deletes whatever its stored manifest lists, whoever has the object by then. So before Helm acts on a release of
@@ -171,7 +171,7 @@ func (s *Session) refuseToTake(ctx context.Context, releases *releaseShelf, d de
 func (s *Session) isLeavingUs(last helmstore.Revision) bool {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	entry, listed := s.unlisted[native.FullKey(native.ReleaseID(last.Release()))]
+	entry, listed := s.unlisted[wire.FullKey(wire.ReleaseID(last.Release()))]
 	return listed && last.Labels[ownerLabel] == markLabel(entry.Owners.Stack)
 }
 

@@ -12,11 +12,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
 	"github.com/fluxstack/fluxstack/internal/provider/chart"
 	"github.com/fluxstack/fluxstack/internal/provider/helmstore"
 	"github.com/fluxstack/fluxstack/internal/provider/ready"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // crdsAnnotation names the release whose chart a CRD follows. Many charts bring copies of other projects' CRDs.
@@ -57,7 +57,7 @@ func (s *Session) applyCRDs(ctx context.Context, client *api.Client, release str
 		}
 		applied[i], _, errs[i] = s.mendObject(ctx, client, declared, objects[i].withMarks(marks))
 		if errs[i] == nil && objects[i].GroupKind == kube.Definition {
-			errs[i] = ready.Await(ctx, client, objects[i].Ref, applied[i], native.Wait{Status: true}, declared.Timeout.Duration())
+			errs[i] = ready.Await(ctx, client, objects[i].Ref, applied[i], wire.Wait{Status: true}, declared.Timeout.Duration())
 		}
 	})
 	records := Records{}
@@ -109,7 +109,7 @@ func (s *Session) followsChart(ctx context.Context, client *api.Client, o chartO
 // ownedFields changes when someone edits a field that we applied, as that takes it from us.
 func ownedFields(live metav1.Object) string {
 	encoded, _ := json.Marshal(ourEntry(live).FieldsV1) // it was decoded from JSON
-	return native.Digest(encoded)[:16]
+	return wire.Digest(encoded)[:16]
 }
 
 // changedCRD says which of a chart's CRDs has been edited or deleted, if any has.

@@ -10,11 +10,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
-	"github.com/fluxstack/fluxstack/internal/problem"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
 	"github.com/fluxstack/fluxstack/internal/provider/helmstore"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // Only Helm knows what a chart will render. So while a release is about to change, whatever a set or another release
@@ -27,7 +27,7 @@ const holdManagerPrefix = "fluxstack-hold-"
 
 // holdManager differs for each release: the one that takes an object must not end the hold of the one that drops it.
 func holdManager(release string) string {
-	return holdManagerPrefix + native.Digest([]byte(release))[:8]
+	return holdManagerPrefix + wire.Digest([]byte(release))[:8]
 }
 
 func hasManager(live metav1.Object, prefix string) bool {
@@ -137,7 +137,7 @@ func (s *Session) offer(ctx context.Context, client *api.Client, records Records
 	errs := make([]error, len(targets))
 	each(len(targets), func(i int) {
 		ref := targets[i].record.ref(targets[i].key)
-		likeliest := slices.IndexFunc(heirs, func(heir string) bool { return native.ReleaseID(heir).Namespace == ref.Namespace })
+		likeliest := slices.IndexFunc(heirs, func(heir string) bool { return wire.ReleaseID(heir).Namespace == ref.Namespace })
 		errs[i] = targets[i].err
 		if errs[i] == nil {
 			errs[i] = mark(ctx, client, ref, targets[i].record.UID, handoverManager, helmMarks(heirs[max(likeliest, 0)]))

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // isUnmergeable reports whether server-side apply refuses a body that Helm may well have applied, such as one with a
@@ -20,7 +20,7 @@ func isUnmergeable(err error) bool {
 }
 
 // differences names the fields in which an object differs from its chart. It gives no values.
-func (s *Session) differences(ctx context.Context, client *api.Client, release *native.Release, o chartObject) (string, error) {
+func (s *Session) differences(ctx context.Context, client *api.Client, release *wire.Release, o chartObject) (string, error) {
 	if o.live == nil || o.live.DeletionTimestamp != nil {
 		return "was deleted", nil
 	}
@@ -86,7 +86,7 @@ func changedPaths(path string, was, now any) (paths []string) {
 
 // mendObject applies an object of a chart, and reports whether that made it or changed its spec. It takes over all
 // that Helm wrote, so a field that a failed upgrade left is removed.
-func (s *Session) mendObject(ctx context.Context, client *api.Client, release *native.Release, o chartObject) (applied *api.Object, changed bool, err error) {
+func (s *Session) mendObject(ctx context.Context, client *api.Client, release *wire.Release, o chartObject) (applied *api.Object, changed bool, err error) {
 	live, err := persistently(ctx, release.Timeout, func() (*api.Object, error) { return client.Get(ctx, o.Ref) })
 	if err != nil {
 		return nil, false, err

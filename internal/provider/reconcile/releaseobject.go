@@ -9,11 +9,11 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
-	"github.com/fluxstack/fluxstack/internal/problem"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
 	"github.com/fluxstack/fluxstack/internal/provider/helmstore"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 const (
@@ -29,7 +29,7 @@ type chartObject struct {
 	live *api.Metadata
 }
 
-func (o chartObject) key() string { return native.Key(o.ID) }
+func (o chartObject) key() string { return wire.Key(o.ID) }
 
 func (o chartObject) isKept() bool {
 	return strings.EqualFold(strings.TrimSpace(o.body.String("metadata", "annotations", resourcePolicy)), "keep")
@@ -39,7 +39,7 @@ func (o chartObject) isKept() bool {
 func placed(ctx context.Context, client *api.Client, body kube.Map, release string) (chartObject, error) {
 	o := chartObject{Ref: api.Ref{ID: kube.NewObject(body, problem.Position{}).ID, APIVersion: body.String("apiVersion")}, body: body}
 	if o.Namespace == "" {
-		o.Namespace = native.ReleaseID(release).Namespace
+		o.Namespace = wire.ReleaseID(release).Namespace
 	}
 	namespace, err := patiently(ctx, func() (string, error) { return client.Namespace(ctx, o.Ref) })
 	if api.IsUnknownKind(err) {
@@ -97,7 +97,7 @@ func objectsOf(ctx context.Context, client *api.Client, revisions ...helmstore.R
 
 // helmMarks are what Helm puts on each object of a release, and looks for on one that exists.
 func helmMarks(release string) metav1.ObjectMeta {
-	id := native.ReleaseID(release)
+	id := wire.ReleaseID(release)
 	return metav1.ObjectMeta{
 		Labels:      map[string]string{managedBy: "Helm"},
 		Annotations: map[string]string{helmRelease: id.Name, helmNamespace: id.Namespace},
@@ -116,7 +116,7 @@ func (o chartObject) withMarks(marks metav1.ObjectMeta) chartObject {
 
 // desired returns what the object should be. The fields that are left to others keep their live values: were they
 // left out, the server would remove them.
-func (o chartObject) desired(release *native.Release, live *api.Object) desired {
+func (o chartObject) desired(release *wire.Release, live *api.Object) desired {
 	body := kube.Map(withoutNulls(map[string]any(o.body)).(map[string]any)).WithoutServerFields()
 	left := slices.Concat(release.LeaveFields[o.Kind], release.LeaveFields[o.Kind+"/"+o.Name])
 	if o.GroupKind == kube.Secret {
@@ -141,8 +141,8 @@ func (o chartObject) desired(release *native.Release, live *api.Object) desired 
 			body = body.Copy(path, live.Object)
 		}
 	}
-	template, _ := json.Marshal(native.Spec{Body: body}) // it was decoded from JSON
-	return desired{fromChart: true, Object: &native.Object{
+	template, _ := json.Marshal(wire.Spec{Body: body}) // it was decoded from JSON
+	return desired{fromChart: true, Object: &wire.Object{
 		Key: o.key(), APIVersion: o.APIVersion, Position: release.Position, Template: template, Timeout: release.Timeout,
 	}}
 }

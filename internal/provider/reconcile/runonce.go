@@ -8,9 +8,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
 	"github.com/fluxstack/fluxstack/internal/provider/helmstore"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // A Job that deletes itself leaves no sign that it ran, so a ConfigMap beside it says which version did. State
@@ -22,7 +22,7 @@ func markerOf(job kube.ID) api.Ref {
 
 func versionOf(job kube.Map) string {
 	encoded, _ := json.Marshal(job) // it was decoded from JSON
-	return native.Digest(encoded)[:16]
+	return wire.Digest(encoded)[:16]
 }
 
 // markerSays reads one of a marker's keys, started and completed.
@@ -49,7 +49,7 @@ func refreshRun(ctx context.Context, client *api.Client, d desired, was entry) (
 	return was, err
 }
 
-func (a *application) runOnce(ctx context.Context, spec native.Spec) error {
+func (a *application) runOnce(ctx context.Context, spec wire.Spec) error {
 	version := versionOf(spec.Body)
 	marker, err := a.get(ctx, markerOf(a.ID()))
 	if err != nil {
@@ -89,7 +89,7 @@ func isRunOf(stored api.Object, job kube.Map) bool {
 	return err == nil && slices.ContainsFunc(released, func(ran kube.Map) bool { return versionOf(ran.Map("spec")) == versionOf(job.Map("spec")) })
 }
 
-func (a *application) runVersion(ctx context.Context, spec native.Spec, version, started string) error {
+func (a *application) runVersion(ctx context.Context, spec wire.Spec, version, started string) error {
 	if started != version {
 		// An earlier version may still be there, and the server would take some changes without running it again.
 		earlier, err := a.get(ctx, refOf(a.Object))

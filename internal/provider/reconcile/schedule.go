@@ -4,9 +4,9 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/fluxstack/fluxstack/internal/graph"
-	"github.com/fluxstack/fluxstack/internal/native"
+	"github.com/fluxstack/fluxstack/internal/plan/graph"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // errHeldBack is the outcome for an object that waits for one that failed.
@@ -19,7 +19,7 @@ type order struct {
 }
 
 // orderOf ignores edges that lead out of the set. Reversed, it is the order of deletion.
-func orderOf(keys []string, edgesOf func(key string) native.Edges, reversed bool) order {
+func orderOf(keys []string, edgesOf func(key string) wire.Edges, reversed bool) order {
 	nodes := make(map[string]int, len(keys))
 	for i, key := range keys {
 		nodes[key] = i

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 const (
@@ -23,11 +23,11 @@ const (
 
 // Session is one plan or one apply. All of a cluster's resources share it, and are called side by side.
 type Session struct {
-	file *native.File
+	file *wire.File
 	// connection is nil while it depends on something that the apply has yet to make.
 	connection *api.Connection
 	claims     claims
-	objects    map[string]*native.Object
+	objects    map[string]*wire.Object
 	// members lists the keys of the objects that each gate waits for.
 	members map[string][]string
 
@@ -53,10 +53,10 @@ type Session struct {
 }
 
 // NewSession makes no request.
-func NewSession(file *native.File, connection *api.Connection) *Session {
+func NewSession(file *wire.File, connection *api.Connection) *Session {
 	s := &Session{
 		file: file, connection: connection, claims: claimsOf(file),
-		objects: map[string]*native.Object{}, members: map[string][]string{},
+		objects: map[string]*wire.Object{}, members: map[string][]string{},
 		changing: map[string]bool{}, trials: map[string]error{}, namespaces: map[string]func() bool{},
 		carried: map[string]Records{}, leaving: Records{},
 	}
@@ -124,7 +124,7 @@ func (s *Session) Carried(group string) Records {
 	return s.carried[group]
 }
 
-func refOf(o *native.Object) api.Ref { return api.Ref{ID: o.ID(), APIVersion: o.APIVersion} }
+func refOf(o *wire.Object) api.Ref { return api.Ref{ID: o.ID(), APIVersion: o.APIVersion} }
 
 func coreRef(kind kube.GroupKind, namespace, name string) api.Ref {
 	return api.Ref{ID: kind.Named(namespace, name), APIVersion: "v1"}

@@ -8,8 +8,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/fluxstack/fluxstack/internal/native"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // State is what Terraform stores for one group. Both maps are by the objects' keys.
@@ -36,11 +36,11 @@ type Record struct {
 	// Defines is the kind that a CRD defines.
 	Defines string `json:"defines,omitempty"`
 
-	native.Edges
+	wire.Edges
 	// Servers lists the releases, and the user's own resources, that come before the object.
-	Servers []string       `json:"servers,omitempty"`
-	Keep    bool           `json:"keep,omitempty"`
-	Timeout native.Timeout `json:"timeout,omitempty"`
+	Servers []string     `json:"servers,omitempty"`
+	Keep    bool         `json:"keep,omitempty"`
+	Timeout wire.Timeout `json:"timeout,omitempty"`
 
 	// Values fill the slots when Terraform refreshes, as it then passes no configuration.
 	Values []Value `json:"values,omitempty"`
@@ -60,7 +60,7 @@ type Record struct {
 }
 
 func (r Record) ref(key string) api.Ref {
-	return api.Ref{ID: native.ParseKey(key, r.APIVersion), APIVersion: r.APIVersion}
+	return api.Ref{ID: wire.ParseKey(key, r.APIVersion), APIVersion: r.APIVersion}
 }
 
 // exists is false for an object that is absent, or that we have yet to adopt.

@@ -5,8 +5,8 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/testkit"
 )
 
 func parse(t *testing.T, text string) (data kube.Map) {

@@ -1,0 +1,74 @@
+package reference
+
+import (
+	_ "embed"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/fluxstack/fluxstack/internal/input/configfile"
+)
+
+//go:embed intro.md
+var intro string
+
+var cellEscaper = strings.NewReplacer("|", `\|`, "*", `\*`, "<", "&lt;")
+
+// Page returns the reference in Markdown, with a table for each struct.
+func (r *Reference) Page() string {
+	var page strings.Builder
+	page.WriteString(intro)
+	for _, t := range r.structs {
+		fmt.Fprintf(&page, "\n## %s\n\n", r.title(t))
+		if t != project {
+			fmt.Fprintf(&page, "Under `%s`. In Go, `%s`.", strings.Join(r.paths[t], "`, `"), t)
+			if _, short, has := strings.Cut(r.comments[t.String()], "In the project file, "); has {
+				page.WriteString(" Short form: " + short)
+			}
+			page.WriteString("\n\n")
+		}
+		page.WriteString("| Key | Type | Meaning |\n|---|---|---|\n")
+		for _, field := range configfile.Fields(t) {
+			fmt.Fprintf(&page, "| `%s` | %s | %s |\n", field.Key, r.typeName(field.Type), cellEscaper.Replace(r.describe(field)))
+		}
+	}
+	return page.String()
+}
+
+// title names a struct for its key or, if several keys share it, for its type.
+func (r *Reference) title(t reflect.Type) string {
+	name, _ := strings.CutSuffix(t.String(), ".Config")
+	switch paths := r.paths[t]; {
+	case t == project:
+		return "Top level"
+	case len(paths) == 1:
+		return strings.NewReplacer(".NAME", "", "[]", "").Replace(paths[0])
+	}
+	return strings.ToLower(name[strings.IndexByte(name, '.')+1:])
+}
+
+func (r *Reference) typeName(t reflect.Type) string {
+	switch kind := t.Kind(); {
+	case kind == reflect.Pointer:
+		return r.typeName(t.Elem())
+	case kind == reflect.Interface:
+		return "anything"
+	case kind == reflect.Struct && ours(t):
+		return fmt.Sprintf("[%s](#%s)", r.title(t), strings.ToLower(strings.ReplaceAll(r.title(t), ".", "")))
+	case kind == reflect.Struct:
+		return "Kubernetes' " + t.Name()
+	case kind == reflect.Slice:
+		return "list of " + r.typeName(t.Elem())
+	case kind == reflect.Map:
+		return "map of " + r.typeName(t.Elem())
+	case t == duration:
+		return "duration"
+	case r.constants[t.String()] != nil:
+		return "`" + strings.Join(r.constants[t.String()], "`, `") + "`"
+	case kind == reflect.String:
+		return "text"
+	case kind == reflect.Bool:
+		return "boolean"
+	}
+	return "number"
+}

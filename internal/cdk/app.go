@@ -1,0 +1,201 @@
+package cdk
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+
+	"github.com/aws/jsii-runtime-go"
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
+	"github.com/fluxstack/fluxstack/constructs/problem"
+	_ "github.com/fluxstack/fluxstack/internal/cdk/quiet" // must run before jsii starts
+	"github.com/fluxstack/fluxstack/internal/delivery"
+	"github.com/fluxstack/fluxstack/internal/input/remote"
+	"github.com/fluxstack/fluxstack/internal/parallel"
+	"github.com/fluxstack/fluxstack/internal/plan"
+	"github.com/fluxstack/fluxstack/internal/tf"
+)
+
+// App is a cdktf App that writes to a draft folder, so that a failure leaves earlier output whole.
+type App struct {
+	cdktf.App
+	// Draft is where Synth writes.
+	Draft string
+	state *appState
+	// stopWatching is nil unless the App publishes.
+	stopWatching func()
+}
+
+// AppOptions place an App.
+type AppOptions struct {
+	// Dir is the project's folder. The default is the working directory.
+	Dir string
+	// Outdir is where the output will be used. The default is what the cdktf CLI asks for, or cdktf.out in Dir.
+	Outdir   string
+	LockMode remote.Mode
+	// Publishes says that Publish will be called.
+	Publishes bool
+	// IgnoresKubeconfig gives the same output whatever KUBECONFIG says, as snapshots need.
+	IgnoresKubeconfig bool
+}
+
+// NewApp starts Node if need be. Close the App when done.
+func NewApp(options AppOptions) (*App, error) {
+	if _, err := exec.LookPath(cmp.Or(os.Getenv("JSII_NODE"), "node")); err != nil {
+		return nil, errors.New("cdktf needs Node.js 20 or newer, and there is no node on the PATH; install it from https://nodejs.org")
+	}
+	dir, err := filepath.Abs(options.Dir)
+	if err != nil {
+		return nil, err
+	}
+	outdir := cmp.Or(options.Outdir, os.Getenv("CDKTF_OUTDIR"), filepath.Join(dir, "cdktf.out"))
+	draftParent := ""
+	if options.Publishes {
+		// On the same disk, publishing takes only renames.
+		if draftParent, err = outdir, os.MkdirAll(outdir, 0o755); err != nil {
+			return nil, err
+		}
+		removeOldDrafts(outdir)
+	}
+	draft, err := os.MkdirTemp(draftParent, draftPrefix)
+	if err != nil {
+		return nil, err
+	}
+	app := &App{Draft: draft, state: &appState{dir: dir, outdir: outdir, lockMode: options.LockMode}}
+	if options.Publishes {
+		app.stopWatching = app.removeDraftOnInterrupt()
+	}
+	if !options.IgnoresKubeconfig {
+		app.state.kubeconfigs = plan.KubeconfigsOfEnvironment()
+	}
+	if err := Guard(func() error {
+		app.App = cdktf.NewApp(&cdktf.AppConfig{Outdir: &draft, StackTraces: new(false), Context: new(moduleContext(dir))})
+		apps[app.Node()] = app.state
+		return nil
+	}); err != nil {
+		app.Close()
+		return nil, fmt.Errorf("cdktf did not start under Node.js: %w", err)
+	}
+	return app, nil
+}
+
+// Outdir is where Publish puts the output.
+func (a *App) Outdir() string { return a.state.outdir }
+
+// Close removes the draft, and lets go of the stacks.
+func (a *App) Close() {
+	a.removeDraft()
+	if a.stopWatching != nil {
+		a.stopWatching()
+	}
+	for _, stack := range a.state.stacks {
+		*stack.model, stack.assembled, stack.encoded = plan.Stack{}, nil, nil
+	}
+}
+
+// Stop ends Node.
+func Stop() { jsii.Close() }
+
+// Assembled is a stack with its checks passed.
+type Assembled struct {
+	Name string
+	*plan.Assembly
+}
+
+// Assemble checks and orders every stack that holds our constructs.
+func (a *App) Assemble() ([]Assembled, error) {
+	var problems problem.List
+	var stacks []Assembled
+	a.state.linkStacks()
+	for i, err := range parallel.Map(a.state.stacks, (*stackState).assemble) {
+		problems.Add("", err)
+		stacks = append(stacks, Assembled{Name: a.state.stacks[i].model.Name, Assembly: a.state.stacks[i].assembled})
+	}
+	return stacks, problems.Err()
+}
+
+// StackNames lists the stacks in the draft, which may hold none of our constructs.
+func (a *App) StackNames() (names []string, err error) {
+	folders, err := os.ReadDir(filepath.Join(a.Draft, "stacks"))
+	for _, folder := range folders {
+		names = append(names, folder.Name())
+	}
+	return names, err
+}
+
+// Synth writes every stack to the draft folder.
+func (a *App) Synth() ([]Assembled, error) {
+	stacks, err := a.Assemble()
+	if err != nil {
+		return nil, err
+	}
+	a.state.failures = &problem.List{}
+	err = Guard(func() error { a.App.Synth(); return a.state.failures.Err() })
+	if err != nil && failedWrite.MatchString(err.Error()) {
+		return nil, fmt.Errorf("cannot write to %s: %w", filepath.Dir(a.Draft), err)
+	}
+	return stacks, err
+}
+
+// failedWrite matches what Node says of a full disk, for example. It names no path.
+var failedWrite = regexp.MustCompile(`^E[A-Z]+: .*, write$`)
+
+// Lock returns the pins of the project's folder.
+func (a *App) Lock() *remote.Store { return a.state.store(a.state.dir) }
+
+// Publish moves the draft into place, with our provider for the stacks that require it. What Terraform keeps in
+// the stacks' folders stays.
+func (a *App) Publish() (*delivery.Shipment, error) {
+	var problems problem.List
+	for _, stack := range a.state.stacks {
+		problems.Add("", stack.checkLocalState())
+	}
+	if problems != nil {
+		return nil, problems
+	}
+	shipment, err := delivery.Prepare(a.deliveries()...)
+	if err != nil {
+		return nil, err
+	}
+	writing.Lock()
+	defer writing.Unlock()
+	if err := a.moveDraft(); err != nil {
+		return nil, err
+	}
+	return shipment, shipment.Commit()
+}
+
+func (a *App) moveDraft() error {
+	names, err := a.StackNames()
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		if err := replaceEntries(filepath.Join(a.Draft, "stacks", name), filepath.Join(a.Outdir(), "stacks", name)); err != nil {
+			return err
+		}
+	}
+	if err := a.state.claimFolders(a.state.stacks...); err != nil {
+		return err
+	}
+	return os.Rename(filepath.Join(a.Draft, "manifest.json"), filepath.Join(a.Outdir(), "manifest.json"))
+}
+
+func replaceEntries(from, to string) error {
+	entries, err := os.ReadDir(from)
+	err = errors.Join(err, os.MkdirAll(to, 0o755), tf.RemoveFiles(to))
+	for _, entry := range entries {
+		if target := filepath.Join(to, entry.Name()); err == nil {
+			if entry.IsDir() {
+				err = os.RemoveAll(target)
+			}
+			err = errors.Join(err, os.Rename(filepath.Join(from, entry.Name()), target))
+		}
+	}
+	return err
+}

@@ -1,0 +1,156 @@
+package remote
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/fluxstack/fluxstack/internal/files"
+	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
+)
+
+const (
+	fetchTimeout = 5 * time.Minute
+	// recheckTimeout bounds the wait for a server whose answer is already pinned and at hand.
+	recheckTimeout = 5 * time.Second
+	progressEvery  = time.Second
+)
+
+// IsURL reports whether a source names something on the web.
+func IsURL(text string) bool {
+	return strings.HasPrefix(text, "https://") || strings.HasPrefix(text, "http://")
+}
+
+func digestOf(content []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(content)) }
+
+// URL returns the pinned content of a URL, pinning it on first use.
+func (s *Store) URL(address string) ([]byte, error) {
+	return s.once(address, func() ([]byte, error) {
+		var pin string
+		if err := s.locked(func() error { pin = s.pinned.URLs[address]; return nil }); err != nil {
+			return nil, err
+		}
+		content, err := s.currentOrCached(address, pin)
+		if err != nil {
+			return nil, err
+		}
+		digest := digestOf(content)
+		if pin != "" && pin != digest && s.Mode != Update {
+			return nil, fmt.Errorf("%s changed since it was pinned in %s; review it, then run `fluxstack lock`", address, LockName)
+		}
+		return content, s.locked(func() error {
+			s.used.URLs[address] = digest
+			if pin == digest {
+				return nil
+			}
+			s.logf("Pinned %s\n  %s\n", address, digest)
+			s.pinned.URLs[address] = digest
+			return s.write(s.pinned)
+		})
+	})
+}
+
+func (s *Store) currentOrCached(address, pin string) ([]byte, error) {
+	cacheRoot, err := os.UserCacheDir()
+	if err != nil {
+		return nil, err
+	}
+	cachePath := func(digest string) string {
+		return filepath.Join(cacheRoot, "fluxstack", strings.TrimPrefix(filepath.Base(digest), "sha256:"))
+	}
+	cached, _ := os.ReadFile(cachePath(pin))
+	atHand := digestOf(cached) == pin && s.Mode != Update
+	if atHand && s.Mode == Offline {
+		return cached, nil
+	}
+	content, err := s.download(address, atHand)
+	switch {
+	case err != nil && atHand:
+		s.logf("Using the pinned copy: %v\n", err)
+		return cached, nil
+	case err != nil || atHand && digestOf(content) == pin:
+		return content, err
+	}
+	return content, files.Replace(cachePath(digestOf(content)), content, files.Private)
+}
+
+// client keeps its connections to itself. kustomize would be able to use one that is open in the default transport.
+var client = sync.OnceValue(func() *http.Client {
+	own := *http.DefaultClient
+	if transport, isStandard := http.DefaultTransport.(*http.Transport); isStandard && own.Transport == nil {
+		own.Transport = transport.Clone()
+	}
+	return &own
+})
+
+func timeout(atHand bool) time.Duration {
+	if atHand {
+		return recheckTimeout
+	}
+	return fetchTimeout
+}
+
+func (s *Store) download(address string, atHand bool) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), timeout(atHand))
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return nil, fmt.Errorf("not a valid URL: %w", errors.Unwrap(err))
+	}
+	if request.URL.User != nil {
+		return nil, fmt.Errorf("the URL on %s holds credentials, which would land in %s", request.URL.Host, LockName)
+	}
+	response, err := client().Do(request)
+	if err != nil {
+		var failure *url.Error
+		if errors.As(err, &failure) {
+			err = failure.Err
+		}
+		return nil, fmt.Errorf("cannot fetch %s: %w", address, err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	tooLarge := fmt.Errorf("%s is larger than the limit of %d MiB", address, yamldoc.MaxFileBytes>>20)
+	switch {
+	case response.StatusCode != http.StatusOK:
+		return nil, fmt.Errorf("cannot fetch %s: %s", address, response.Status)
+	case response.ContentLength > yamldoc.MaxFileBytes:
+		return nil, tooLarge
+	}
+	meter := &progress{store: s, address: address, shown: time.Now()}
+	content, err := io.ReadAll(io.TeeReader(io.LimitReader(response.Body, yamldoc.MaxFileBytes+1), meter))
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("cannot fetch %s: %w", address, err)
+	case len(content) > yamldoc.MaxFileBytes:
+		return nil, tooLarge
+	case strings.HasPrefix(strings.ToLower(strings.TrimSpace(string(content[:min(len(content), 100)]))), "<!doctype html"):
+		return nil, fmt.Errorf("%s is a web page; use the URL of the raw file", address)
+	}
+	return content, nil
+}
+
+// progress reports on a download once it has proved slow.
+type progress struct {
+	store   *Store
+	address string
+	bytes   int
+	shown   time.Time
+}
+
+func (p *progress) Write(chunk []byte) (int, error) {
+	p.bytes += len(chunk)
+	if time.Since(p.shown) >= progressEvery {
+		p.shown = time.Now()
+		p.store.logf("Downloading %s: %d KiB\n", p.address, p.bytes>>10)
+	}
+	return len(chunk), nil
+}

@@ -1,0 +1,141 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/fluxstack/fluxstack/internal/engine"
+	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
+	"github.com/fluxstack/fluxstack/internal/tf"
+)
+
+// releasesOf returns the units that install a chart.
+func (a *assembler) releasesOf(units []*Unit) (releases []*Unit) {
+	first := map[kube.ID]*Unit{}
+	for _, u := range units {
+		if u.Release == nil {
+			continue
+		}
+		if earlier := first[u.Release.ID]; earlier != nil {
+			a.problems = append(a.problems, u.problem("", "the release "+u.Release.Namespace+"/"+u.Release.Name+" is also installed by "+earlier.Label))
+		}
+		first[u.Release.ID], releases = u, append(releases, u)
+	}
+	return releases
+}
+
+func serving(releases []*Unit, kind kube.GroupKind) *Unit {
+	for _, u := range releases {
+		if u.Release.Serves != nil && u.Release.Serves(kind) {
+			return u
+		}
+	}
+	return nil
+}
+
+var standingNamespaces = []string{kube.DefaultNamespace, "kube-system", "kube-public"}
+
+// linkReleases orders charts among objects. A chart's content is unknown here, so only its namespace tells.
+func (a *assembler) linkReleases(cluster *Cluster, releases []*Unit, members []member) {
+	if releases == nil {
+		return
+	}
+	namespaces := map[string]*tf.Resource{}
+	for _, m := range members {
+		if m.GroupKind == kube.Namespace {
+			namespaces[m.Name] = m.Resource
+		}
+		if server := serving(releases, m.GroupKind); server != nil {
+			a.link(m.Resource, server.Release.Resource, false)
+		}
+	}
+	for _, u := range releases {
+		name := u.Release.Namespace
+		if namespaces[name] == nil && needsEarlyNamespace(u, releases, members) {
+			namespaces[name] = a.namespaceMaker(cluster, name)
+			for _, m := range members {
+				if m.Namespace == name {
+					a.link(m.Resource, namespaces[name], true)
+				}
+			}
+		}
+		for _, m := range earlyMembers(u, members) {
+			// A token may come from the release itself, and Terraform would then find a cycle.
+			if m.GroupKind == kube.Secret && m.unit.External == nil && !yamldoc.AnyString(map[string]any(m.Body), holdsToken) {
+				a.link(u.Release.Resource, m.Resource, false)
+			}
+		}
+	}
+	for _, u := range releases {
+		if namespace := namespaces[u.Release.Namespace]; namespace != nil {
+			a.link(u.Release.Resource, namespace, true)
+		}
+	}
+}
+
+// earlyMembers lists the objects in a release's namespace that do not wait for the release.
+func earlyMembers(release *Unit, members []member) (early []member) {
+	for _, m := range members {
+		if m.Namespace == release.Release.Namespace && !m.unit.reaches(release, map[*Unit]bool{}) {
+			early = append(early, m)
+		}
+	}
+	return early
+}
+
+// needsEarlyNamespace reports whether something needs the namespace that a release creates before the release does.
+func needsEarlyNamespace(release *Unit, releases []*Unit, members []member) bool {
+	name := release.Release.Namespace
+	if !release.Release.CreatesNamespace || slices.Contains(standingNamespaces, name) {
+		return false
+	}
+	return earlyMembers(release, members) != nil || slices.ContainsFunc(releases, func(other *Unit) bool {
+		return other.Release.Namespace == name && !other.Release.CreatesNamespace
+	})
+}
+
+// earlyNamespaces returns the Namespaces that engine native creates ahead of releases.
+func earlyNamespaces(cluster *Cluster, releases []*Unit, members []member) (added []member) {
+	for _, u := range releases {
+		id := kube.Namespace.Named("", u.Release.Namespace)
+		isIt := func(m member) bool { return m.ID == id }
+		if slices.ContainsFunc(members, isIt) || slices.ContainsFunc(added, isIt) || !needsEarlyNamespace(u, releases, members) {
+			continue
+		}
+		body := kube.Map{"apiVersion": "v1", "kind": id.Kind, "metadata": map[string]any{"name": id.Name}}
+		added = append(added, member{unit: cluster.Unit, Object: &engine.Object{
+			Object: kube.NewObject(body, u.place()), Options: &engine.Options{}, Engine: engine.Native, Implicit: true, IfMissing: true,
+		}})
+	}
+	return added
+}
+
+func holdsToken(s string) bool { return expr.Tokens(s) != nil }
+
+// namespaceMaker is earlyNamespaces for a cluster of engine kubectl. An empty chart creates the namespace without a
+// further provider, and never deletes it.
+func (a *assembler) namespaceMaker(cluster *Cluster, namespace string) *tf.Resource {
+	id := kube.GroupKind{Group: "fluxstack", Kind: "Namespace"}.Named("", namespace)
+	return a.addResource(&tf.Resource{Name: id.Label(cluster.Name), Block: &tf.HelmRelease{
+		Name: engine.ReleaseName(a.stack.Name, "namespace"), Namespace: namespace, CreateNamespace: true, UpgradeInstall: true,
+		Chart: engine.AddChart(a.document, "empty", "empty", nil), Version: engine.ChartVersion,
+	}}, cluster).Resource
+}
+
+// forgetReleases lets go of the releases that another stack declares, in case they came from this one.
+func (a *assembler) forgetReleases(cluster *Cluster, used map[string]string) {
+	for _, id := range a.foreign[cluster].all {
+		if id.GroupKind != wire.ReleaseKind {
+			continue
+		}
+		address := (&tf.Resource{Name: id.Label(cluster.Name), Block: &tf.HelmRelease{}}).Address()
+		if slices.ContainsFunc(a.document.Resources, func(r *tf.Resource) bool { return r.Address() == address }) {
+			continue
+		}
+		// Terraform needs the provider to let go of a resource, and only local state tells whether there is one.
+		used[tf.Helm] = a.provider(cluster, tf.Helm)
+		a.document.Forgets = append(a.document.Forgets, address)
+	}
+}

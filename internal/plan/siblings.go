@@ -1,0 +1,134 @@
+package plan
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/internal/tf"
+)
+
+// Link makes two stacks, and all that are linked to either, parts of one whole. An object that moves between
+// them is then let go by the one, instead of deleted, and adopted by the other.
+func Link(a, b *Stack) {
+	if !slices.Contains(a.linked, b) {
+		a.linked, b.linked = append(a.linked, b), append(b.linked, a)
+	}
+}
+
+// siblings lists the stack, and all that are linked to it.
+func (s *Stack) siblings() []*Stack {
+	found := []*Stack{s}
+	for i := 0; i < len(found); i++ {
+		for _, next := range found[i].linked {
+			if !slices.Contains(found, next) {
+				found = append(found, next)
+			}
+		}
+	}
+	return found
+}
+
+// foreignObjects is what other stacks put in the same cluster. Another cluster of this stack with the same
+// connection, as when one is kept beside its new name, counts as a linked stack.
+type foreignObjects struct {
+	// linked lists what linked stacks declare, and this one does not.
+	linked []kube.ID
+	// all lists what any other stack of the project declares.
+	all []kube.ID
+	// stacks names the stacks that declare those.
+	stacks []string
+}
+
+// elsewhere refuses an object that a linked stack has too, since destroying either would take it from the other.
+func (a *assembler) elsewhere(cluster *Cluster, members []member) (foreign foreignObjects) {
+	siblings := a.stack.siblings()
+	var here map[kube.ID]member
+	listed := map[kube.ID]bool{}
+	for _, other := range a.stack.Project() {
+		isSibling := slices.Contains(siblings, other)
+		units := slices.DeleteFunc(slices.Clone(other.Units), func(u *Unit) bool {
+			return u.Cluster == nil || u.Cluster == cluster || !u.Cluster.isSurely(cluster) && (!isSibling || !u.Cluster.sameAs(cluster))
+		})
+		if len(units) == 0 {
+			continue
+		}
+		foreign.stacks = append(foreign.stacks, other.Name)
+		if here == nil {
+			here = byKey(members)
+		}
+		for _, u := range units {
+			if u.Release != nil {
+				foreign.all = append(foreign.all, u.Release.asObject())
+			}
+		}
+		// The other stack reports its own problems.
+		theirs, _ := new(assembler).identify(units)
+		for _, m := range theirs {
+			foreign.all = append(foreign.all, m.ID)
+			switch ours, shared := here[m.Key()]; {
+			case !isSibling:
+			case other == a.stack && m.isGeneratedKey() && cluster.isEmpty():
+				a.moveKey(cluster, m)
+			case !shared && !listed[m.Key()]:
+				listed[m.Key()] = true
+				foreign.linked = append(foreign.linked, m.ID)
+			case shared && !ours.Kept() && other != a.stack:
+				a.problems = append(a.problems, ours.Problem("is also in the stack %s, at %s; an object has one owner", other.Name, m.Position))
+			}
+		}
+	}
+	return foreign
+}
+
+// isEmpty is true of a cluster that is only kept, as Terraform advises after a rename.
+func (c *Cluster) isEmpty() bool {
+	return !slices.ContainsFunc(c.Unit.Stack.Units, func(u *Unit) bool { return u.Cluster == c && u != c.Unit })
+}
+
+// moveKey takes a deploy key from the addresses that it had in a former cluster, since its resources adopt nothing.
+func (a *assembler) moveKey(former *Cluster, key member) {
+	for _, r := range key.unit.Resources {
+		from := &tf.Resource{Name: key.Label(former.Name), Block: r.Block}
+		move := tf.Move{From: from.Address(), To: r.Address()}
+		isAmbiguous := slices.ContainsFunc(a.document.Moves, func(m tf.Move) bool { return m.From == move.From || m.To == move.To })
+		if r.Mode == tf.Managed && r.Name == key.Resource.Name && !isAmbiguous {
+			a.document.Moves = append(a.document.Moves, move)
+		}
+	}
+}
+
+// isGeneratedKey is true of a Secret that the kubernetes provider writes on every engine.
+func (m member) isGeneratedKey() bool {
+	if m.Options != nil {
+		return false
+	}
+	_, isSecret := m.Resource.Block.(*tf.Secret)
+	return isSecret
+}
+
+func byKey(members []member) map[kube.ID]member {
+	index := make(map[kube.ID]member, len(members))
+	for _, m := range members {
+		index[m.Key()] = m
+	}
+	return index
+}
+
+// sameAs reports whether two linked stacks, or one stack twice, describe a cluster alike.
+func (c *Cluster) sameAs(other *Cluster) bool {
+	isNamesake := c.Name == other.Name || c.Unit.Label == other.Unit.Label
+	// Within a stack a variable has one value. The user's own providers leave the connection empty.
+	isTwin := c.Unit.Stack == other.Unit.Stack && c.Providers != nil
+	return (isNamesake || isTwin) && reflect.DeepEqual(c.Connection, other.Connection)
+}
+
+// isSurely reports whether two clusters are one, whatever variables each stack is given and whichever context is current.
+func (c *Cluster) isSurely(other *Cluster) bool {
+	ours, theirs := c.Connection, other.Connection
+	if ours.Host != theirs.Host || ours.Context != theirs.Context || ours.Kubeconfig != theirs.Kubeconfig || ours.Kubeconfigs != theirs.Kubeconfigs {
+		return false
+	}
+	return ours.Host+ours.Context != "" && !expr.Deferred(ours.Host+ours.Context) && !holdsToken(ours.Kubeconfig)
+}
