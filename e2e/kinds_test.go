@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 )
 
 func TestTheScopeOfEveryBuiltInKindMatchesTheServers(t *testing.T) {

@@ -13,11 +13,12 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/dev/lab/tfrun"
 	"github.com/fluxstack/fluxstack/internal/delivery"
 	"github.com/fluxstack/fluxstack/internal/input/configfile"
 	"github.com/fluxstack/fluxstack/internal/provider/wire"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
 
 func TestEveryExampleValidates(t *testing.T) {
@@ -55,7 +56,7 @@ var (
 func TestEveryFieldOfEveryBlockIsInTheProvidersSchema(t *testing.T) {
 	p := newFolder(t, "terraform")
 	p.write("cdktf.out/stacks/all/main.tf.json", string(must(json.Marshal(map[string]any{
-		"terraform": map[string]any{"required_providers": tf.Requirements}, "resource": map[string]any{"terraform_data": map[string]any{"builtin": struct{}{}}},
+		"terraform": map[string]any{"required_providers": tfdoc.Requirements}, "resource": map[string]any{"terraform_data": map[string]any{"builtin": struct{}{}}},
 	}))))
 	ours := map[string]any{tf.Native: map[string]any{"source": wire.Source}}
 	p.ok(must(delivery.Prepare(delivery.Stack{Dir: p.stackDir("all"), Terraform: map[string]any{"required_providers": ours}})).Commit())
@@ -102,7 +103,7 @@ func TestEveryFieldOfEveryBlockIsInTheProvidersSchema(t *testing.T) {
 }
 
 func countBlockTypes() (count int) {
-	for _, name := range must(filepath.Glob("../internal/tf/*.go")) {
+	for _, name := range must(filepath.Glob("../constructs/kit/tf/*.go")) {
 		for _, declaration := range must(parser.ParseFile(token.NewFileSet(), name, nil, 0)).Decls {
 			method, isFunction := declaration.(*ast.FuncDecl)
 			if isFunction && !strings.HasSuffix(name, "_test.go") && method.Recv != nil && (method.Name.Name == "Type" || method.Name.Name == "Provider") {

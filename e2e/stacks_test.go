@@ -12,7 +12,7 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/deploykey"
 	"github.com/fluxstack/fluxstack/dev/lab/labtest"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
 
 // stateInCluster is the line that keeps a stack's state in the project's cluster, whatever the stack connects to.
@@ -133,7 +133,7 @@ func TestASavedPlanIsRefusedOnceASecretsValuesHaveChanged(t *testing.T) {
 		synth := func(password string) { p.synth("secrets: {db: {data: {password: %s}}}", password) }
 		synth("reviewed")
 		plan := p.plan()
-		digest := regexp.MustCompile(`[0-9a-f]{64}`).FindString(string(must(os.ReadFile(filepath.Join(p.stackDir("dev"), tf.SecretsCheckFile)))))
+		digest := regexp.MustCompile(`[0-9a-f]{64}`).FindString(string(must(os.ReadFile(filepath.Join(p.stackDir("dev"), tfdoc.SecretsCheckFile)))))
 		synth("unreviewed")
 		output, err := p.terraform.Apply(p.ctx(), plan.File)
 		p.expectError(err, "A Secret's values have changed since this plan was made")

@@ -16,13 +16,14 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/fluxstack/fluxstack/constructs/cluster"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/constructs/terraformrun"
 	"github.com/fluxstack/fluxstack/dev/lab/labtest"
 	"github.com/fluxstack/fluxstack/dev/lab/tfrun"
 	"github.com/fluxstack/fluxstack/dev/lab/tools"
 	"github.com/fluxstack/fluxstack/internal/files"
 	"github.com/fluxstack/fluxstack/internal/provider/wire"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
 
 // The operator needs pods, so these tests do what its tasks do, from what is in the cluster alone.
@@ -214,7 +215,7 @@ terraformRuns:
 
 		// The server would prune a field that the CRD lacks, and say nothing.
 		var file wire.File
-		p.ok(json.Unmarshal(must(os.ReadFile(filepath.Join(p.stackDir("dev"), tf.FilesDir, "main"+tf.ObjectsSuffix))), &file))
+		p.ok(json.Unmarshal(must(os.ReadFile(filepath.Join(p.stackDir("dev"), tf.FilesDir, "main"+tfdoc.ObjectsSuffix))), &file))
 		var accepted string
 		for _, group := range file.Groups {
 			for _, o := range group {

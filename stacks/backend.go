@@ -11,12 +11,12 @@ import (
 	"strings"
 
 	"github.com/fluxstack/fluxstack/constructs/cluster"
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
 	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/files"
-	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
-	"github.com/fluxstack/fluxstack/internal/plan"
 )
 
 var (
@@ -25,7 +25,7 @@ var (
 	pathSettings = map[string][]string{"local": {"path", "workspace_dir"}, "kubernetes": {"config_path"}}
 )
 
-func (b *builder) backend(kubeconfigs plan.Kubeconfigs) func(toProject string) cdk.Backend {
+func (b *builder) backend(kubeconfigs apply.Kubeconfigs) func(toProject string) cdk.Backend {
 	types := slices.Sorted(maps.Keys(b.config.Backend))
 	if len(types) == 0 {
 		return nil
@@ -39,7 +39,7 @@ func (b *builder) backend(kubeconfigs plan.Kubeconfigs) func(toProject string) c
 	}
 	problems.AtMostOne("", given)
 	b.report("backend", problems.Err())
-	settings := yamldoc.Merge(b.backendDefaults(kind, kubeconfigs), yamldoc.MapStrings(b.config.Backend[kind], expr.Plain).(map[string]any))
+	settings := jsondata.Merge(b.backendDefaults(kind, kubeconfigs), jsondata.MapStrings(b.config.Backend[kind], expr.Plain).(map[string]any))
 	b.claimState(kind, settings)
 	b.requireStateCluster(kind, settings)
 	return func(toProject string) cdk.Backend {
@@ -104,7 +104,7 @@ func (b *builder) requireStateCluster(kind string, settings map[string]any) {
 }
 
 // backendDefaults keeps local state out of cdktf.out, and puts kubernetes state in the stack's own cluster.
-func (b *builder) backendDefaults(kind string, kubeconfigs plan.Kubeconfigs) map[string]any {
+func (b *builder) backendDefaults(kind string, kubeconfigs apply.Kubeconfigs) map[string]any {
 	given, main := b.config.Backend[kind], b.mainCluster()
 	switch {
 	case kind == "local":
@@ -139,10 +139,10 @@ func (b *builder) checkRemoteRun() {
 		if _, isChosen := b.config.Backend[kind]; !isChosen || os.Getenv("TF_FORCE_LOCAL_BACKEND") != "" {
 			continue
 		}
-		for _, u := range cdk.ModelOf(b.Stack).Units {
+		for _, u := range cdk.StackOf(b.Stack).Nodes() {
 			for _, name := range u.Reads {
 				b.fail("backend."+kind, "a remote run would lack %s, which %s reads; use a host in place of a kubeconfig and a variable "+
-					"in place of a file or, to keep only the state there, set TF_FORCE_LOCAL_BACKEND=1", expr.Plain(name), u.Label)
+					"in place of a file or, to keep only the state there, set TF_FORCE_LOCAL_BACKEND=1", expr.Plain(name), u.Declared.Label)
 			}
 		}
 	}

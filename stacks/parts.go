@@ -9,25 +9,25 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/flux"
 	"github.com/fluxstack/fluxstack/constructs/helmrelease"
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/manifestset"
 	"github.com/fluxstack/fluxstack/constructs/secret"
 	"github.com/fluxstack/fluxstack/constructs/terraformrun"
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/kube"
 )
 
 // part is one construct of a stack, waiting for its references.
 type part struct {
 	Placement
-	add func(scope constructs.Construct, id string, in *cluster.Cluster, dependsOn []cdktf.ITerraformDependable) (cdk.Construct, error)
+	add func(scope constructs.Construct, id string, in *cluster.Cluster, dependsOn []cdktf.ITerraformDependable) (kit.Node, error)
 }
 
 // newPart takes pointers to the two fields of the config that references fill.
-func newPart[Config any, Made cdk.Construct](
+func newPart[Config any, Made kit.Node](
 	placement Placement, add func(constructs.Construct, string, Config) (Made, error),
 	config *Config, clusterField **cluster.Cluster, dependsOnField *[]cdktf.ITerraformDependable,
 ) part {
-	return part{placement, func(scope constructs.Construct, id string, in *cluster.Cluster, dependsOn []cdktf.ITerraformDependable) (cdk.Construct, error) {
+	return part{placement, func(scope constructs.Construct, id string, in *cluster.Cluster, dependsOn []cdktf.ITerraformDependable) (kit.Node, error) {
 		*clusterField, *dependsOnField = in, append(dependsOn, *dependsOnField...)
 		return add(scope, id, *config)
 	}}

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
 	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/files"
-	"github.com/fluxstack/fluxstack/internal/plan"
 )
 
 // localState returns the stack's state if it is a file, and nothing otherwise.
@@ -41,13 +41,13 @@ func providersIn(state []byte) map[providerUse]bool {
 
 // providersToKeep lists those of a cluster's providers that are in use.
 func providersToKeep(used map[providerUse]bool, cluster string) (names []string) {
-	for _, name := range plan.ClusterProviders {
+	for _, name := range apply.ClusterProviders() {
 		if used[providerUse{name, cluster}] {
 			names = append(names, name)
 		}
 	}
 	if used[providerUse{"terraform", engine.GuardAlias(cluster)}] {
-		names = append(names, plan.KeepBundles)
+		names = append(names, apply.KeepBundles)
 	}
 	return names
 }
@@ -69,6 +69,6 @@ func (b *builder) requireHostsInState(used map[providerUse]bool) {
 			"the state of stack %s holds %s, which Terraform cannot delete without the provider %s; put its settings back, and %s", b.name, held, reference, step)}
 	}
 	if len(required) > 0 {
-		cdk.ModelOf(b.Stack).InState = required
+		cdk.StackOf(b.Stack).InState = required
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
 	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 )
 
 // AssertAbsent fails the test if a value is in any file of the stack: as it is, escaped, or in base64.
@@ -26,9 +26,9 @@ func (s *Stack) AssertAbsent(values ...string) {
 		} else if strings.HasSuffix(name, ".json") {
 			decoded = parse(string(file.Content))
 		}
-		yamldoc.AnyString(decoded, func(text string) bool {
+		jsondata.AnyString(decoded, func(text string) bool {
 			// Each string is a template, which may in turn yield a document.
-			yamldoc.AnyString([]any{readData(text), readDocument(text)}, func(inner string) bool {
+			jsondata.AnyString([]any{readData(text), readDocument(text)}, func(inner string) bool {
 				texts[name] = append(texts[name], inner)
 				if plain, err := base64.StdEncoding.DecodeString(inner); err == nil {
 					texts[name] = append(texts[name], string(plain))

@@ -7,9 +7,10 @@ import (
 
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/internal/provider/wire"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
 
 var slotExpression = regexp.MustCompile(`(?s)^\$\{ephemeralasnull\(jsonencode\((?:tostring\((.*)\)|(.*))\)\)\}$`)
@@ -19,7 +20,7 @@ var slotExpression = regexp.MustCompile(`(?s)^\$\{ephemeralasnull\(jsonencode\((
 func (s *Stack) described(block kube.Map) (objects []kube.Map) {
 	cluster := strings.TrimPrefix(block.String("provider"), tf.Native+".")
 	var file wire.File
-	s.check(json.Unmarshal(s.files[tf.FilesDir+"/"+cluster+tf.ObjectsSuffix].Content, &file))
+	s.check(json.Unmarshal(s.files[tf.FilesDir+"/"+cluster+tfdoc.ObjectsSuffix].Content, &file))
 	for _, o := range file.Groups[block.String("name")] {
 		var expressions []string
 		for _, slot := range block.Maps("inputs", "values", o.Key) {

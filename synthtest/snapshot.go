@@ -18,10 +18,10 @@ import (
 	"github.com/pmezard/go-difflib/difflib"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/files"
-	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
 
 var unsafeInFileName = regexp.MustCompile(`[^\pL\pN_.-]`)
@@ -117,7 +117,7 @@ func (s *Stack) YAML() string {
 	listing := map[string]any{}
 	for name, file := range s.files {
 		switch {
-		case name == cdk.ConfigFile, name == tf.SecretsCheckFile, strings.HasSuffix(name, tf.ObjectsSuffix):
+		case name == cdk.ConfigFile, name == tfdoc.SecretsCheckFile, strings.HasSuffix(name, tfdoc.ObjectsSuffix):
 		case file.Secret:
 			listing[name] = "secret"
 		case isObjectList(name):

@@ -15,7 +15,7 @@ import (
 	"github.com/fluxstack/fluxstack/internal/delivery"
 	"github.com/fluxstack/fluxstack/internal/files"
 	"github.com/fluxstack/fluxstack/internal/input/remote"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
 
 // Stack is a synthesized stack.
@@ -25,7 +25,7 @@ type Stack struct {
 
 	t     testing.TB
 	tree  map[string]any
-	files map[string]tf.File
+	files map[string]tfdoc.File
 	// dir is where the stack would be in cdktf.out, which its relative paths start from.
 	dir string
 }
@@ -92,14 +92,14 @@ func synthesize(t testing.TB, build func(cdktf.App) error) (map[string]*Stack, e
 	if err != nil {
 		return nil, err
 	}
-	declared := map[string]map[string]tf.File{}
+	declared := map[string]map[string]tfdoc.File{}
 	for _, stack := range assembled {
 		declared[stack.Name] = stack.Document.Files
 	}
 	names, err := app.StackNames()
 	stacks := map[string]*Stack{}
 	for _, name := range names {
-		stack := &Stack{Name: name, t: t, files: map[string]tf.File{}, dir: filepath.Join(outdir, "stacks", name)}
+		stack := &Stack{Name: name, t: t, files: map[string]tfdoc.File{}, dir: filepath.Join(outdir, "stacks", name)}
 		if err := stack.read(filepath.Join(app.Draft, "stacks", stack.Name), declared[name]); err != nil {
 			return nil, err
 		}
@@ -108,8 +108,8 @@ func synthesize(t testing.TB, build func(cdktf.App) error) (map[string]*Stack, e
 	return stacks, err
 }
 
-func (s *Stack) read(dir string, declared map[string]tf.File) (err error) {
-	if s.tree, err = tf.Read(filepath.Join(dir, cdk.ConfigFile)); err != nil {
+func (s *Stack) read(dir string, declared map[string]tfdoc.File) (err error) {
+	if s.tree, err = tfdoc.Read(filepath.Join(dir, cdk.ConfigFile)); err != nil {
 		return err
 	}
 	return fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
@@ -117,7 +117,7 @@ func (s *Stack) read(dir string, declared map[string]tf.File) (err error) {
 			return err
 		}
 		content, err := os.ReadFile(filepath.Join(dir, name))
-		s.files[name] = tf.File{Content: content, Secret: declared[name].Secret}
+		s.files[name] = tfdoc.File{Content: content, Secret: declared[name].Secret}
 		return err
 	})
 }
@@ -130,18 +130,18 @@ func (s *Stack) JSON() string { return string(s.files[cdk.ConfigFile].Content) }
 func (s *Stack) Write(dir string) {
 	s.t.Helper()
 	tree := s.tree
-	if way, refers := section(tree, "locals")[tf.ProjectLocal].(string); refers {
-		tree = with(tree, filepath.ToSlash(filepath.Join(s.dir, way)), "locals", tf.ProjectLocal)
+	if way, refers := section(tree, "locals")[tfdoc.ProjectLocal].(string); refers {
+		tree = with(tree, filepath.ToSlash(filepath.Join(s.dir, way)), "locals", tfdoc.ProjectLocal)
 	}
 	if section(tree, "terraform", "backend", "local") != nil {
 		// The project's real state is not for tests to touch.
 		tree = with(tree, map[string]any{"local": map[string]any{}}, "terraform", "backend")
 	}
-	s.check(tf.RemoveFiles(dir))
+	s.check(tfdoc.RemoveFiles(dir))
 	for name, file := range s.files {
 		s.check(files.Write(filepath.Join(dir, name), file.Content, files.Private))
 	}
-	s.check(files.Stream(filepath.Join(dir, cdk.ConfigFile), files.Public, func(out *os.File) error { return tf.Write(out, tree) }))
+	s.check(files.Stream(filepath.Join(dir, cdk.ConfigFile), files.Public, func(out *os.File) error { return tfdoc.Write(out, tree) }))
 	// Without the backend, which could ask for another platform.
 	required := section(tree, "terraform").Without("cloud").Without("backend")
 	shipment, err := delivery.Prepare(delivery.Stack{Dir: dir, Terraform: required})

@@ -10,7 +10,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
 	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 )
 
@@ -37,7 +38,7 @@ func render(template string, show func(expression string) string) string {
 
 // readData undoes the escaping in Terraform JSON.
 func readData(data any) any {
-	return yamldoc.MapStrings(data, func(s string) string {
+	return jsondata.MapStrings(data, func(s string) string {
 		return render(s, func(expression string) string { return "${" + expression + "}" })
 	})
 }
@@ -61,7 +62,7 @@ func readDocument(template string) any {
 			deferred[i] = parse(fmt.Sprint(list))
 		}
 	}
-	return yamldoc.MapStrings(data, func(s string) string {
+	return jsondata.MapStrings(data, func(s string) string {
 		return standIn.ReplaceAllStringFunc(s, func(match string) string {
 			if i, _ := strconv.Atoi(standIn.FindStringSubmatch(match)[1]); i < len(expressions) {
 				return "${" + expressions[i] + "}"

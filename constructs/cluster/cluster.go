@@ -10,16 +10,15 @@ import (
 
 	"github.com/aws/constructs-go/constructs/v10"
 
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/constructs/problem"
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/engine"
-	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/plan"
-	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 // Cluster is a cluster that the other constructs can be put in.
-type Cluster struct{ cdk.Construct }
+type Cluster struct{ kit.Construct }
 
 const (
 	// Five retries take about 40 seconds, enough for a webhook that is starting.
@@ -32,37 +31,43 @@ var validID = regexp.MustCompile(`^[a-z][a-z0-9_-]*$`)
 
 // New adds a cluster to a stack. The id is part of every object's Terraform address: to change it, set FormerName.
 func New(scope constructs.Construct, id string, config Config) (*Cluster, error) {
-	c, err := cdk.Build(scope, id, cdk.Spec{Kind: "cluster", Config: &config, DependsOn: config.DependsOn}, func(b *cdk.Builder) {
-		name := nameInState(b, id, config.FormerName)
-		b.Problems.Add("recordNamespace", kube.CheckNamespace(config.RecordNamespace))
-		b.Cluster = &plan.Cluster{
-			Name: name, Unit: b.Unit, Given: givenProviders(b, config), Keep: map[string]bool{}, Lent: map[string]bool{},
-			RecordNamespace: cmp.Or(config.RecordNamespace, kube.DefaultNamespace),
-		}
-		for _, name := range config.KeepProviders {
-			problem.OneOf(&b.Problems, "keepProviders", name, append(slices.Clone(plan.ClusterProviders), plan.KeepBundles)...)
-			b.Cluster.Keep[name] = true
-		}
-		problem.OneOf(&b.Problems, "engine", config.Engine, Native, Kubectl)
-		connection, described := connect(b, config)
-		if described {
-			b.Cluster.Engine = engine.Name(cmp.Or(config.Engine, Native))
-			b.Cluster.Connection = connection
-			b.Cluster.Providers = providers(b, config, connection)
-			return
-		}
-		b.Cluster.Engine = engine.Kubectl
-		if config.Engine == Native {
-			b.Problems.Field("engine", "native cannot use your own providers; describe the connection too")
-		}
-	})
+	c := &Cluster{}
+	spec := kit.Spec{Kind: "cluster", Config: &config, DependsOn: config.DependsOn}
+	err := kit.Build(c, scope, id, spec, func(b *kit.Builder) { b.SetCluster(describe(b, id, config)) })
 	if err != nil {
 		return nil, err
 	}
-	return &Cluster{c}, nil
+	return c, nil
 }
 
-func nameInState(b *cdk.Builder, id, formerName string) string {
+func describe(b *kit.Builder, id string, config Config) apply.Cluster {
+	name := nameInState(b, id, config.FormerName)
+	b.Problems.Add("recordNamespace", kube.CheckNamespace(config.RecordNamespace))
+	cluster := apply.Cluster{
+		Name: name, Given: givenProviders(b, config), Keep: map[string]bool{},
+		RecordNamespace: cmp.Or(config.RecordNamespace, kube.DefaultNamespace),
+	}
+	for _, kept := range config.KeepProviders {
+		problem.OneOf(&b.Problems, "keepProviders", kept, append(apply.ClusterProviders(), apply.KeepBundles)...)
+		cluster.Keep[kept] = true
+	}
+	problem.OneOf(&b.Problems, "engine", config.Engine, Native, Kubectl)
+	connection, described := connect(b, name, config)
+	if !described {
+		cluster.Engine = apply.Kubectl
+		if config.Engine == Native {
+			b.Problems.Field("engine", "native cannot use your own providers; describe the connection too")
+		}
+		return cluster
+	}
+	cluster.Engine = apply.Engine(cmp.Or(config.Engine, Native))
+	cluster.Connection = connection
+	cluster.Providers = providers(b, name, config, connection)
+	cluster.MadeInStack = comesFromResource(b, config.Host+config.Kubeconfig+config.Context)
+	return cluster
+}
+
+func nameInState(b *kit.Builder, id, formerName string) string {
 	field, name := "", id
 	if formerName != "" {
 		field, name = "formerName", formerName
@@ -70,13 +75,13 @@ func nameInState(b *cdk.Builder, id, formerName string) string {
 	if !validID.MatchString(name) {
 		b.Problems.Field(field, "%q cannot be part of a Terraform address; start with a letter, and use a-z, 0-9, '-' and '_'", name)
 	}
-	if slices.ContainsFunc(b.Stack.Units, func(u *plan.Unit) bool { return u.Cluster != nil && u.Cluster.Name == name }) {
+	if _, taken := b.Claim("cluster " + name); taken {
 		b.Problems.Field(field, "the stack already has a cluster with this id or formerName")
 	}
 	return name
 }
 
-func givenProviders(b *cdk.Builder, config Config) map[string]string {
+func givenProviders(b *kit.Builder, config Config) map[string]string {
 	given := map[string]string{}
 	for _, provider := range config.Providers {
 		name, reference, err := b.Reference(provider)
@@ -92,9 +97,9 @@ func givenProviders(b *cdk.Builder, config Config) map[string]string {
 	return given
 }
 
-func providers(b *cdk.Builder, config Config, connection tf.Connection) map[string]tf.Provider {
+func providers(b *kit.Builder, alias string, config Config, connection tf.Connection) map[string]tf.Provider {
 	for _, name := range slices.Sorted(maps.Keys(config.Overrides)) {
-		problem.OneOf(&b.Problems, "overrides", name, plan.ClusterProviders...)
+		problem.OneOf(&b.Problems, "overrides", name, apply.ClusterProviders()...)
 	}
 	blocks := map[string]tf.Provider{}
 	for _, body := range []tf.ProviderConfig{
@@ -104,7 +109,7 @@ func providers(b *cdk.Builder, config Config, connection tf.Connection) map[stri
 		tf.KubectlProvider{Connection: withMirroredFiles(connection), Path: connection.Kubeconfig, LoadKubeconfig: connection.Host == "", Retries: kubectlRetries},
 	} {
 		name := body.Provider()
-		blocks[name] = tf.Provider{Alias: b.Cluster.Name, Config: body, Override: b.Map("overrides."+name, config.Overrides[name])}
+		blocks[name] = tf.Provider{Alias: alias, Config: body, Override: b.Map("overrides."+name, config.Overrides[name])}
 	}
 	return blocks
 }
@@ -112,12 +117,5 @@ func providers(b *cdk.Builder, config Config, connection tf.Connection) map[stri
 // Provider declares the cluster's kubernetes, helm or kubectl provider, and returns its reference, for the
 // provider argument of a resource of your own.
 func (c *Cluster) Provider(name string) string {
-	described := cdk.UnitOf(c).Cluster
-	var problems problem.List
-	problem.OneOf(&problems, "Provider", name, tf.Kubectl, tf.Kubernetes, tf.Helm)
-	cdk.Misused(c, problems)
-	cdk.Changed(c)
-	described.Keep[name] = true
-	described.Lent[name] = true
-	return cmp.Or(described.Given[name], name+"."+described.Name)
+	return kit.Provider(c, name)
 }

@@ -6,11 +6,11 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/secretvalue"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/constructs/value"
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/secretvalue"
-	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 const (
@@ -31,7 +31,7 @@ contexts:
 )
 
 // connect reports false when the config leaves the connection to the user's own providers.
-func connect(b *cdk.Builder, config Config) (tf.Connection, bool) {
+func connect(b *kit.Builder, name string, config Config) (tf.Connection, bool) {
 	preset := b.Problems.AtMostOne("", map[string]bool{"gke": config.GKE != nil, "eks": config.EKS != nil, "aks": config.AKS != nil}) > 0
 	byKubeconfig := config.Kubeconfig != "" || config.Context != "" || config.CurrentContext
 	byHost := config.Host != "" || preset
@@ -41,9 +41,9 @@ func connect(b *cdk.Builder, config Config) (tf.Connection, bool) {
 	}
 	switch {
 	case byHost:
-		return connectToHost(b, config), true
+		return connectToHost(b, name, config), true
 	case config.InCluster:
-		return tf.Connection{Kubeconfig: b.AddFile("in-cluster.kubeconfig", tf.File{Content: []byte(inClusterKubeconfig)}), Context: "in-cluster"}, true
+		return tf.Connection{Kubeconfig: b.AddFile("in-cluster.kubeconfig", []byte(inClusterKubeconfig)), Context: "in-cluster"}, true
 	case ways == 0 && len(config.Providers) > 0:
 		return tf.Connection{}, false
 	}
@@ -53,15 +53,14 @@ func connect(b *cdk.Builder, config Config) (tf.Connection, bool) {
 	return connectByKubeconfig(b, config), true
 }
 
-func connectToHost(b *cdk.Builder, config Config) tf.Connection {
+func connectToHost(b *kit.Builder, name string, config Config) tf.Connection {
 	connection := tf.Connection{
 		// An empty file stands where the providers would otherwise look for the developer's own.
-		Kubeconfig: b.AddFile("empty.kubeconfig", tf.File{Content: []byte(emptyKubeconfig)}),
+		Kubeconfig: b.AddFile("empty.kubeconfig", []byte(emptyKubeconfig)),
 		Host:       config.Host, ServerName: config.ServerName, ProxyURL: config.ProxyURL,
 		CA:    pem(b, "ca", config.CA),
 		Token: secretvalue.Credential(b, "token", config.Token),
 	}
-	b.Cluster.MadeInStack = comesFromResource(b, config.Host)
 	logins := b.Problems.AtMostOne("", map[string]bool{"token": !config.Token.IsZero(), "certificates": config.Certificates != nil, "exec": config.Exec != nil})
 	if certificates := config.Certificates; certificates != nil {
 		if certificates.Certificate.IsZero() || certificates.Key.IsZero() {
@@ -78,7 +77,7 @@ func connectToHost(b *cdk.Builder, config Config) tf.Connection {
 			connection.Exec.Command = b.TerraformPath(exec.Command)
 		}
 	}
-	applyPreset(b, config, &connection, logins == 0)
+	applyPreset(b, name, config, &connection, logins == 0)
 	if connection.Token == "" && connection.ClientKey == "" && connection.Exec == nil && logins == 0 && config.GKE == nil && config.EKS == nil {
 		b.Problems.Field("host", "needs a token, certificates or exec")
 	}
@@ -98,7 +97,7 @@ func withScheme(host string) string {
 }
 
 // pem takes PEM as it is, and decodes the base64 in which kubeconfigs and clouds hand it out.
-func pem(b *cdk.Builder, field string, v value.Value) string {
+func pem(b *kit.Builder, field string, v value.Value) string {
 	resolved := secretvalue.Text(b, field, v)
 	if v.File != "" && !blankOrPEM(decoded(string(resolved.Content))) {
 		b.Problems.Field(field, "%s is neither PEM nor PEM in base64", v.File)
@@ -128,6 +127,6 @@ func decodedIfBase64(text string) string {
 
 var resourceReference = regexp.MustCompile(`(^|[^\w.])(module|[a-z0-9]+_\w+)\.[A-Za-z_]`)
 
-func comesFromResource(b *cdk.Builder, text string) bool {
+func comesFromResource(b *kit.Builder, text string) bool {
 	return expr.Deferred(text) && resourceReference.MatchString(b.Preview(text))
 }

@@ -1,11 +1,9 @@
 package cluster
 
 import (
-	"strings"
-
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 )
 
 // absentKubeconfig stands in for a file that the apply has yet to write. An empty one would send the provider
@@ -19,22 +17,21 @@ contexts:
   context: {cluster: absent}
 `
 
-func connectByKubeconfig(b *cdk.Builder, config Config) tf.Connection {
-	b.Cluster.MadeInStack = comesFromResource(b, config.Kubeconfig+config.Context)
+func connectByKubeconfig(b *kit.Builder, config Config) tf.Connection {
 	connection := tf.Connection{Context: config.Context}
-	paths := b.Stack.Kubeconfigs.Paths(config.Kubeconfig)
+	paths := b.Kubeconfigs().Paths(config.Kubeconfig)
 	if len(paths) == 1 {
 		connection.Kubeconfig = b.TerraformPath(paths[0])
 		return connection
 	}
-	if b.Stack.Kubeconfigs.Rival != "" {
+	if b.Kubeconfigs().Rival != "" {
 		b.Problems.Field("", "KUBECONFIG lists several files, and the registry providers would prefer KUBE_CONFIG_PATH; unset one of them, or set kubeconfig")
 	}
-	connection.Kubeconfigs = expr.Value("[%s]", strings.Join(quoted(b, paths), ", "))
+	connection.Kubeconfigs = expr.Value("[%s]", expr.Join(quoted(b, paths)))
 	return connection
 }
 
-func quoted(b *cdk.Builder, paths []string) (expressions []string) {
+func quoted(b *kit.Builder, paths []string) (expressions []expr.Expr) {
 	for _, path := range paths {
 		expressions = append(expressions, expr.Quote(b.TerraformPath(path)))
 	}
@@ -42,25 +39,25 @@ func quoted(b *cdk.Builder, paths []string) (expressions []string) {
 }
 
 // followedVariable is the KUBECONFIG that the connection was made for, or nil if that plays no part.
-func followedVariable(b *cdk.Builder, config Config) *string {
+func followedVariable(b *kit.Builder, config Config) *string {
 	if config.Kubeconfig != "" || config.Context == "" && !config.CurrentContext {
 		return nil
 	}
-	return new(expr.Literal(b.Stack.Kubeconfigs.Variable))
+	return new(expr.Literal(b.Kubeconfigs().Variable))
 }
 
 // withExistingFiles is for the kubernetes provider, which from 3.2.1 on refuses a path with no file behind it.
-func withExistingFiles(b *cdk.Builder, config Config, connection tf.Connection) tf.Connection {
+func withExistingFiles(b *kit.Builder, config Config, connection tf.Connection) tf.Connection {
 	switch {
 	case connection.Kubeconfigs != "":
 		// If there is none at all, the refusal is right.
 		connection.Kubeconfigs = expr.Value("coalescelist([for file in %s : file if try(fileexists(file), false)], %[1]s)", expr.Quote(connection.Kubeconfigs))
 	case expr.Deferred(config.Kubeconfig):
-		absent := b.AddFile("absent.kubeconfig", tf.File{Content: []byte(absentKubeconfig)})
-		const choice = "fileexists(pathexpand(%s)) ? %s : %q"
+		absent := b.AddFile("absent.kubeconfig", []byte(absentKubeconfig))
+		const choice = "fileexists(pathexpand(%s)) ? %s : %s"
 		path := expr.Quote(connection.Kubeconfig)
-		connection.Kubeconfig = expr.Ref(choice, path, path, absent)
-		connection.Context = expr.Ref(choice, path, expr.Quote(connection.Context), "")
+		connection.Kubeconfig = expr.Ref(choice, path, path, expr.Quote(absent))
+		connection.Context = expr.Ref(choice, path, expr.Quote(connection.Context), expr.Quote(""))
 	}
 	return connection
 }

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"regexp"
 
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 )
 
 // The application IDs that AKS's API servers, and the client through which people log in, have in every tenant.
@@ -19,16 +19,16 @@ var gkeDNSEndpoint = regexp.MustCompile(`\.gke\.goog(:443)?/?$`)
 
 // applyPreset fills in what the config left out. Tokens are ephemeral, so they stay out of state, and a
 // saved plan gets a fresh one when it is applied.
-func applyPreset(b *cdk.Builder, config Config, connection *tf.Connection, needsLogin bool) {
+func applyPreset(b *kit.Builder, name string, config Config, connection *tf.Connection, needsLogin bool) {
 	read := func(mode tf.Mode, block tf.Block) *tf.Resource {
-		r := b.Add(b.Cluster.Name+"_cluster", block)
+		r := b.AddResource(name+"_cluster", block)
 		r.Mode = mode
 		return r
 	}
 	lookUp := func(block tf.Block, caAttribute string) {
 		found := read(tf.Data, block)
 		connection.Host = found.Ref("endpoint")
-		connection.CA = cmp.Or(connection.CA, expr.Ref("base64decode(%s.%s)", found.Address(), caAttribute))
+		connection.CA = cmp.Or(connection.CA, expr.Ref("base64decode(%s)", found.Attribute(caAttribute)))
 	}
 	plugin := func(command string, args ...string) {
 		connection.Exec = &tf.Exec{APIVersion: execAPIVersion, Command: command, Args: args}
@@ -50,7 +50,7 @@ func applyPreset(b *cdk.Builder, config Config, connection *tf.Connection, needs
 		b.Problems.Required("eks.name", eks.Name)
 		b.Problems.Required("eks.region", eks.Region)
 		account := func() tf.Meta {
-			return tf.Meta{Provider: b.Declare(tf.Provider{Alias: b.Cluster.Name + "_cluster", Config: eks.provider()})}
+			return tf.Meta{Provider: b.AddProvider(tf.Provider{Alias: name + "_cluster", Config: eks.provider()})}
 		}
 		if connection.Host == "" {
 			lookUp(&tf.EKSCluster{Meta: account(), Name: eks.Name}, "certificate_authority[0].data")
@@ -75,7 +75,7 @@ func applyPreset(b *cdk.Builder, config Config, connection *tf.Connection, needs
 func gkeAuthority(host, ca string) string {
 	switch {
 	case ca != "" && expr.Deferred(host):
-		return expr.Value("can(regex(%q, %s)) ? null : %s", gkeDNSEndpoint, expr.Quote(host), expr.Quote(ca))
+		return expr.Value("can(regex(%s, %s)) ? null : %s", expr.Quote(gkeDNSEndpoint.String()), expr.Quote(host), expr.Quote(ca))
 	case gkeDNSEndpoint.MatchString(host):
 		return ""
 	}

@@ -9,33 +9,33 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 	"golang.org/x/crypto/ssh"
 
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/giturl"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/secretvalue"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/constructs/problem"
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/engine"
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/input/giturl"
-	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/provider/wire"
-	"github.com/fluxstack/fluxstack/internal/secretvalue"
-	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 // DeployKey is a Secret with the keys identity, identity.pub and known_hosts, as Flux reads them.
 type DeployKey struct {
-	cdk.Construct
+	kit.Construct
 	// SecretName is the name of the Secret.
 	SecretName string
 	// KnownHosts is the text of the Secret's known_hosts.
 	KnownHosts string
-	publicKey  string
+	// Fingerprint stands for text that changes whenever the key does, and tells nothing of it.
+	Fingerprint string
+	publicKey   expr.Expr
 }
 
 // New adds a deploy key.
 func New(scope constructs.Construct, id string, config Config) (*DeployKey, error) {
 	key := &DeployKey{SecretName: cmp.Or(config.SecretName, id)}
-	spec := cdk.Spec{Kind: "deploykey", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
-	var err error
-	key.Construct, err = cdk.Build(scope, id, spec, func(b *cdk.Builder) {
+	spec := kit.Spec{Kind: "deploykey", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
+	err := kit.Build(key, scope, id, spec, func(b *kit.Builder) {
 		secret := kube.Secret.Named(cmp.Or(config.Namespace, kube.DefaultNamespace), key.SecretName)
 		b.Problems.Add("namespace", kube.CheckNamespace(secret.Namespace))
 		b.Problems.Add("secretName", kube.CheckName(secret.Name))
@@ -66,7 +66,7 @@ func (k *DeployKey) PublicKey() string {
 	if k.publicKey == "" {
 		return ""
 	}
-	return cdk.Token(k, k.publicKey)
+	return kit.Token(k, k.publicKey)
 }
 
 var keyBlocks = map[Algorithm]tf.PrivateKey{
@@ -75,15 +75,15 @@ var keyBlocks = map[Algorithm]tf.PrivateKey{
 	RSA:     {Algorithm: "RSA", Bits: 4096},
 }
 
-func (k *DeployKey) generate(b *cdk.Builder, config Config, id kube.ID, repository giturl.URL) {
+func (k *DeployKey) generate(b *kit.Builder, config Config, id kube.ID, repository giturl.URL) {
 	label, algorithm := id.Label(b.Cluster.Name), cmp.Or(config.Algorithm, Ed25519)
-	pair := b.Add(label, new(keyBlocks[algorithm]))
+	pair := b.AddResource(label, new(keyBlocks[algorithm]))
 	pair.Mode = tf.Ephemeral
 	// The values can only be written whole, so new host keys mean a new key too.
-	rotation := b.Add(label, &tf.Trigger{TriggersReplace: map[string]string{
+	rotation := b.AddResource(label, &tf.Trigger{TriggersReplace: map[string]string{
 		"rotation": config.Rotation, "algorithm": string(algorithm), "known_hosts": expr.Digest(k.KnownHosts, 12),
 	}})
-	secret := b.Add(label, &tf.Secret{
+	secret := b.AddResource(label, &tf.Secret{
 		Meta: tf.Meta{Lifecycle: &tf.Lifecycle{
 			ReplaceTriggeredBy: []string{rotation.Address()},
 			// Flux v1 keeps its sync marker here.
@@ -93,19 +93,19 @@ func (k *DeployKey) generate(b *cdk.Builder, config Config, id kube.ID, reposito
 		Text:         map[string]string{"identity": pair.Ref("private_key_openssh"), "identity.pub": pair.Ref("public_key_openssh"), "known_hosts": k.KnownHosts},
 		TextRevision: 1,
 	}, pair, rotation)
-	b.Objects = append(b.Objects, &engine.Object{Object: kube.Object{ID: id}, Resource: secret})
+	b.AddObject(apply.Object{Object: kube.Object{ID: id}, Resource: secret})
 
 	// Taking the uid makes the public key follow the Secret that is really there, however the last apply ended.
 	uid := secret.Ref("metadata[0].uid")
 	reader, publicKey := addReader(b, id, uid, secret)
 	k.publicKey = publicKey
-	b.Fingerprint = uid
-	b.Outputs[kube.Slug(b.Cluster.Name+"_"+id.Key().Namespace+"_"+id.Name, '_')+"_public_key"] = tf.Output{
-		Value: expr.Ref("%s", k.publicKey), Description: "Deploy key for " + repository.String(),
-	}
-	title := cmp.Or(config.Title, "fluxstack "+b.Stack.Name+"/"+b.Cluster.Name) + " " + expr.Ref("substr(%s, 0, 8)", expr.Quote(uid))
+	k.Fingerprint = uid
+	b.AddOutput(kube.Slug(b.Cluster.Name+"_"+id.Key().Namespace+"_"+id.Name, '_')+"_public_key", tf.Output{
+		Value: k.publicKey.Text(), Description: "Deploy key for " + repository.String(),
+	})
+	title := cmp.Or(config.Title, "fluxstack "+b.StackName+"/"+b.Cluster.Name) + " " + expr.Ref("substr(%s, 0, 8)", expr.Quote(uid))
 	// Even with unregister this declares the provider, which Terraform needs in order to remove the key.
-	block := registration(b, config, repository, title, expr.Ref("%s", k.publicKey))
+	block := registration(b, config, repository, title, k.publicKey.Text())
 	if config.ExpiresInDays != 0 {
 		expire(b, config.ExpiresInDays, rotation, block)
 	}
@@ -114,20 +114,23 @@ func (k *DeployKey) generate(b *cdk.Builder, config Config, id kube.ID, reposito
 			// The new reader's key is unknown in the plan. A new Secret still replaces the registration, by its title.
 			ignoreChanges(block, "key")
 		}
-		b.Add(label, block, reader)
+		if config.ExpiresInDays != 0 {
+			b.RequireProvider("gitlab", gitLabWithExpiry)
+		}
+		b.AddResource(label, block, reader)
 	}
 }
 
 // secretLabels keeps Flux from the key. An annotation would never reach a Secret that exists, as those are ignored.
-func secretLabels(b *cdk.Builder) map[string]string {
-	if b.Cluster.Engine != engine.Native {
+func secretLabels(b *kit.Builder) map[string]string {
+	if b.Cluster.Engine != apply.Native {
 		return nil
 	}
-	return map[string]string{wire.FluxMark: wire.FluxMarkValue}
+	return map[string]string{kube.FluxMark: kube.FluxMarkValue}
 }
 
 // adopt puts the user's own key in the Secret.
-func (k *DeployKey) adopt(b *cdk.Builder, config Config, id kube.ID) {
+func (k *DeployKey) adopt(b *kit.Builder, config Config, id kube.ID) {
 	if config.Register != "" && config.Register != None || config.Rotation != "" || config.Algorithm != "" || config.APIURL != "" || config.Title != "" || config.ExpiresInDays != 0 {
 		b.Problems.Field("privateKey", "is used as it is; leave out register, apiURL, title, rotation, expiresInDays and algorithm")
 	}
@@ -141,8 +144,9 @@ func (k *DeployKey) adopt(b *cdk.Builder, config Config, id kube.ID) {
 		}
 	}
 	// A key cannot be guessed from its hash, so plans may show that.
-	if b.Fingerprint = expr.Digest(private.Base64, 12); expr.Deferred(b.Fingerprint) {
-		b.Fingerprint = expr.Ref("nonsensitive(sensitive(%s))", expr.Quote(b.Fingerprint))
+	k.Fingerprint = expr.Digest(private.Base64, 12)
+	if expr.Deferred(k.Fingerprint) {
+		k.Fingerprint = expr.Ref("nonsensitive(sensitive(%s))", expr.Quote(k.Fingerprint))
 	}
-	b.Objects = append(b.Objects, engine.NewSecret(id, map[string]any{"identity": private.Base64, "known_hosts": engine.Base64(k.KnownHosts)}))
+	b.AddObject(apply.Secret(id, map[string]any{"identity": private.Base64, "known_hosts": expr.Base64(k.KnownHosts)}))
 }

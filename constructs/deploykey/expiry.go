@@ -3,9 +3,9 @@ package deploykey
 import (
 	"strconv"
 
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 )
 
 const (
@@ -17,9 +17,11 @@ const (
 	today = `sum([for unit, days in {YYYY = 372, M = 31, D = 1} : days * formatdate(unit, plantimestamp())])`
 )
 
+var gitLabWithExpiry = tf.Requirement{Source: "gitlabhq/gitlab", Version: ">= 18.1.0, < 20.0.0"}
+
 // expire gives a registration an end, and has the rotation make a new key in each period of half that length.
 // So the key has over half of its life left after any apply, and an apply replaces one that has run out.
-func expire(b *cdk.Builder, days int, rotation *tf.Resource, registration tf.Block) {
+func expire(b *kit.Builder, days int, rotation *tf.Resource, registration tf.Block) {
 	key, isGitLab := registration.(*tf.GitLabKey)
 	switch {
 	case !isGitLab:
@@ -31,8 +33,8 @@ func expire(b *cdk.Builder, days int, rotation *tf.Resource, registration tf.Blo
 	}
 	trigger := rotation.Block.(*tf.Trigger)
 	trigger.TriggersReplace["expires_in_days"] = strconv.Itoa(days)
-	trigger.TriggersReplace["period"] = expr.Ref("tostring(floor(%s / %d))", today, days/2)
-	trigger.Input = expr.Ref(`timeadd(plantimestamp(), "%dh")`, days*24)
+	trigger.TriggersReplace["period"] = expr.Ref("tostring(floor(%s / %s))", today, expr.Int(days/2))
+	trigger.Input = expr.Ref(`timeadd(plantimestamp(), "%sh")`, expr.Int(days*24))
 	ignoreChanges(trigger, "input")
 	key.ExpiresAt = rotation.Ref("output")
 	// A host may answer in its own time zone. A new end always comes with a new key.

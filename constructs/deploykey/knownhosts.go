@@ -1,13 +1,13 @@
 package deploykey
 
 import (
-	"github.com/fluxstack/fluxstack/internal/cdk"
+	"github.com/fluxstack/fluxstack/constructs/kit"
 	"github.com/fluxstack/fluxstack/internal/input/hostkeys"
 	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 )
 
 // knownHosts returns the text of a known_hosts file that covers host:port and nothing else.
-func knownHosts(b *cdk.Builder, source KnownHosts, address string) string {
+func knownHosts(b *kit.Builder, source KnownHosts, address string) string {
 	const field = "knownHosts"
 	given := b.Problems.AtMostOne(field, map[string]bool{"text": source.Text != "", "file": source.File != "", "url": source.URL != "", "scan": source.Scan})
 	if given == 0 {
@@ -25,7 +25,7 @@ func knownHosts(b *cdk.Builder, source KnownHosts, address string) string {
 		text, err = yamldoc.ReadText(name, b.Path(name))
 	case source.URL != "" || source.Scan:
 		name = source.URL
-		text, err = b.Stack.Remote.HostKeys(address, source.URL)
+		text, err = b.HostKeys(address, source.URL)
 	}
 	var keys hostkeys.Keys
 	if err == nil {

@@ -1,11 +1,11 @@
 package deploykey
 
 import (
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/engine"
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 )
 
 // readerNotes is all of a chart. Helm can look the Secret up and print just its public key, where a data source
@@ -16,21 +16,21 @@ const readerNotes = `{{- $secret := lookup "v1" "Secret" .Release.Namespace .Val
 `
 
 // addReader adds the resource that reads the public key from the Secret, and returns the expression for that key.
-func addReader(b *cdk.Builder, id kube.ID, uid string, secret *tf.Resource) (reader *tf.Resource, publicKey string) {
+func addReader(b *kit.Builder, id kube.ID, uid string, secret *tf.Resource) (reader *tf.Resource, publicKey expr.Expr) {
 	label := kube.GroupKind{Group: "fluxstack", Kind: "PublicKey"}.Named(id.Namespace, id.Name).Label(b.Cluster.Name)
-	if b.Cluster.Engine == engine.Native {
-		reader = b.Add(label, &tf.PublicKey{Namespace: id.Namespace, Name: id.Name, UID: uid}, secret)
-		return reader, reader.Address() + ".public_key"
+	if b.Cluster.Engine == apply.Native {
+		reader = b.AddResource(label, &tf.PublicKey{Namespace: id.Namespace, Name: id.Name, UID: uid}, secret)
+		return reader, reader.Attribute("public_key")
 	}
-	reader = b.Add(label, &tf.HelmRelease{
-		Name: engine.ReleaseName(id.Name, "public-key"), Namespace: id.Namespace, UpgradeInstall: true, MaxHistory: 2,
-		Chart: engine.AddChart(b.Document, "public-key", "public-key", map[string]string{"templates/NOTES.txt": readerNotes}), Version: engine.ChartVersion,
+	reader = b.AddResource(label, &tf.HelmRelease{
+		Name: apply.ReleaseName(id.Name, "public-key"), Namespace: id.Namespace, UpgradeInstall: true, MaxHistory: 2,
+		Chart: b.AddChart("public-key", map[string]string{"templates/NOTES.txt": readerNotes}), Version: apply.ChartVersion,
 		Values: []string{expr.JSON(map[string]any{"name": id.Name, "uid": uid})},
 	}, secret)
-	return reader, reader.Address() + ".metadata.notes"
+	return reader, reader.Attribute("metadata.notes")
 }
 
 // isLeavingNative reports whether state may hold the reader of engine native, which Helm's is about to succeed.
-func isLeavingNative(b *cdk.Builder) bool {
-	return b.Cluster.Engine != engine.Native && b.Cluster.Keep[tf.Native]
+func isLeavingNative(b *kit.Builder) bool {
+	return b.Cluster.Engine != apply.Native && b.Cluster.Keep[tf.Native]
 }

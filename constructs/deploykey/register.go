@@ -5,11 +5,11 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/input/giturl"
-	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/secretvalue"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/giturl"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/secretvalue"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 )
 
 var hosted = map[string]struct {
@@ -23,7 +23,7 @@ var hosted = map[string]struct {
 }
 
 // registration returns the block that tells the Git host of the key, or nil when the user will.
-func registration(b *cdk.Builder, config Config, repository giturl.URL, title, publicKey string) tf.Block {
+func registration(b *kit.Builder, config Config, repository giturl.URL, title, publicKey string) tf.Block {
 	known := hosted[repository.Host]
 	registrar := cmp.Or(config.Register, known.registrar)
 	api := strings.TrimRight(cmp.Or(config.APIURL, known.api, "https://"+repository.Host), "/")
@@ -33,7 +33,7 @@ func registration(b *cdk.Builder, config Config, repository giturl.URL, title, p
 	token := secretvalue.Credential(b, "token", config.Token)
 	// The provider is named for what it manages, so that all the keys on one host share it.
 	declare := func(name string, provider tf.ProviderConfig) tf.Meta {
-		return tf.Meta{Provider: b.Declare(tf.Provider{Alias: "at_" + kube.Slug(name, '_'), Config: provider})}
+		return tf.Meta{Provider: b.AddProvider(tf.Provider{Alias: "at_" + kube.Slug(name, '_'), Config: provider})}
 	}
 	switch registrar {
 	case GitLab:

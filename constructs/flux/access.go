@@ -11,14 +11,14 @@ import (
 
 	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/deploykey"
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/giturl"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/secretvalue"
 	"github.com/fluxstack/fluxstack/constructs/secret"
 	"github.com/fluxstack/fluxstack/constructs/value"
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/engine"
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/input/giturl"
-	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/secretvalue"
 )
 
 // access is how Flux logs in to a repository.
@@ -32,7 +32,7 @@ type access struct {
 	unregistered bool
 }
 
-func parseURL(b *cdk.Builder, field, text string) (giturl.URL, bool) {
+func parseURL(b *kit.Builder, field, text string) (giturl.URL, bool) {
 	url, err := giturl.Parse(text)
 	switch {
 	case text == "":
@@ -69,7 +69,7 @@ func (in *installation) addAccess(prefix, name string, repository Repository, ur
 			if !config.PrivateKey.IsZero() && in.followsSecrets() {
 				return access{secret: key.SecretName}
 			}
-			return access{secret: key.SecretName, fingerprint: cdk.UnitOf(key).Fingerprint, unregistered: unregistered}
+			return access{secret: key.SecretName, fingerprint: key.Fingerprint, unregistered: unregistered}
 		}
 	case repository.Credentials != nil:
 		result := in.addCredentials(prefix+"credentials", name, *repository.Credentials, url)
@@ -80,7 +80,7 @@ func (in *installation) addAccess(prefix, name string, repository Repository, ur
 }
 
 // placeKey puts a key where Flux reads it, and refuses a config that asks for another place.
-func placeKey(b *cdk.Builder, prefix string, config deploykey.Config, in *cluster.Cluster, url giturl.URL, namespace string) deploykey.Config {
+func placeKey(b *kit.Builder, prefix string, config deploykey.Config, in *cluster.Cluster, url giturl.URL, namespace string) deploykey.Config {
 	own, _ := giturl.Parse(config.URL)
 	if config.URL != "" && (own.SSHAddress() != url.SSHAddress() || own.Project() != url.Project()) {
 		b.Problems.Field(prefix+"deployKey.url", "is not the repository's, %s; leave it out", url)
@@ -95,11 +95,12 @@ func placeKey(b *cdk.Builder, prefix string, config deploykey.Config, in *cluste
 	return config
 }
 
-func addDeployKey(b *cdk.Builder, prefix, name string, config deploykey.Config) *deploykey.DeployKey {
+func addDeployKey(b *kit.Builder, prefix, name string, config deploykey.Config) *deploykey.DeployKey {
 	config.SecretName = cmp.Or(config.SecretName, name)
 	key, err := deploykey.New(b.Scope, "key-"+name, config)
-	if b.Problems.Add(prefix+"deployKey", err); err == nil {
-		b.WaitsFor = append(b.WaitsFor, cdk.UnitOf(key))
+	b.Problems.Add(prefix+"deployKey", err)
+	if err == nil {
+		b.WaitFor(key)
 	}
 	return key
 }
@@ -160,12 +161,12 @@ func (in *installation) addSecret(field, name string, config secret.Config) stri
 }
 
 // followsSecrets reports whether the engine itself prompts a sync object when a Secret that it needs changes.
-func (in *installation) followsSecrets() bool { return in.Cluster.Engine == engine.Native }
+func (in *installation) followsSecrets() bool { return in.Cluster.Engine == apply.Native }
 
 // revisionOf returns text that changes with the values of a Secret that addSecret made, if it made one.
 func (in *installation) revisionOf(name string) string {
 	if name == "" || in.followsSecrets() {
 		return ""
 	}
-	return engine.SecretRevision(in.Cluster.Name, kube.Secret.Named(in.namespace, name))
+	return apply.SecretRevision(in.Cluster.Name, kube.Secret.Named(in.namespace, name))
 }

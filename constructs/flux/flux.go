@@ -12,13 +12,13 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 
 	"github.com/fluxstack/fluxstack/constructs/deploykey"
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 )
 
 // Flux is Flux and all that it was told to sync. What depends on it waits for the first sync.
 type Flux struct {
-	cdk.Construct
+	kit.Construct
 	// Namespace is where Flux runs.
 	Namespace string
 	// DeployKeys holds the key of each SSH repository, by the repository's name.
@@ -32,7 +32,7 @@ const defaultTimeout = 5 * time.Minute
 
 // installation is one Flux being built.
 type installation struct {
-	*cdk.Builder
+	*kit.Builder
 	config    Config
 	namespace string
 	keys      map[string]*deploykey.DeployKey
@@ -46,33 +46,37 @@ func New(scope constructs.Construct, id string, config Config) (*Flux, error) {
 		config: config, namespace: cmp.Or(config.Release.Namespace, MainName),
 		keys: map[string]*deploykey.DeployKey{}, sources: map[string]source{},
 	}
-	spec := cdk.Spec{Kind: "flux", Config: &in.config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
-	c, err := cdk.Build(scope, id, spec, func(b *cdk.Builder) {
-		if in.Builder = b; config.Cluster == nil {
+	installed := &Flux{Namespace: in.namespace, DeployKeys: in.keys}
+	spec := kit.Spec{
+		Kind: "flux", Config: &in.config, Cluster: config.Cluster, Overrides: config.Overrides, Uninstall: config.Uninstall,
+	}
+	err := kit.Build(installed, scope, id, spec, func(b *kit.Builder) {
+		in.Builder = b
+		// The Secrets of logins need not wait, so the release and the keys are told one by one.
+		b.WaitFor(config.DependsOn...)
+		if config.Cluster == nil {
 			return
 		}
-		adoption := in.addAdoption()
+		in.addAdoption()
 		in.install()
 		in.sync()
-		if adoption != nil {
-			adoption.Keys = in.keySecrets()
-		}
-		if config.Uninstall {
-			b.Uninstall()
-		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &Flux{Construct: c, Namespace: in.namespace, DeployKeys: in.keys}, nil
+	return installed, nil
+}
+
+func (c Config) mainRepository() Repository {
+	return Repository{
+		URL: c.URL, Branch: c.Branch, Tag: c.Tag, Semver: c.Semver, Commit: c.Commit, Interval: c.Interval,
+		DeployKey: c.DeployKey, Credentials: c.Credentials, ExistingSecret: c.ExistingSecret, Insecure: c.Insecure,
+	}
 }
 
 func (in *installation) sync() {
 	config := in.config
-	main := Repository{
-		URL: config.URL, Branch: config.Branch, Tag: config.Tag, Semver: config.Semver, Commit: config.Commit, Interval: config.Interval,
-		DeployKey: config.DeployKey, Credentials: config.Credentials, ExistingSecret: config.ExistingSecret, Insecure: config.Insecure,
-	}
+	main := config.mainRepository()
 	if config.URL != "" || len(config.Repositories) == 0 {
 		in.addSource("", MainName, main)
 	} else if !reflect.ValueOf(main).IsZero() {

@@ -3,10 +3,10 @@ package flux
 import (
 	"regexp"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/giturl"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/problem"
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/input/giturl"
-	"github.com/fluxstack/fluxstack/internal/kube"
 )
 
 var (

@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/fluxstack/fluxstack/constructs/helmrelease"
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/problem"
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/engine"
-	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
-	"github.com/fluxstack/fluxstack/internal/kube"
 )
 
 // The published chart.
@@ -35,26 +35,25 @@ func (in *installation) install() {
 	release := in.config.Release.WithChart(ChartRepository, ChartName, ChartVersion)
 	release.Cluster, release.Name, release.Namespace = in.config.Cluster, cmp.Or(release.Name, "flux"), in.namespace
 	release.DependsOn = slices.Concat(release.DependsOn, in.config.DependsOn)
-	release.Adopt = release.Adopt || in.config.Adopt && in.Cluster.Engine == engine.Native
-	release.Defaults = yamldoc.Merge(in.chartValues(), release.Defaults)
-	if installed := addRelease(in.Builder, release, in.config.Teardown); installed != nil {
-		cdk.UnitOf(installed).Release.Serves = kube.GroupKind.FluxKind
-	}
+	release.Adopt = release.Adopt || in.config.Adopt && in.Cluster.Engine == apply.Native
+	release.Defaults = jsondata.Merge(in.chartValues(), release.Defaults)
+	release.Serves = kube.GroupKind.FluxKind
+	addRelease(in.Builder, release, in.config.Teardown)
 }
 
 // addRelease puts the namespace first, so that Secrets which the release needs can be there before it.
-func addRelease(b *cdk.Builder, config helmrelease.Config, teardown bool) *helmrelease.Release {
-	if cdk.OnByDefault(config.CreateNamespace) {
+func addRelease(b *kit.Builder, config helmrelease.Config, teardown bool) {
+	if kit.OnByDefault(config.CreateNamespace) {
 		body := kube.Map{"apiVersion": "v1", "kind": kube.Namespace.Kind, "metadata": map[string]any{"name": config.Namespace}}
-		b.Objects = append(b.Objects, &engine.Object{
-			Object: kube.NewObject(body, problem.Position{}), Implicit: true, Options: &engine.Options{Teardown: teardown, PinnedVersion: true},
+		b.AddObject(apply.Object{
+			Object: kube.NewObject(body, problem.Position{}), Implicit: true, Options: &apply.Options{Teardown: teardown, PinnedVersion: true},
 		})
 	}
 	release, err := helmrelease.New(b.Scope, "release", config)
-	if b.Problems.Add("release", err); err == nil {
-		b.WaitsFor = append(b.WaitsFor, cdk.UnitOf(release))
+	b.Problems.Add("release", err)
+	if err == nil {
+		b.WaitFor(release)
 	}
-	return release
 }
 
 func (in *installation) controllers() []Controller {

@@ -13,15 +13,15 @@ import (
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/engine"
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/input/giturl"
-	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/giturl"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 )
 
 // source is a repository's sync object, or nil when its config is at fault.
-type source = *engine.Object
+type source = *apply.Object
 
 var (
 	commitHash = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
@@ -46,13 +46,14 @@ func (in *installation) addSource(prefix, name string, repository Repository) {
 	if in.config.Wait != nil {
 		wait = *in.config.Wait
 	}
+	needs := []kube.ID{kube.Secret.Named(in.namespace, access.secret), kube.Secret.Named(in.namespace, access.caSecret)}
 	var object source
 	if url.Scheme == "oci" {
 		reference := &sourcev1.OCIRepositoryRef{Tag: repository.Tag, SemVer: repository.Semver, Digest: repository.Commit}
 		if *reference == (sourcev1.OCIRepositoryRef{}) {
 			reference.Tag = "latest"
 		}
-		object = in.addSyncObject(sourcev1.GroupVersion.WithKind(sourcev1.OCIRepositoryKind), name, access.fingerprint, wait, sourcev1.OCIRepositorySpec{
+		object = in.addSyncObject(sourcev1.GroupVersion.WithKind(sourcev1.OCIRepositoryKind), name, access.fingerprint, wait, needs, sourcev1.OCIRepositorySpec{
 			URL: url.String(), Reference: reference, Interval: interval, Insecure: repository.Insecure,
 			SecretRef: local(access.secret), CertSecretRef: local(access.caSecret), Provider: access.provider,
 		})
@@ -61,11 +62,10 @@ func (in *installation) addSource(prefix, name string, repository Repository) {
 		if *reference == (sourcev1.GitRepositoryRef{}) {
 			reference.Branch = "main"
 		}
-		object = in.addSyncObject(sourcev1.GroupVersion.WithKind(sourcev1.GitRepositoryKind), name, access.fingerprint, wait, sourcev1.GitRepositorySpec{
+		object = in.addSyncObject(sourcev1.GroupVersion.WithKind(sourcev1.GitRepositoryKind), name, access.fingerprint, wait, needs, sourcev1.GitRepositorySpec{
 			URL: url.String(), Reference: reference, Interval: interval, SecretRef: local(access.secret), Provider: access.provider,
 		})
 	}
-	object.Needs = []kube.ID{kube.Secret.Named(in.namespace, access.secret), kube.Secret.Named(in.namespace, access.caSecret)}
 	in.sources[name] = object
 }
 
@@ -105,7 +105,7 @@ func (in *installation) checkRevision(prefix string, repository Repository, url 
 }
 
 // folderInRepository checks a path, and returns it with no leading slash.
-func folderInRepository(b *cdk.Builder, field, given string) string {
+func folderInRepository(b *kit.Builder, field, given string) string {
 	folder := strings.TrimLeft(given, "/")
 	if strings.HasPrefix(path.Clean(folder)+"/", "../") {
 		b.Problems.Field(field, "%s leads out of the repository", given)

@@ -15,48 +15,50 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/constructs/problem"
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/engine"
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/provider/wire"
-	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 var (
-	syncOptions   = &engine.Options{PinnedVersion: true}
-	readyNow      = engine.Current(engine.ObservedGeneration, ` reason:\w+ status:True type:Ready]`)
-	promptHandled = wire.Wait{
-		Fields:     []wire.Field{{Path: "status.lastHandledReconcileAt", SameAs: "metadata.annotations." + meta.ReconcileRequestAnnotation}},
-		Conditions: []wire.Condition{{Type: meta.ReadyCondition, Status: "True"}},
+	syncOptions   = &apply.Options{PinnedVersion: true}
+	readyNow      = apply.Current(apply.ObservedGeneration, ` reason:\w+ status:True type:Ready]`)
+	promptHandled = apply.Wait{
+		Fields:     []apply.Field{{Path: "status.lastHandledReconcileAt", SameAs: "metadata.annotations." + meta.ReconcileRequestAnnotation}},
+		Conditions: []apply.Condition{{Type: meta.ReadyCondition, Status: "True"}},
 	}
 )
 
 // addSyncObject asks for a reconciliation whenever the spec or the inputs change, and waits for that very one.
 // Ready alone could be left over from before a new key or a new branch.
-func (in *installation) addSyncObject(kind schema.GroupVersionKind, name, inputs string, wait bool, spec any) *engine.Object {
+func (in *installation) addSyncObject(kind schema.GroupVersionKind, name, inputs string, wait bool, needs []kube.ID, spec any) *apply.Object {
 	specData := in.Map("", spec)
 	request := expr.Digest(expr.JSON([]any{specData, inputs}), 12)
 	body := kube.Map{
 		"apiVersion": kind.GroupVersion().String(), "kind": kind.Kind, "spec": specData,
 		"metadata": map[string]any{"name": name, "namespace": in.namespace, "annotations": map[string]any{meta.ReconcileRequestAnnotation: request}},
 	}
-	object := &engine.Object{
+	object := &apply.Object{
 		Object: kube.NewObject(body, problem.Position{}), Options: syncOptions, Adopt: in.config.Adopt,
 		Prompt: meta.ReconcileRequestAnnotation,
 		// "flux reconcile" writes it too.
 		IgnoreDrift: []string{"metadata.annotations." + meta.ReconcileRequestAnnotation},
 	}
+	object.Needs = needs
 	if wait {
 		// Each try makes a request of its own, so that Flux does not sit out its backoff.
 		request += "-" + expr.Ref("plantimestamp()")
-		object.WaitAnnotations = map[string]any{meta.ReconcileRequestAnnotation: request}
-		object.WaitFor.Fields = []tf.FieldMatch{{Key: "status.lastHandledReconcileAt", Value: request}, readyNow}
-		object.NativeWait = &promptHandled
+		object.Wait = promptHandled
+		object.RegistryWait = &apply.RegistryWait{
+			Annotations: map[string]any{meta.ReconcileRequestAnnotation: request},
+			Fields:      []tf.FieldMatch{{Key: "status.lastHandledReconcileAt", Value: request}, readyNow},
+		}
 		object.Timeout = cmp.Or(in.Duration("timeout", in.config.Timeout), defaultTimeout)
 	}
-	in.Objects = append(in.Objects, object)
+	in.AddObject(*object)
 	return object
 }
 
@@ -74,7 +76,7 @@ func (in *installation) addKustomization(prefix, name string, all map[string]Kus
 		Interval: metav1.Duration{Duration: cmp.Or(in.Duration(prefix+"interval", k.Interval), 10*time.Minute)},
 		// A first sync may fail on what is still starting, and the apply is waiting.
 		RetryInterval: &metav1.Duration{Duration: 30 * time.Second},
-		Prune:         cdk.OnByDefault(k.Prune), TargetNamespace: k.TargetNamespace, Wait: k.WaitForHealth,
+		Prune:         kit.OnByDefault(k.Prune), TargetNamespace: k.TargetNamespace, Wait: k.WaitForHealth,
 		Decryption: decryption, DeletionPolicy: kustomizev1.DeletionPolicyOrphan,
 	}
 	if in.config.Teardown {
@@ -95,7 +97,7 @@ func (in *installation) addKustomization(prefix, name string, all map[string]Kus
 	}
 	if from != nil {
 		spec.SourceRef = kustomizev1.CrossNamespaceSourceReference{Kind: from.Kind, Name: from.Name}
-		in.addSyncObject(kind, name, inputs+expr.JSON(from.Body["spec"]), from.WaitAnnotations != nil, spec).Needs = append(needs, from.ID)
+		in.addSyncObject(kind, name, inputs+expr.JSON(from.Body["spec"]), !from.Wait.IsZero(), append(needs, from.ID), spec)
 	}
 }
 

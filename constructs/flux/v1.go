@@ -12,8 +12,8 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/deploykey"
 	"github.com/fluxstack/fluxstack/constructs/helmrelease"
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
 )
 
 // V1Config describes Flux v1, which is at its end of life.
@@ -44,8 +44,9 @@ type V1Config struct {
 // NewV1 adds Flux v1. It reports no sync status, so the apply ends when its pod is ready.
 func NewV1(scope constructs.Construct, id string, config V1Config) (*Flux, error) {
 	installed := &Flux{Namespace: cmp.Or(config.Release.Namespace, "flux")}
-	var err error
-	installed.Construct, err = cdk.Build(scope, id, cdk.Spec{Kind: "flux", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn}, func(b *cdk.Builder) {
+	spec := kit.Spec{Kind: "flux", Config: &config, Cluster: config.Cluster, Uninstall: config.Uninstall}
+	err := kit.Build(installed, scope, id, spec, func(b *kit.Builder) {
+		b.WaitFor(config.DependsOn...)
 		url, ok := parseURL(b, "url", config.URL)
 		if !ok || config.Cluster == nil {
 			return
@@ -60,7 +61,7 @@ func NewV1(scope constructs.Construct, id string, config V1Config) (*Flux, error
 		release := config.Release.WithChart("https://charts.fluxcd.io", "flux", "1.13.3")
 		release.Cluster, release.Name, release.Namespace = config.Cluster, cmp.Or(release.Name, "flux"), installed.Namespace
 		release.DependsOn = slices.Concat(release.DependsOn, []cdktf.ITerraformDependable{key})
-		release.Defaults = yamldoc.Merge(map[string]any{
+		release.Defaults = jsondata.Merge(map[string]any{
 			"git": map[string]any{
 				"url": url.String(), "branch": cmp.Or(config.Branch, "main"), "path": v1Paths(b, config.Path), "secretName": key.SecretName,
 				"readonly": !keyConfig.Push, "pollInterval": cmp.Or(b.Duration("interval", config.Interval), 5*time.Minute).String(),
@@ -68,12 +69,9 @@ func NewV1(scope constructs.Construct, id string, config V1Config) (*Flux, error
 			"ssh":                   map[string]any{"known_hosts": key.KnownHosts},
 			"syncGarbageCollection": map[string]any{"enabled": config.GarbageCollection},
 			// Flux v1 reads its key once, so a new key needs a new pod.
-			"annotations": map[string]any{"fluxstack/deploy-key": cdk.UnitOf(key).Fingerprint},
+			"annotations": map[string]any{"fluxstack/deploy-key": key.Fingerprint},
 		}, release.Defaults)
 		addRelease(b, release, false)
-		if config.Uninstall {
-			b.Uninstall()
-		}
 	})
 	if err != nil {
 		return nil, err
@@ -82,7 +80,7 @@ func NewV1(scope constructs.Construct, id string, config V1Config) (*Flux, error
 }
 
 // v1Paths drops each folder's leading slash, on which the daemon exits.
-func v1Paths(b *cdk.Builder, list string) string {
+func v1Paths(b *kit.Builder, list string) string {
 	folders := strings.Split(list, ",")
 	for i, folder := range folders {
 		folders[i] = folderInRepository(b, "path", folder)

@@ -14,18 +14,18 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/internal/input/remote"
 	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
-	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 var credentialsInURL = regexp.MustCompile(`^\w+://[^/]*@`)
 
 const howToLogIn = "log in with `helm registry login`, or with `helm repo add NAME` and repository: alias:NAME"
 
-func locateChart(b *cdk.Builder, config Config, label string, block *tf.HelmRelease) {
+func locateChart(b *kit.Builder, config Config, label string, block *tf.HelmRelease) {
 	block.Repository, block.Chart, block.Version = config.Repository, config.Chart, config.Version
 	for _, field := range [][2]string{{"repository", config.Repository}, {"chart", config.Chart}} {
 		if credentialsInURL.MatchString(field[1]) && !expr.Deferred(field[1]) {
@@ -61,7 +61,7 @@ func locateChart(b *cdk.Builder, config Config, label string, block *tf.HelmRele
 }
 
 // copyChart puts a local chart in the stack's folder, which can then be applied on another machine.
-func copyChart(b *cdk.Builder, config Config, target string, block *tf.HelmRelease) (digest string, err error) {
+func copyChart(b *kit.Builder, config Config, target string, block *tf.HelmRelease) (digest string, err error) {
 	name, root := config.Chart, b.Path(config.Chart)
 	info, err := os.Stat(root)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -82,17 +82,19 @@ func copyChart(b *cdk.Builder, config Config, target string, block *tf.HelmRelea
 	if err := listing.visit("", nil); err != nil {
 		return "", err
 	}
-	hash, contents := sha256.New(), map[string][]byte{}
+	hash, contents := sha256.New(), chartFiles{}
 	for _, inner := range listing.files {
 		content, err := yamldoc.ReadBytes(path.Join(name, inner), filepath.Join(root, inner))
 		if err != nil {
 			return "", err
 		}
 		_, _ = fmt.Fprintf(hash, "%s\x00%x", inner, sha256.Sum256(content))
-		b.AddFile(path.Join(target, inner), tf.File{Content: content})
 		contents[inner] = content
 	}
-	return fmt.Sprintf("%x", hash.Sum(nil)[:12]), checkDependencies(config, contents)
+	if err := checkDependencies(config, contents); err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil)[:12]), addCopy(b, target, contents, block)
 }
 
 // maxChartEntries is far above what fits in a release. It ends a walk in which links lead to the same folders again and again.

@@ -4,23 +4,23 @@ package helmrelease
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
 	"github.com/fluxstack/fluxstack/constructs/cluster"
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/constructs/value"
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/engine"
-	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
-	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/plan"
-	"github.com/fluxstack/fluxstack/internal/provider/wire"
-	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 // Config describes a release.
@@ -65,12 +65,17 @@ type Config struct {
 
 	// Defaults are values below the files, for a construct that wraps a chart.
 	Defaults map[string]any `json:"-"`
+	// Serves reports whether the chart installs a kind. Objects of that kind then wait for the release.
+	Serves func(kube.GroupKind) bool `json:"-"`
 	// DependsOn comes before the release.
 	DependsOn []cdktf.ITerraformDependable `json:"-"`
 }
 
 // Release is an installed chart.
-type Release struct{ cdk.Construct }
+type Release struct {
+	kit.Construct
+	resource *tf.Resource
+}
 
 const history = 10
 
@@ -78,54 +83,54 @@ var releaseAddress = regexp.MustCompile(`^(module\.[\w-]+(\[.+\])?\.)*helm_relea
 
 // New adds a release.
 func New(scope constructs.Construct, id string, config Config) (*Release, error) {
-	spec := cdk.Spec{Kind: "helmrelease", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
-	c, err := cdk.Build(scope, id, spec, func(b *cdk.Builder) {
-		identity := wire.ReleaseKind.Named(cmp.Or(config.Namespace, kube.DefaultNamespace), cmp.Or(config.Name, id))
+	spec := kit.Spec{Kind: "helmrelease", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
+	installed := &Release{}
+	err := kit.Build(installed, scope, id, spec, func(b *kit.Builder) {
+		identity := kube.HelmRelease.Named(cmp.Or(config.Namespace, kube.DefaultNamespace), cmp.Or(config.Name, id))
 		b.Problems.Add("namespace", kube.CheckNamespace(identity.Namespace))
 		b.Problems.Add("name", kube.CheckName(identity.Name))
-		if len(identity.Name) > engine.MaxReleaseName {
-			b.Problems.Field("name", "%q is longer than Helm's limit of %d", identity.Name, engine.MaxReleaseName)
+		if len(identity.Name) > apply.MaxReleaseName {
+			b.Problems.Field("name", "%q is longer than Helm's limit of %d", identity.Name, apply.MaxReleaseName)
 		}
 		block := &tf.HelmRelease{
 			Name: identity.Name, Namespace: identity.Namespace, Values: values(b, config),
-			CreateNamespace: cdk.OnByDefault(config.CreateNamespace), Wait: cdk.OnByDefault(config.Wait), SkipHooks: !cdk.OnByDefault(config.Hooks),
+			CreateNamespace: kit.OnByDefault(config.CreateNamespace), Wait: kit.OnByDefault(config.Wait), SkipHooks: !kit.OnByDefault(config.Hooks),
 			Timeout: int(b.Duration("timeout", config.Timeout).Seconds()), Atomic: config.Atomic, RetryFailed: true, ResetValues: true, MaxHistory: history,
 			TakeOwnership: config.Adopt,
 		}
 		label := identity.Label(b.Cluster.Name)
 		locateChart(b, config, label, block)
-		if b.Problems == nil {
-			b.Problems.Add("chart", finishCopy(b, block))
-		}
 		for _, document := range block.Values {
 			if expr.Deferred(document) {
 				block.HideValues = 1
 			}
 		}
-		b.Release = &plan.Release{ID: identity, Resource: b.Add(label, block), CreatesNamespace: block.CreateNamespace}
-		b.Release.LeaveFields, b.Release.TakesOver = config.LeaveFields, config.TakeOver != ""
-		addSecretValues(b, label, config.SecretValues)
+		installed.resource = b.AddResource(label, block)
+		b.SetRelease(apply.Release{
+			Resource: installed.resource, Serves: config.Serves, LeaveFields: config.LeaveFields, TakesOver: config.TakeOver != "",
+			SecretValues: addSecretValues(b, label, config.SecretValues), SecretNames: slices.Sorted(maps.Keys(config.SecretValues)),
+		})
 		checkNativeSettings(b, config)
 		if config.TakeOver != "" {
 			if !releaseAddress.MatchString(config.TakeOver) {
 				b.Problems.Field("takeOver", "%q is not the address of a helm_release; `terraform state list` shows them", config.TakeOver)
 			}
-			b.Moves = append(b.Moves, tf.Move{From: config.TakeOver, To: b.Release.Resource.Address()})
+			b.Move(config.TakeOver, installed.resource)
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &Release{c}, nil
+	return installed, nil
 }
 
 // Attribute returns a token for an attribute of the helm_release, such as "metadata.app_version".
 func (r *Release) Attribute(name string) string {
-	return cdk.Token(r, cdk.UnitOf(r).Release.Resource.Address()+"."+name)
+	return kit.Token(r, r.resource.Attribute(name))
 }
 
 // values passes everything as documents. Helm's --set syntax would need escaping, and would retype values.
-func values(b *cdk.Builder, config Config) (documents []string) {
+func values(b *kit.Builder, config Config) (documents []string) {
 	add := func(data map[string]any) {
 		if len(data) > 0 {
 			documents = append(documents, expr.JSON(data))

@@ -6,18 +6,18 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/secretvalue"
 	"github.com/fluxstack/fluxstack/constructs/value"
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/engine"
-	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/provider/wire"
-	"github.com/fluxstack/fluxstack/internal/secretvalue"
 )
 
 var kindOrObject = regexp.MustCompile(`^[A-Z]\w*(/[^/ ]+)?$`)
 
 // checkNativeSettings checks the settings that take fluxstack's own provider.
-func checkNativeSettings(b *cdk.Builder, config Config) {
+func checkNativeSettings(b *kit.Builder, config Config) {
 	for _, key := range slices.Sorted(maps.Keys(config.LeaveFields)) {
 		if !kindOrObject.MatchString(key) {
 			b.Problems.Field("leaveFields."+key, "is neither a kind nor a kind and a name, such as Deployment/web")
@@ -27,7 +27,7 @@ func checkNativeSettings(b *cdk.Builder, config Config) {
 		b.Problems.Field("atomic", "does not go with adopt: if the apply failed, Helm would delete the objects that it had just taken")
 	}
 	refuseVariables(b, "values", config.Values)
-	if b.Cluster.Engine != engine.Kubectl {
+	if b.Cluster.Engine != apply.Kubectl {
 		return
 	}
 	given := map[string]bool{"adopt": config.Adopt, "leaveFields": config.LeaveFields != nil, "secretValues": config.SecretValues != nil}
@@ -39,7 +39,7 @@ func checkNativeSettings(b *cdk.Builder, config Config) {
 }
 
 // refuseVariables finds a variable that is written as under secretValues. The chart would get that very map.
-func refuseVariables(b *cdk.Builder, field string, data any) {
+func refuseVariables(b *kit.Builder, field string, data any) {
 	switch v := data.(type) {
 	case map[string]any:
 		if _, namesVariable := v["variable"].(string); namesVariable && len(v) == 1 && field != "values" {
@@ -56,19 +56,13 @@ func refuseVariables(b *cdk.Builder, field string, data any) {
 }
 
 // addSecretValues passes the values as those of a Secret are: by a private file, or an ephemeral variable.
-func addSecretValues(b *cdk.Builder, label string, values map[string]value.Value) {
+func addSecretValues(b *kit.Builder, label string, values map[string]value.Value) expr.Expr {
 	if len(values) == 0 {
-		return
+		return ""
 	}
 	data := map[string]any{}
-	b.Release.SecretNames = slices.Sorted(maps.Keys(values))
-	for _, name := range b.Release.SecretNames {
-		field := "secretValues." + name
-		if wire.ValuePath(name) == nil {
-			b.Problems.Field(field, `is not a path of keys, such as auth.apiKey; write a dot in a key as \. and use no list`)
-		}
-		data[name] = secretvalue.Resolve(b, field, values[name]).Base64
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		data[name] = secretvalue.Resolve(b, "secretValues."+name, values[name]).Base64
 	}
-	holder := &engine.Object{Object: kube.Object{Body: kube.Map{"data": data}}, Engine: engine.Native}
-	b.Release.SecretValues = engine.SecretValues(b.Document, label, holder)
+	return b.AddSecretValues(label, apply.Secret(kube.ID{}, data), true)
 }

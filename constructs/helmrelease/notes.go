@@ -15,8 +15,8 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 )
 
 // The helm provider keeps what a chart's notes print in state, and they often print a password. In our copy of a local
@@ -37,29 +37,20 @@ var (
 	subchartPath = regexp.MustCompile(`^(charts/[^/]+/)*charts/[^/]+\.tgz$`)
 )
 
-// finishCopy silences the notes of a local chart, and names its version. Without one, the helm provider plans the
-// installed version for a release that it has found in the cluster.
-func finishCopy(b *cdk.Builder, block *tf.HelmRelease) error {
-	root, isLocal := strings.CutPrefix(block.Chart, "./")
-	if !isLocal {
-		return nil
-	}
-	files, budget := chartFiles{}, int64(maxUnpackedBytes)
-	var err error
-	if archive, isArchive := b.Files[root]; isArchive {
-		files, archive.Content, err = silenceArchive(archive.Content, &budget)
-		b.Files[root] = archive
+// addCopy silences the notes of a local chart, and names its version. Without one, the helm provider plans the
+// installed version for a release that it has found in the cluster. An archive is the one file with no path.
+func addCopy(b *kit.Builder, target string, copied chartFiles, block *tf.HelmRelease) (err error) {
+	files, budget := copied, int64(maxUnpackedBytes)
+	if archive, isArchive := copied[""]; isArchive {
+		files, copied[""], err = silenceArchive(archive, &budget)
 	} else {
-		for name, file := range b.Files {
-			files[strings.TrimPrefix(name, root+"/")] = file.Content
-		}
 		err = files.silence(&budget)
-		for name, content := range files {
-			b.Files[root+"/"+name] = tf.File{Content: content}
-		}
 	}
 	if err != nil {
 		return err
+	}
+	for name, content := range copied {
+		b.AddFile(path.Join(target, name), content)
 	}
 	var metadata struct{ Version string }
 	if err := yaml.Unmarshal(files["Chart.yaml"], &metadata); err != nil {

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/internal/input/source"
-	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
-	"github.com/fluxstack/fluxstack/internal/kube"
 )
 
 // kustomize ends a generated ConfigMap's name with a hash of its content, so that a change restarts what reads it.
@@ -29,7 +29,7 @@ type generated struct {
 }
 
 // rehash renames the generated ConfigMaps that the variables changed, wherever the set names them.
-func rehash(b *cdk.Builder, found []*manifest, vars variables) {
+func rehash(b *kit.Builder, found []*manifest, vars variables) {
 	changed := map[string]generated{}
 	for _, m := range found {
 		g, err := vars.regenerate(m)
@@ -44,9 +44,9 @@ func rehash(b *cdk.Builder, found []*manifest, vars variables) {
 		body, deferred := map[string]any(m.Body), ""
 		for _, suffix := range slices.Sorted(maps.Keys(changed)) {
 			// With its hash in it, a name cannot be mistaken for other text.
-			if yamldoc.AnyString(body, func(text string) bool { return strings.Contains(text, suffix) }) {
+			if jsondata.AnyString(body, func(text string) bool { return strings.Contains(text, suffix) }) {
 				rename := strings.NewReplacer(suffix, changed[suffix].newSuffix).Replace
-				body, deferred = yamldoc.MapStrings(body, rename).(map[string]any), deferred+changed[suffix].deferred
+				body, deferred = jsondata.MapStrings(body, rename).(map[string]any), deferred+changed[suffix].deferred
 			}
 		}
 		m.Object = kube.NewObject(body, m.Position)

@@ -14,12 +14,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes/scheme"
 
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/problem"
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/input/source"
 	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
-	"github.com/fluxstack/fluxstack/internal/kube"
 )
 
 // manifest is an object, and the way back to its lines.
@@ -35,7 +35,7 @@ func (m *manifest) positionOf(path []string) problem.Position {
 	return m.locate()(slices.Concat(m.path, path)...)
 }
 
-func readSources(b *cdk.Builder, config Config) (documents []yamldoc.Document) {
+func readSources(b *kit.Builder, config Config) (documents []yamldoc.Document) {
 	if len(config.Sources) == 0 {
 		b.Problems.Field("sources", "is required; an empty set would plan to delete everything")
 	}
@@ -44,7 +44,7 @@ func readSources(b *cdk.Builder, config Config) (documents []yamldoc.Document) {
 			b.Problems.Field("exclude", "%s is not a valid glob", pattern)
 		}
 	}
-	finder := &source.Finder{Dir: b.Stack.Dir, Exclude: config.Exclude}
+	finder := &source.Finder{Dir: b.Dir(), Exclude: config.Exclude}
 	for i, s := range config.Sources {
 		field := "sources." + strconv.Itoa(i)
 		if b.Problems.ExactlyOne(field, map[string]bool{"path": s.Path != "" || s.FS != nil, "url": s.URL != "", "inline": s.Inline != "", "objects": s.Objects != nil}) {
@@ -56,7 +56,7 @@ func readSources(b *cdk.Builder, config Config) (documents []yamldoc.Document) {
 	return documents
 }
 
-func (s Source) read(b *cdk.Builder, finder *source.Finder, field string) (documents []yamldoc.Document, err error) {
+func (s Source) read(b *kit.Builder, finder *source.Finder, field string) (documents []yamldoc.Document, err error) {
 	name := fmt.Sprintf("%s (%s)", b.Label, field)
 	switch {
 	case s.FS != nil:
@@ -65,7 +65,7 @@ func (s Source) read(b *cdk.Builder, finder *source.Finder, field string) (docum
 		return finder.Disk(s.Path)
 	case s.URL != "":
 		var content []byte
-		if content, err = b.Stack.Remote.URL(s.URL); err == nil {
+		if content, err = b.Download(s.URL); err == nil {
 			documents, err = source.Parse(s.URL, content)
 		}
 	case s.Inline != "":
@@ -99,7 +99,7 @@ func withKind(body map[string]any, object any) map[string]any {
 }
 
 // manifests puts in the variables, and opens Lists.
-func manifests(b *cdk.Builder, documents []yamldoc.Document, vars variables) []*manifest {
+func manifests(b *kit.Builder, documents []yamldoc.Document, vars variables) []*manifest {
 	found := make([]*manifest, 0, len(documents))
 	for i := range documents {
 		document := &documents[i]
@@ -123,7 +123,7 @@ func manifests(b *cdk.Builder, documents []yamldoc.Document, vars variables) []*
 	return found
 }
 
-func open(b *cdk.Builder, found []*manifest, m *manifest, data any) []*manifest {
+func open(b *kit.Builder, found []*manifest, m *manifest, data any) []*manifest {
 	position := m.document.Position
 	if m.path != nil {
 		position = m.positionOf(nil)

@@ -7,16 +7,16 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/problem"
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
-	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/parallel"
 )
 
 // prepare filters, labels, edits and checks the objects, and returns those that are sound.
-func prepare(b *cdk.Builder, config Config, found []*manifest) []*manifest {
+func prepare(b *kit.Builder, config Config, found []*manifest) []*manifest {
 	found = filter(b, config, found)
 	common := b.Map("", map[string]map[string]string{"labels": config.Labels, "annotations": config.Annotations})
 	b.Problems.Add("", kube.CheckMetadata(kube.Map{"metadata": common}))
@@ -25,7 +25,7 @@ func prepare(b *cdk.Builder, config Config, found []*manifest) []*manifest {
 			// What is there but is no map is left for the checks to find.
 			mistyped := m.Body.Get("metadata", field) != nil && m.Body.Map("metadata", field) == nil
 			if added := kube.Map(common).Map(field); len(added) > 0 && !mistyped {
-				m.Body = m.Body.With(yamldoc.Merge(m.Body.Map("metadata", field), added), "metadata", field)
+				m.Body = m.Body.With(jsondata.Merge(m.Body.Map("metadata", field), added), "metadata", field)
 			}
 		}
 		if config.Edit != nil {
@@ -48,8 +48,8 @@ func prepare(b *cdk.Builder, config Config, found []*manifest) []*manifest {
 	return sound
 }
 
-func edit(b *cdk.Builder, m *manifest, change func(*unstructured.Unstructured) error) {
-	copied := &unstructured.Unstructured{Object: yamldoc.MapStrings(map[string]any(m.Body), func(s string) string { return s }).(map[string]any)}
+func edit(b *kit.Builder, m *manifest, change func(*unstructured.Unstructured) error) {
+	copied := &unstructured.Unstructured{Object: jsondata.MapStrings(map[string]any(m.Body), func(s string) string { return s }).(map[string]any)}
 	if err := change(copied); err != nil {
 		b.Problems = append(b.Problems, m.Problem("%v", err))
 	}
@@ -75,7 +75,7 @@ func (m *manifest) check(allowUnknown bool) (problems problem.List) {
 	return problems
 }
 
-func filter(b *cdk.Builder, config Config, found []*manifest) []*manifest {
+func filter(b *kit.Builder, config Config, found []*manifest) []*manifest {
 	matchedBy := func(field string, selectors []Selector) map[*manifest]bool {
 		matched := map[*manifest]bool{}
 		for i, selector := range selectors {

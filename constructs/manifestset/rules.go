@@ -8,10 +8,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/engine"
-	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 )
 
 func (s Selector) matches(o *kube.Object, setNamespace string) bool {
@@ -30,7 +29,7 @@ func (s Selector) matches(o *kube.Object, setNamespace string) bool {
 	return named
 }
 
-func applyRules(b *cdk.Builder, config Config) {
+func applyRules(b *kit.Builder, config Config, objects []apply.Object) {
 	// After a fault, the object that a rule is meant for may be missing.
 	complete := b.Problems == nil
 	for i, rule := range config.Rules {
@@ -38,7 +37,8 @@ func applyRules(b *cdk.Builder, config Config) {
 		wait, timeout := rule.waitFor(b, field), b.Duration(field+".timeout", rule.Timeout)
 		rule.checkEngine(b, field, engineOf(b, config))
 		matched, left := false, map[string]bool{}
-		for _, o := range b.Objects {
+		for n := range objects {
+			o := &objects[n]
 			if !rule.Match.matches(&o.Object, config.Namespace) {
 				continue
 			}
@@ -46,7 +46,8 @@ func applyRules(b *cdk.Builder, config Config) {
 			if rule.Wait != nil {
 				o.AwaitRollout = *rule.Wait
 			}
-			o.WaitFor = tf.WaitFor{Conditions: slices.Concat(o.WaitFor.Conditions, wait.Conditions), Fields: slices.Concat(o.WaitFor.Fields, wait.Fields)}
+			o.Wait.Conditions = append(o.Wait.Conditions, wait.Conditions...)
+			o.Wait.Fields = append(o.Wait.Fields, wait.Fields...)
 			o.Timeout, o.Keep, o.Adopt = cmp.Or(timeout, o.Timeout), o.Keep || rule.Keep, o.Adopt || rule.Adopt
 			o.Replace = o.Replace || rule.Replace
 			for _, leave := range rule.LeaveFields {
@@ -64,33 +65,33 @@ func applyRules(b *cdk.Builder, config Config) {
 	}
 }
 
-func (r Rule) checkEngine(b *cdk.Builder, field string, name engine.Name) {
-	if r.Adopt && name == engine.Native {
+func (r Rule) checkEngine(b *kit.Builder, field string, name apply.Engine) {
+	if r.Adopt && name == apply.Native {
 		b.Problems.Field(field+".adopt", "is for the registry engines; remove it, as engine native adopts every object")
 	}
-	if r.Replace && name != engine.Native {
+	if r.Replace && name != apply.Native {
 		b.Problems.Field(field+".replace", "needs engine native")
 	}
 }
 
 var conditionSyntax = regexp.MustCompile(`^([\w./-]+)(?:=(True|False|Unknown))?$`)
 
-func (r Rule) waitFor(b *cdk.Builder, field string) (wait tf.WaitFor) {
+func (r Rule) waitFor(b *kit.Builder, field string) (wait apply.Wait) {
 	for _, condition := range r.Conditions {
 		if match := conditionSyntax.FindStringSubmatch(condition); match != nil {
-			wait.Conditions = append(wait.Conditions, tf.StatusCondition{Type: match[1], Status: cmp.Or(match[2], "True")})
+			wait.Conditions = append(wait.Conditions, apply.Condition{Type: match[1], Status: cmp.Or(match[2], "True")})
 		} else {
 			b.Problems.Field(field+".conditions", "%q is neither a type, such as Ready, nor TYPE=True or TYPE=False", condition)
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(r.Fields)) {
-		wait.Fields = append(wait.Fields, tf.FieldMatch{Key: key, Value: r.Fields[key]})
+		wait.Fields = append(wait.Fields, apply.Field{Path: key, Value: r.Fields[key]})
 	}
 	return wait
 }
 
 // leaveField drops a field, so that server-side apply never claims it.
-func leaveField(o *engine.Object, fieldPath string) bool {
+func leaveField(o *apply.Object, fieldPath string) bool {
 	body, dropped := o.Body.Drop(fieldPath)
 	if !dropped || kube.NewObject(body, o.Position).ID != o.ID {
 		return false

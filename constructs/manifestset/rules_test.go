@@ -3,9 +3,9 @@ package manifestset_test
 import (
 	"testing"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
 	"github.com/fluxstack/fluxstack/constructs/manifestset"
 	"github.com/fluxstack/fluxstack/dev/testkit"
-	"github.com/fluxstack/fluxstack/internal/expr"
 )
 
 func TestLeftFieldsMayHoldDotsAndListItems(t *testing.T) {

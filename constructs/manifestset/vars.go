@@ -8,11 +8,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/constructs/problem"
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
-	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 // VarType is what a variable becomes where ${name} is a whole, unquoted value. Anywhere else it is text.
@@ -73,7 +74,7 @@ var (
 	reference = regexp.MustCompile(`\$?\$\{[\w.-]+\}`)
 )
 
-func declare(b *cdk.Builder, vars map[string]Var) variables {
+func declare(b *kit.Builder, vars map[string]Var) variables {
 	declared := variables{}
 	for _, name := range slices.Sorted(maps.Keys(vars)) {
 		v, field := vars[name], "vars."+name
@@ -84,21 +85,21 @@ func declare(b *cdk.Builder, vars map[string]Var) variables {
 		b.Problems.AtMostOne(field, map[string]bool{"text": v.Text != "", "variable": v.Variable != ""})
 		text, kind := v.Text, cmp.Or(v.Type, StringType)
 		if v.Variable != "" {
-			address, err := b.Variable(v.Variable, tf.Variable{Type: string(kind), Sensitive: v.Sensitive, NeedsValue: !v.AllowEmpty})
+			address, err := b.AddVariable(v.Variable, tf.Variable{Type: string(kind), Sensitive: v.Sensitive, NeedsValue: !v.AllowEmpty})
 			b.Problems.Add(field, err)
-			text = expr.Ref("%s", address)
+			text = address.Text()
 		}
 		declared[name] = &variable{text: text, whole: typed(b, field, text, kind)}
 	}
 	return declared
 }
 
-func typed(b *cdk.Builder, field, text string, kind VarType) any {
+func typed(b *kit.Builder, field, text string, kind VarType) any {
 	switch {
 	case kind == StringType:
 		return text
 	case expr.Deferred(text):
-		return expr.Value("to%s(%s)", kind, expr.Quote(text))
+		return expr.Value("to%s(%s)", expr.Expr(kind), expr.Quote(text))
 	case kind == BoolType && (text == "true" || text == "false"):
 		return text == "true"
 	}
@@ -110,7 +111,7 @@ func typed(b *cdk.Builder, field, text string, kind VarType) any {
 		b.Problems.Field(field, "%q is not a %s", text, kind)
 		return nil
 	}
-	return yamldoc.Number(number)
+	return jsondata.Number(number)
 }
 
 // substitute returns a copy of data with the variables put in. It works on parsed values, so no variable

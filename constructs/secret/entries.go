@@ -9,33 +9,33 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/secretvalue"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/constructs/value"
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/engine"
-	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/input/dotenv"
 	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
-	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/secretvalue"
-	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 // entries are a Secret's keys, from all its sources.
 type entries struct {
-	*cdk.Builder
+	*kit.Builder
 	base64 map[string]any
 	// fields says where each key came from.
 	fields map[string]string
 	// contents holds each value, or nil if synthesis cannot see it.
 	contents map[string][]byte
 	// variable is the address of the map variable, if there is one.
-	variable   string
+	variable   expr.Expr
 	secretType string
 	bytes      int
 	binaryKeys []string
 }
 
-func gather(b *cdk.Builder, config Config) *entries {
+func gather(b *kit.Builder, config Config) *entries {
 	e := &entries{Builder: b, base64: map[string]any{}, fields: map[string]string{}, contents: map[string][]byte{}}
 	for _, key := range slices.Sorted(maps.Keys(config.Data)) {
 		e.addValue("data."+key, key, config.Data[key])
@@ -51,7 +51,7 @@ func gather(b *cdk.Builder, config Config) *entries {
 	}
 	if config.MapVariable != "" {
 		var err error
-		e.variable, err = b.Variable(config.MapVariable, tf.Variable{Type: "map(string)", Sensitive: true, NeedsValue: !config.AllowEmpty})
+		e.variable, err = b.AddVariable(config.MapVariable, tf.Variable{Type: "map(string)", Sensitive: true, NeedsValue: !config.AllowEmpty})
 		b.Problems.Add("mapVariable", err)
 	}
 	if config.AllowEmpty && config.MapVariable == "" {
@@ -118,10 +118,10 @@ func (e *entries) addEnvFile(name string) {
 	}
 }
 
-func (e *entries) secret(id kube.ID) *engine.Object {
-	object := engine.NewSecret(id, e.base64)
+func (e *entries) secret(id kube.ID) apply.Object {
+	object := apply.Secret(id, e.base64)
 	if e.variable != "" {
-		object.MoreData = fmt.Sprintf("{for key, value in %s : key => base64encode(value)}", e.variable)
+		object.MoreData = expr.New("{for key, value in %s : key => base64encode(value)}", e.variable)
 	}
 	return object
 }

@@ -4,17 +4,17 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/engine"
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/secretvalue"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/secretvalue"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 )
 
 const rancherField = "rancherWithValuesInState"
 
-func throughRancher(b *cdk.Builder, config Config, id kube.ID, e *entries) {
+func throughRancher(b *kit.Builder, config Config, id kube.ID, e *entries) {
 	rancher := config.RancherWithValuesInState
 	b.Problems.ExactlyOne(rancherField, map[string]bool{"projectID": rancher.ProjectID != "", "clusterID": rancher.ClusterID != ""})
 	if config.Immutable {
@@ -26,7 +26,7 @@ func throughRancher(b *cdk.Builder, config Config, id kube.ID, e *entries) {
 		place = b.TreePath
 	}
 	label := kube.GroupKind{Group: place, Kind: id.Kind}.Named(config.Namespace, id.Name).Label("rancher")
-	values := engine.SecretValues(b.Document, label, e.secret(id))
+	values := b.AddSecretValues(label, e.secret(id), false)
 	meta := rancherProvider(b, rancher)
 
 	var block tf.Block
@@ -37,27 +37,27 @@ func throughRancher(b *cdk.Builder, config Config, id kube.ID, e *entries) {
 		}
 		block = &tf.RancherSecret{
 			Meta: meta, Name: id.Name, Project: rancher.ProjectID, Namespace: config.Namespace, Description: config.Description,
-			Data: expr.Value("%s", values), Labels: config.Labels, Annotations: config.Annotations,
+			Data: values.Value(), Labels: config.Labels, Annotations: config.Annotations,
 		}
 	} else {
 		if e.binaryKeys != nil {
 			b.Problems.Field(rancherField, "rancher2_secret_v2 takes only text, and %s is binary; use projectID", strings.Join(e.binaryKeys, ", "))
 		}
 		// The provider plans a new type as an update, which Kubernetes refuses.
-		newType := b.Add(label, &tf.Trigger{TriggersReplace: map[string]string{"type": cmp.Or(e.secretType, "Opaque")}})
+		newType := b.AddResource(label, &tf.Trigger{TriggersReplace: map[string]string{"type": cmp.Or(e.secretType, "Opaque")}})
 		meta.Lifecycle, after = &tf.Lifecycle{ReplaceTriggeredBy: []string{newType.Address()}}, []*tf.Resource{newType}
 		block = &tf.RancherSecretV2{
 			Meta: meta, Name: id.Name, Cluster: rancher.ClusterID, Namespace: id.Namespace, SecretType: e.secretType,
 			Data: expr.Value("{for key, value in %s : key => base64decode(value)}", values), Labels: config.Labels, Annotations: config.describedAnnotations(),
 		}
 	}
-	r := b.Add(label, block, after...)
-	if b.Cluster != nil && (config.Namespace != "" || rancher.ClusterID != "") {
-		b.Objects = append(b.Objects, &engine.Object{Object: kube.Object{ID: id}, Resource: r})
+	r := b.AddResource(label, block, after...)
+	if config.Cluster != nil && (config.Namespace != "" || rancher.ClusterID != "") {
+		b.AddObject(apply.Object{Object: kube.Object{ID: id}, Resource: r})
 	}
 }
 
-func rancherProvider(b *cdk.Builder, rancher *Rancher) tf.Meta {
+func rancherProvider(b *kit.Builder, rancher *Rancher) tf.Meta {
 	if rancher.APIURL == "" {
 		if !rancher.Token.IsZero() || !rancher.CA.IsZero() {
 			b.Problems.Field(rancherField+".apiURL", "is required with a token or a ca")
@@ -68,7 +68,7 @@ func rancherProvider(b *cdk.Builder, rancher *Rancher) tf.Meta {
 	if !expr.Deferred(rancher.APIURL) {
 		alias = "at_" + kube.Slug(strings.TrimPrefix(rancher.APIURL, "https://"), '_')
 	}
-	return tf.Meta{Provider: b.Declare(tf.Provider{Alias: alias, Config: tf.RancherProvider{
+	return tf.Meta{Provider: b.AddProvider(tf.Provider{Alias: alias, Config: tf.RancherProvider{
 		APIURL: rancher.APIURL,
 		Token:  secretvalue.Credential(b, rancherField+".token", rancher.Token),
 		CA:     secretvalue.PEM(b, rancherField+".ca", rancher.CA).Text,

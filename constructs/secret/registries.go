@@ -8,9 +8,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
 	"github.com/fluxstack/fluxstack/constructs/value"
-	"github.com/fluxstack/fluxstack/internal/engine"
-	"github.com/fluxstack/fluxstack/internal/expr"
 )
 
 // addRegistries makes one value of all the logins. If any part of it is deferred, Terraform joins the parts.
@@ -21,7 +20,7 @@ func (e *entries) addRegistries(registries map[string]Login) {
 		if expr.Deferred(host + username) {
 			password = e.setAside(i, password)
 		}
-		login := map[string]any{"username": username, "password": password, "auth": engine.Base64(username + ":" + password)}
+		login := map[string]any{"username": username, "password": password, "auth": expr.Base64(username + ":" + password)}
 		auths = append(auths, expr.StrictJSON(host)+":"+expr.StrictJSON(login))
 	}
 	if len(auths) == 0 {
@@ -40,5 +39,5 @@ func (e *entries) setAside(login int, text string) string {
 	if expr.Deferred(text) {
 		return text
 	}
-	return expr.Ref("sensitive(%s)", e.AddSecretFile(fmt.Sprintf("%s_%d.txt", e.Name, login), []byte(expr.Plain(text))))
+	return expr.Ref("sensitive(%s)", e.AddSecretFile(fmt.Sprintf("%s_%d.txt", e.UniqueName, login), []byte(expr.Plain(text))))
 }

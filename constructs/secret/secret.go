@@ -8,14 +8,13 @@ import (
 
 	"github.com/aws/constructs-go/constructs/v10"
 
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/engine"
-	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 )
 
 // Secret is a Secret. Workloads in the stack that read it wait for it.
 type Secret struct {
-	cdk.Construct
+	kit.Construct
 	// Name and Namespace are the Secret's.
 	Name, Namespace string
 }
@@ -23,11 +22,12 @@ type Secret struct {
 // New adds a Secret.
 func New(scope constructs.Construct, id string, config Config) (*Secret, error) {
 	identity := kube.Secret.Named(cmp.Or(config.Namespace, kube.DefaultNamespace), cmp.Or(config.Name, id))
-	spec := cdk.Spec{Kind: "secret", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
+	spec := kit.Spec{Kind: "secret", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
 	if config.RancherWithValuesInState != nil && config.Cluster == nil {
 		spec.Cluster = nil
 	}
-	c, err := cdk.Build(scope, id, spec, func(b *cdk.Builder) {
+	made := &Secret{Name: identity.Name, Namespace: identity.Namespace}
+	err := kit.Build(made, scope, id, spec, func(b *kit.Builder) {
 		b.Problems.Add("name", kube.CheckName(identity.Name))
 		b.Problems.Add("namespace", kube.CheckNamespace(identity.Namespace))
 		entries := gather(b, config)
@@ -44,12 +44,12 @@ func New(scope constructs.Construct, id string, config Config) (*Secret, error) 
 			object.Body["type"] = entries.secretType
 		}
 		b.Problems.Add("", kube.CheckMetadata(object.Body))
-		b.Objects = []*engine.Object{object}
+		b.AddObject(object)
 	})
 	if err != nil {
 		return nil, err
 	}
-	return &Secret{Construct: c, Name: identity.Name, Namespace: identity.Namespace}, nil
+	return made, nil
 }
 
 func (c Config) describedAnnotations() map[string]string {

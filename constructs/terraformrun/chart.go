@@ -8,10 +8,9 @@ import (
 
 	"sigs.k8s.io/yaml"
 
-	"github.com/fluxstack/fluxstack/internal/engine"
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
 )
 
 // chartTemplate encodes variables as variableEnvironment does. The objects come from a data file, so none of
@@ -64,7 +63,7 @@ func (r *run) writeChart() {
 	if values == nil {
 		values = map[string]any{}
 	}
-	if yamldoc.AnyString([]any{data, values}, expr.Deferred) {
+	if jsondata.AnyString([]any{data, values}, expr.Deferred) {
 		r.Problems.Field("chart", "cannot hold tokens, since Terraform never sees it")
 	}
 	schema := map[string]any{"type": "object", "required": []any{"variables"}, "properties": map[string]any{"variables": map[string]any{
@@ -72,12 +71,12 @@ func (r *run) writeChart() {
 	}}}
 	indented := func(data any) ([]byte, error) { return json.MarshalIndent(data, "", "  ") }
 	add := func(name string, encode func(any) ([]byte, error), data any) {
-		content, err := encode(yamldoc.MapStrings(data, expr.Plain))
+		content, err := encode(jsondata.MapStrings(data, expr.Plain))
 		r.Problems.Add("chart", err)
-		r.AddFile("helm/"+r.Name+"/"+name, tf.File{Content: content})
+		r.AddFile("helm/"+r.Name+"/"+name, content)
 	}
 	text := func(data any) ([]byte, error) { return fmt.Append(nil, data), nil }
-	add("Chart.yaml", yaml.Marshal, map[string]any{"apiVersion": "v2", "name": r.Name, "version": engine.ChartVersion})
+	add("Chart.yaml", yaml.Marshal, map[string]any{"apiVersion": "v2", "name": r.Name, "version": apply.ChartVersion})
 	add("values.yaml", yaml.Marshal, map[string]any{"variables": values})
 	add("values.schema.json", indented, schema)
 	add("run.json", indented, data)

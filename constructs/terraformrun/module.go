@@ -1,7 +1,6 @@
 package terraformrun
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -14,12 +13,11 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclparse"
 
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/problem"
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
-	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 // module is Terraform code, ready for the operator.
@@ -44,7 +42,7 @@ const jsonFile = "main.tf.json"
 // Over HTTPS, hosts take a token in place of the user. Terraform's own sources take a whole key as sshkey.
 var credentialsInURL = regexp.MustCompile(`://[^/@]*:[^/@]*@|https?://[^/@]+@|[?&]sshkey=`)
 
-func readModule(b *cdk.Builder, source Module) (m module) {
+func readModule(b *kit.Builder, source Module) (m module) {
 	if !b.Problems.ExactlyOne("module", map[string]bool{"inline": source.Inline != "", "folder": source.Folder != "", "git": source.Git != "", "stack": source.Stack != nil}) {
 		return m
 	}
@@ -87,7 +85,7 @@ func readModule(b *cdk.Builder, source Module) (m module) {
 	return m
 }
 
-func readFolder(b *cdk.Builder, folder string) (map[string]string, error) {
+func readFolder(b *kit.Builder, folder string) (map[string]string, error) {
 	entries, err := os.ReadDir(b.Path(folder))
 	if err != nil {
 		return nil, yamldoc.Named(folder, err)
@@ -116,20 +114,12 @@ func readFolder(b *cdk.Builder, folder string) (map[string]string, error) {
 	return files, problems.Err()
 }
 
-func synthesize(b *cdk.Builder, source Module) (map[string]string, error) {
-	tree, err := b.SynthesizeApart(source.Stack)
+func synthesize(b *kit.Builder, source Module) (map[string]string, error) {
+	text, err := b.SynthesizeModule(source.Stack)
 	if err != nil {
 		return nil, err
 	}
-	delete(tree, "//")
-	if settings, ok := tree["terraform"].(map[string]any); ok {
-		// The operator brings the backend.
-		delete(settings, "backend")
-		delete(settings, "cloud")
-	}
-	var text bytes.Buffer
-	err = tf.Write(&text, tree)
-	return map[string]string{jsonFile: expr.Literal(text.String())}, err
+	return map[string]string{jsonFile: expr.Literal(string(text))}, nil
 }
 
 var (

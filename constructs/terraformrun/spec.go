@@ -14,10 +14,10 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/problem"
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/kube"
 )
 
 // spec is the part of the operator's API that we write. A test applies it against the real CRD.
@@ -90,7 +90,7 @@ func (r *run) spec(variables []environmentVariable) spec {
 	if r.module.needsConfigMap() {
 		s.Module.ConfigMap = &corev1.LocalObjectReference{Name: r.moduleConfigMap()}
 	}
-	if cdk.OnByDefault(r.CleanDisk) {
+	if kit.OnByDefault(r.CleanDisk) {
 		s.Setup = &setup{CleanupDisk: true}
 	}
 	if r.Image != "" {

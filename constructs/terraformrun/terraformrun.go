@@ -10,17 +10,16 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 
 	"github.com/fluxstack/fluxstack/constructs/helmrelease"
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/constructs/problem"
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/engine"
-	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/provider/wire"
-	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 // Run is a Terraform object.
 type Run struct {
-	cdk.Construct
+	kit.Construct
 	// OutputsSecret names the Secret that takes the outputs, for a workload's envFrom.
 	OutputsSecret string
 }
@@ -33,8 +32,8 @@ const (
 var (
 	apiVersions = map[API]string{TerraformOperator: operatorGroup + "/v1beta1", Infrakube: "infrakube.galleybytes.com/v1"}
 	// The phase stays "completed" for a moment after a change, so the last stage must be this generation's too.
-	completed        = []tf.FieldMatch{{Key: "status.phase", Value: "completed"}, engine.Current(`stage:map\[generation:`, ` .*podType: .*state:complete\b`)}
-	completedExactly = wire.Wait{Fields: []wire.Field{
+	completed        = []tf.FieldMatch{{Key: "status.phase", Value: "completed"}, apply.Current(`stage:map\[generation:`, ` .*podType: .*state:complete\b`)}
+	completedExactly = apply.Wait{Fields: []apply.Field{
 		{Path: "status.stage.generation", SameAs: "metadata.generation"},
 		{Path: "status.stage.state", Value: "complete"},
 		{Path: "status.phase", Value: "completed"},
@@ -43,20 +42,21 @@ var (
 
 // run is one Run being built.
 type run struct {
-	*cdk.Builder
+	*kit.Builder
 	Config
 	module module
 }
 
 // New adds a run.
 func New(scope constructs.Construct, id string, config Config) (*Run, error) {
-	common := cdk.Spec{Kind: "terraformrun", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
+	common := kit.Spec{Kind: "terraformrun", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
 	if config.Chart {
 		common.Cluster = nil
 	}
 	config.Name, config.Namespace = cmp.Or(config.Name, id), cmp.Or(config.Namespace, kube.DefaultNamespace)
 	config.API = cmp.Or(config.API, TerraformOperator)
-	c, err := cdk.Build(scope, id, common, func(b *cdk.Builder) {
+	added := &Run{OutputsSecret: config.OutputsSecret}
+	err := kit.Build(added, scope, id, common, func(b *kit.Builder) {
 		r := &run{Builder: b, Config: config, module: readModule(b, config.Module)}
 		b.Problems.Add("name", kube.CheckNamespace(config.Name))
 		b.Problems.Add("namespace", kube.CheckNamespace(config.Namespace))
@@ -70,7 +70,7 @@ func New(scope constructs.Construct, id string, config Config) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Run{Construct: c, OutputsSecret: config.OutputsSecret}, nil
+	return added, nil
 }
 
 func (r *run) moduleConfigMap() string { return r.Name + "-module" }
@@ -87,8 +87,8 @@ func (r *run) bodies(variables []environmentVariable) (terraform, configMap kube
 
 func (r *run) addObjects() {
 	terraform, configMap := r.bodies(r.variableEnvironment(r.checkedVariables(true)))
-	options := &engine.Options{PinnedVersion: true}
-	object := &engine.Object{Object: kube.NewObject(terraform, problem.Position{}), Options: options}
+	options := &apply.Options{PinnedVersion: true}
+	object := apply.Object{Object: kube.NewObject(terraform, problem.Position{}), Options: options}
 	r.checkOwnState(object)
 	// What the run needs also outlives it, so the tasks that clear its finalizer can still start.
 	for _, name := range r.secretNames() {
@@ -96,35 +96,33 @@ func (r *run) addObjects() {
 	}
 	object.Needs = append(object.Needs, kube.ServiceAccount.Named(r.Namespace, r.ServiceAccount), kube.StorageClass.Named("", r.StorageClass))
 	if configMap != nil {
-		files := &engine.Object{Object: kube.NewObject(configMap, problem.Position{}), Options: options}
-		r.Objects, object.Needs = append(r.Objects, files), append(object.Needs, files.ID)
+		files := apply.Object{Object: kube.NewObject(configMap, problem.Position{}), Options: options}
+		r.AddObject(files)
+		object.Needs = append(object.Needs, files.ID)
 	}
 	if r.OutputsSecret != "" {
 		r.Problems.Add("outputsSecret", kube.CheckName(r.OutputsSecret))
 		object.Makes = []kube.ID{kube.Secret.Named(r.Namespace, r.OutputsSecret)}
 		// A Secret that the operator made would be deleted with the run, even under a renamed run that still fills it.
 		empty := kube.Map{"apiVersion": "v1", "kind": kube.Secret.Kind, "metadata": map[string]any{"name": r.OutputsSecret, "namespace": r.Namespace}}
-		r.Objects = append(r.Objects, &engine.Object{Object: kube.NewObject(empty, problem.Position{}), Options: options, Implicit: true})
+		r.AddObject(apply.Object{Object: kube.NewObject(empty, problem.Position{}), Options: options, Implicit: true})
 	}
 	// The outputs Secret exists, empty, from the start, and pods would not notice it being filled.
 	if r.Wait == nil && r.OutputsSecret != "" || r.Wait != nil && *r.Wait {
-		object.WaitFor.Fields, object.Timeout = completed, cmp.Or(r.Duration("timeout", r.Timeout), defaultTimeout)
-		object.NativeWait = &completedExactly
+		object.Timeout = cmp.Or(r.Duration("timeout", r.Timeout), defaultTimeout)
+		object.Wait, object.RegistryWait = completedExactly, &apply.RegistryWait{Fields: completed}
 	}
-	r.Objects = append(r.Objects, object)
+	r.AddObject(object)
 }
 
 // checkOwnState refuses two runs on one state, each of which would destroy what the other made.
-func (r *run) checkOwnState(object *engine.Object) {
+func (r *run) checkOwnState(object apply.Object) {
 	if r.Backend != "" {
 		return
 	}
-	for _, u := range r.Stack.Units {
-		for _, other := range u.Objects {
-			if u.Cluster == r.Unit.Cluster && other.Kind == object.Kind && other.ID != object.ID && other.Body.String("spec", "backend") == object.Body.String("spec", "backend") {
-				r.Problems.Field("stateSuffix", "gives the same state as %s, and each run would destroy what the other made", u.Label)
-			}
-		}
+	holder, taken := r.Claim("state " + r.Builder.Cluster.Name + " " + object.Body.String("spec", "backend"))
+	if taken {
+		r.Problems.Field("stateSuffix", "gives the same state as %s, and each run would destroy what the other made", holder)
 	}
 }
 
@@ -147,9 +145,6 @@ func (r *run) secretNames() []string {
 func NewOperator(scope constructs.Construct, id string, config helmrelease.Config) (*helmrelease.Release, error) {
 	config = config.WithChart("https://galleybytes.github.io/helm-charts", "terraform-operator", "0.7.3")
 	config.Name, config.Namespace = cmp.Or(config.Name, "terraform-operator"), cmp.Or(config.Namespace, "tf-system")
-	release, err := helmrelease.New(scope, id, config)
-	if err == nil {
-		cdk.UnitOf(release).Release.Serves = func(kind kube.GroupKind) bool { return strings.HasSuffix(kind.Group, ".galleybytes.com") }
-	}
-	return release, err
+	config.Serves = func(kind kube.GroupKind) bool { return strings.HasSuffix(kind.Group, ".galleybytes.com") }
+	return helmrelease.New(scope, id, config)
 }

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
 	"github.com/fluxstack/fluxstack/constructs/problem"
-	"github.com/fluxstack/fluxstack/internal/expr"
 )
 
 const variablePrefix = "TF_VAR_"

@@ -12,13 +12,14 @@ import (
 	"github.com/aws/jsii-runtime-go"
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
 	"github.com/fluxstack/fluxstack/constructs/problem"
 	_ "github.com/fluxstack/fluxstack/internal/cdk/quiet" // must run before jsii starts
 	"github.com/fluxstack/fluxstack/internal/delivery"
 	"github.com/fluxstack/fluxstack/internal/input/remote"
 	"github.com/fluxstack/fluxstack/internal/parallel"
 	"github.com/fluxstack/fluxstack/internal/plan"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
 
 // App is a cdktf App that writes to a draft folder, so that a failure leaves earlier output whole.
@@ -71,11 +72,11 @@ func NewApp(options AppOptions) (*App, error) {
 		app.stopWatching = app.removeDraftOnInterrupt()
 	}
 	if !options.IgnoresKubeconfig {
-		app.state.kubeconfigs = plan.KubeconfigsOfEnvironment()
+		app.state.kubeconfigs = apply.KubeconfigsOfEnvironment()
 	}
 	if err := Guard(func() error {
 		app.App = cdktf.NewApp(&cdktf.AppConfig{Outdir: &draft, StackTraces: new(false), Context: new(moduleContext(dir))})
-		apps[app.Node()] = app.state
+		app.state.attachTo(app.App)
 		return nil
 	}); err != nil {
 		app.Close()
@@ -93,8 +94,12 @@ func (a *App) Close() {
 	if a.stopWatching != nil {
 		a.stopWatching()
 	}
+	// jsii holds on to every construct for as long as the program runs.
 	for _, stack := range a.state.stacks {
-		*stack.model, stack.assembled, stack.encoded = plan.Stack{}, nil, nil
+		for _, n := range stack.nodes {
+			n.Declared = plan.Unit{}
+		}
+		stack.model, stack.assembled, stack.encoded = nil, nil, nil
 	}
 }
 
@@ -105,16 +110,24 @@ func Stop() { jsii.Close() }
 type Assembled struct {
 	Name string
 	*plan.Assembly
+	stack *Stack
 }
+
+// Units lists what each of the stack's constructs declares.
+func (a Assembled) Units() []*plan.Unit { return a.stack.model.Units }
+
+// Expression returns the Terraform expression for a cdktf token of the stack, once that is synthesized.
+func (a Assembled) Expression(token string) string { return a.stack.expressions[token] }
 
 // Assemble checks and orders every stack that holds our constructs.
 func (a *App) Assemble() ([]Assembled, error) {
 	var problems problem.List
 	var stacks []Assembled
-	a.state.linkStacks()
-	for i, err := range parallel.Map(a.state.stacks, (*stackState).assemble) {
+	a.state.modelled = false
+	a.state.buildModels()
+	for i, err := range parallel.Map(a.state.stacks, (*Stack).assemble) {
 		problems.Add("", err)
-		stacks = append(stacks, Assembled{Name: a.state.stacks[i].model.Name, Assembly: a.state.stacks[i].assembled})
+		stacks = append(stacks, Assembled{Name: a.state.stacks[i].Name, Assembly: a.state.stacks[i].assembled, stack: a.state.stacks[i]})
 	}
 	return stacks, problems.Err()
 }
@@ -188,7 +201,7 @@ func (a *App) moveDraft() error {
 
 func replaceEntries(from, to string) error {
 	entries, err := os.ReadDir(from)
-	err = errors.Join(err, os.MkdirAll(to, 0o755), tf.RemoveFiles(to))
+	err = errors.Join(err, os.MkdirAll(to, 0o755), tfdoc.RemoveFiles(to))
 	for _, entry := range entries {
 		if target := filepath.Join(to, entry.Name()); err == nil {
 			if entry.IsDir() {

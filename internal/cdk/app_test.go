@@ -9,11 +9,13 @@ import (
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/dev/constructtest"
 	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/internal/tfdoc"
 	"github.com/fluxstack/fluxstack/synthtest"
 )
 
@@ -46,7 +48,7 @@ func TestAFaultThatCdktfReportsHasNoStackTrace(t *testing.T) {
 
 func TestAConstructThatFailsLeavesNoProviderInItsCluster(t *testing.T) {
 	built := synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
-		_, err := cdk.Build(stack, "broken", cdk.Spec{Cluster: constructtest.Cluster(stack)}, func(b *cdk.Builder) {
+		err := kit.Build(&kit.Group{}, stack, "broken", kit.Spec{Cluster: constructtest.Cluster(stack)}, func(b *kit.Builder) {
 			b.Cluster.Keep[tf.Helm] = true
 			b.Problems.Field("url", "is wrong")
 		})
@@ -75,7 +77,7 @@ func TestALocalModuleIsCopiedIfCdktfJSONListsIt(t *testing.T) {
 	testkit.OK(t, addModule(stack))
 	constructtest.Must(app.Synth())
 	constructtest.Must(app.Publish())
-	tree := constructtest.Must(tf.Read(dir + "/out/stacks/dev/cdk.tf.json"))
+	tree := constructtest.Must(tfdoc.Read(dir + "/out/stacks/dev/cdk.tf.json"))
 	testkit.Equal(t, testkit.Read(t, filepath.Join(dir, "out/stacks/dev", kube.Map(tree).String("module", "db", "source"), "main.tf")), "# db")
 }
 

@@ -4,8 +4,8 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
-	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
-	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 )
 
 // Backend is a backend's type, or cloud, and its settings.
@@ -55,6 +55,6 @@ func (b *backend) write(terraform map[string]any) {
 	case backends.Get(b.Type, "path") != nil:
 		terraform["backend"] = map[string]any(backends)
 	case terraform["cloud"] == nil:
-		terraform["backend"] = yamldoc.Merge(map[string]any{b.Type: b.Settings}, backends)
+		terraform["backend"] = jsondata.Merge(map[string]any{b.Type: b.Settings}, backends)
 	}
 }

@@ -8,22 +8,23 @@ import (
 	"reflect"
 	"strconv"
 
-	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
-	"github.com/fluxstack/fluxstack/internal/kube"
 )
 
-// Map converts Go data in a config to decoded data.
-func (b *Builder) Map(field string, value any) map[string]any {
+// ToMap converts Go data in a config to decoded data.
+func ToMap(value any) (map[string]any, error) {
 	data, err := toData(reflect.ValueOf(value), 0)
-	b.Problems.Add(field, err)
 	fields, isMap := data.(map[string]any)
 	if text, _ := data.(string); expr.IsValue(text) {
-		b.Problems.Add(field, errMapToken)
-	} else if data != nil && !isMap {
-		b.Problems.Field(field, "must be a map or a struct, not a %T", value)
+		return nil, errMapToken
 	}
-	return fields
+	if data != nil && !isMap {
+		return nil, fmt.Errorf("must be a map or a struct, not a %T", value)
+	}
+	return fields, err
 }
 
 func toData(v reflect.Value, depth int) (any, error) {
@@ -113,9 +114,9 @@ func numberData(v reflect.Value) (any, error) {
 	case v.Kind() == reflect.Float32:
 		// Widened as it is, 0.1 would become 0.10000000149011612.
 		widened, err := strconv.ParseFloat(strconv.FormatFloat(v.Float(), 'g', -1, 32), 64)
-		return yamldoc.Number(widened), err
+		return jsondata.Number(widened), err
 	}
-	return yamldoc.Number(v.Float()), nil
+	return jsondata.Number(v.Float()), nil
 }
 
 // structData leaves the spelling of a value to encoding/json.

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
 	"github.com/fluxstack/fluxstack/dev/testkit"
-	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/expr"
 )
 
 type joined []string
@@ -30,7 +30,7 @@ func TestGoValuesAreSpelledAsEncodingJSONSpellsThem(t *testing.T) {
 	}
 	want, err := json.Marshal(values)
 	testkit.OK(t, err)
-	var b cdk.Builder
+	var b kit.Builder
 	testkit.Equal(t, expr.JSON(b.Map("values", values)), string(want))
 	testkit.OK(t, b.Problems.Err())
 }

@@ -25,7 +25,7 @@ func AddPlatforms(stack cdktf.TerraformStack, names []string) error {
 		return problems
 	}
 	return Guard(func() error {
-		state := stateOf(stack)
+		state := StackOf(stack)
 		state.delivery.Platforms = append(state.delivery.Platforms, platforms...)
 		return nil
 	})
@@ -35,7 +35,7 @@ func AddPlatforms(stack cdktf.TerraformStack, names []string) error {
 func (a *App) deliveries() (stacks []delivery.Stack) {
 	for _, state := range a.state.stacks {
 		stack := state.delivery
-		stack.Dir = filepath.Join(a.Outdir(), "stacks", state.model.Name)
+		stack.Dir = filepath.Join(a.Outdir(), "stacks", state.Name)
 		stacks = append(stacks, stack)
 	}
 	return stacks
@@ -45,7 +45,7 @@ func (a *App) deliveries() (stacks []delivery.Stack) {
 func (a *appState) isOurs() bool { return a.failures != nil }
 
 // deliverTo does for a stack of cdktf's own App what Publish and the summary do for ours.
-func (s *stackState) deliverTo(dir string) error {
+func (s *Stack) deliverTo(dir string) error {
 	s.delivery.Dir = dir
 	shipment, err := delivery.Prepare(s.delivery)
 	if err != nil {

@@ -23,13 +23,13 @@ const authorFile = ".fluxstack-author"
 
 // SetStackOrigin says where a project file declares a stack.
 func SetStackOrigin(stack cdktf.TerraformStack, origin problem.Position) {
-	stateOf(stack).origin = origin
+	StackOf(stack).origin = origin
 }
 
 func (a *appState) folderOf(stack string) string { return filepath.Join(a.outdir, "stacks", stack) }
 
 // author is the way from the stack's folder to its project file, or else the program's package.
-func (s *stackState) author() string {
+func (s *Stack) author() string {
 	if s.origin.File != "" {
 		return s.toProject() + "/" + filepath.Base(s.origin.File)
 	}
@@ -40,9 +40,9 @@ func (s *stackState) author() string {
 }
 
 // claimFolders names the author in the folders of stacks that were just written, and removes those of former stacks.
-func (a *appState) claimFolders(written ...*stackState) error {
+func (a *appState) claimFolders(written ...*Stack) error {
 	for _, s := range written {
-		if err := files.Write(filepath.Join(a.folderOf(s.model.Name), authorFile), []byte(s.author()+"\n"), files.Public); err != nil {
+		if err := files.Write(filepath.Join(a.folderOf(s.Name), authorFile), []byte(s.author()+"\n"), files.Public); err != nil {
 			return err
 		}
 	}
@@ -56,7 +56,7 @@ func (a *appState) authorOf(stack string) string {
 }
 
 func (a *appState) isAuthor(author string) bool {
-	return slices.ContainsFunc(a.stacks, func(s *stackState) bool { return s.author() == author })
+	return slices.ContainsFunc(a.stacks, func(s *Stack) bool { return s.author() == author })
 }
 
 // isGone reports whether neither the App nor another project in dir has a stack, as far as anything there tells.
@@ -101,7 +101,7 @@ func (a *appState) removeFormerStacks() (err error) {
 	folders, _ := os.ReadDir(filepath.Join(a.outdir, "stacks"))
 	for _, folder := range folders {
 		name := folder.Name()
-		if slices.ContainsFunc(a.stacks, func(s *stackState) bool { return s.model.Name == name }) {
+		if slices.ContainsFunc(a.stacks, func(s *Stack) bool { return s.Name == name }) {
 			continue
 		}
 		if a.isAuthor(a.authorOf(name)) && !a.hasStack(name) && !a.holdsState(name) {

@@ -10,21 +10,21 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
 	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/internal/files"
-	"github.com/fluxstack/fluxstack/internal/plan"
 )
 
 // statePath returns the file of a synthesized stack's state, or "" if that is remote.
-func (s *stackState) statePath() string {
+func (s *Stack) statePath() string {
 	location := s.delivery.Terraform.String("backend", "local", "path")
 	if inProject, found := strings.CutPrefix(location, s.toProject()+"/"); found {
-		return filepath.Join(s.model.Dir, inProject)
+		return filepath.Join(s.Dir, inProject)
 	}
 	if location == "" {
 		return ""
 	}
-	return files.Resolve(s.app.folderOf(s.model.Name), location)
+	return files.Resolve(s.app.folderOf(s.Name), location)
 }
 
 type stateResource struct{ Mode, Name, Provider string }
@@ -54,7 +54,7 @@ func exists(location string) bool {
 }
 
 // checkLocalState refuses a rename that would part a stack, or one of its clusters, from what its state holds.
-func (s *stackState) checkLocalState() error {
+func (s *Stack) checkLocalState() error {
 	var problems problem.List
 	switch location := s.statePath(); {
 	case location == "":
@@ -67,7 +67,7 @@ func (s *stackState) checkLocalState() error {
 }
 
 var (
-	clusterProvider = regexp.MustCompile(`^provider\["[^"]*/(` + strings.Join(plan.ClusterProviders, "|") + `)"\]\.(.+)$`)
+	clusterProvider = regexp.MustCompile(`^provider\["[^"]*/(` + strings.Join(apply.ClusterProviders(), "|") + `)"\]\.(.+)$`)
 	labelHash       = regexp.MustCompile(`_[0-9a-f]{10}$`)
 )
 
@@ -84,11 +84,11 @@ func (r stateResource) cluster() string {
 	return ""
 }
 
-func (s *stackState) checkClusterNames(resources []stateResource, problems *problem.List) {
+func (s *Stack) checkClusterNames(resources []stateResource, problems *problem.List) {
 	known := map[string]bool{"": true}
-	for _, u := range s.model.Units {
-		if u.Cluster != nil {
-			known[u.Cluster.Name] = true
+	for _, n := range s.nodes {
+		if n.Cluster != nil {
+			known[n.Cluster.Name] = true
 		}
 	}
 	for _, r := range resources {
@@ -96,23 +96,23 @@ func (s *stackState) checkClusterNames(resources []stateResource, problems *prob
 			known[name] = true
 			problems.At(s.origin, "the state of stack %s holds objects in a cluster named %s, which the stack no longer has; "+
 				"if you renamed that cluster, give it formerName: %[2]s; to delete its objects, keep it for one apply with nothing in it",
-				s.model.Name, name)
+				s.Name, name)
 		}
 	}
 }
 
 // checkStackName looks, for a stack with no state yet, for a state that has lost its stack.
-func (s *stackState) checkStackName(location string, problems *problem.List) {
-	own, err := filepath.Rel(s.model.Dir, location)
+func (s *Stack) checkStackName(location string, problems *problem.List) {
+	own, err := filepath.Rel(s.Dir, location)
 	if err != nil {
 		return
 	}
-	before, after := aroundName(filepath.ToSlash(own), s.model.Name)
-	for _, name := range stacksWithState(s.model.Dir, before, after) {
+	before, after := aroundName(filepath.ToSlash(own), s.Name)
+	for _, name := range stacksWithState(s.Dir, before, after) {
 		former := before + name + after
-		location := filepath.Join(s.model.Dir, former)
-		isInUse := slices.ContainsFunc(s.app.stacks, func(other *stackState) bool { return other.statePath() == location })
-		if isInUse || resourcesIn(location) == nil || !s.app.isGone(name, s.model.Dir) {
+		location := filepath.Join(s.Dir, former)
+		isInUse := slices.ContainsFunc(s.app.stacks, func(other *Stack) bool { return other.statePath() == location })
+		if isInUse || resourcesIn(location) == nil || !s.app.isGone(name, s.Dir) {
 			continue
 		}
 		var moves []string
@@ -122,7 +122,7 @@ func (s *stackState) checkStackName(location string, problems *problem.List) {
 			}
 		}
 		problems.At(s.origin, "the stack %s has no state yet, and %s holds the resources of a stack that is gone; "+
-			"if you renamed %s, run %s; if %[1]s is new, run `touch %[5]s`", s.model.Name, former, name, strings.Join(moves, " and "), own)
+			"if you renamed %s, run %s; if %[1]s is new, run `touch %[5]s`", s.Name, former, name, strings.Join(moves, " and "), own)
 	}
 }
 

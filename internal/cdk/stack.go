@@ -1,22 +1,27 @@
 package cdk
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/internal/delivery"
 	"github.com/fluxstack/fluxstack/internal/files"
 	"github.com/fluxstack/fluxstack/internal/input/remote"
 	"github.com/fluxstack/fluxstack/internal/plan"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
 
 // appState is our side of an App.
@@ -27,58 +32,79 @@ type appState struct {
 	outdir   string
 	lockMode remote.Mode
 	stores   map[string]*remote.Store
-	stacks   []*stackState
-	// linkedCount is how many of them there were when their dependencies were last read.
-	linkedCount int
+	stacks   []*Stack
+	// modelled says that each stack's model is up to date.
+	modelled bool
 	// failures gathers what goes wrong inside callbacks. It is nil for an App that is not ours.
 	failures *problem.List
 	// advised keeps an App that is not ours from repeating its advice for each stack.
 	advised     bool
-	kubeconfigs plan.Kubeconfigs
+	kubeconfigs apply.Kubeconfigs
 }
 
-// stackState is our side of a stack.
-type stackState struct {
+// Stack is our side of a stack.
+type Stack struct {
+	Name string
+	// Dir is what relative paths start from.
+	Dir    string
+	Remote *remote.Store
+	// InState holds the references of providers that state uses, each with what to say if nothing declares it.
+	InState map[string]problem.Problem
+
 	app   *appState
 	stack cdktf.TerraformStack
+	place constructs.Node
 	path  string
-	model *plan.Stack
 	// origin is empty unless a project file declares the stack.
 	origin problem.Position
 	// backend is nil unless the stack is from NewStack.
 	backend *backend
-	// misuse holds the faults of methods that return no error.
-	misuse problem.List
+	// nodes come in the order in which they were added. jsii gives the same constructs.Node on every call.
+	nodes  []*Node
+	nodeAt map[constructs.Node]*Node
 
+	model *plan.Stack
+	// faults are those found as the model was made.
+	faults    problem.List
 	assembled *plan.Assembly
-	encoded   *tf.Encoded
+	encoded   *tfdoc.Encoded
+	// expressions holds what each token stands for, once the stack is written.
+	expressions map[string]string
 	// delivery is what decides which builds of our provider the stack gets.
 	delivery delivery.Stack
 	// splicing is true while our synthesizer runs cdktf's.
 	splicing bool
 }
 
-// jsii allows one goroutine at a time, so these need no lock. A Node is the same value on every call.
-var (
-	apps   = map[constructs.Node]*appState{}
-	states = map[constructs.Node]*stackState{}
-)
+// stateKey is the type of the metadata in which an App carries our side of it.
+const stateKey = "fluxstack"
+
+func (a *appState) attachTo(app cdktf.App) { app.Node().AddMetadata(new(stateKey), a, nil) }
 
 func appOf(scope constructs.IConstruct) *appState {
 	app := cdktf.App_Of(scope)
-	key := app.Node()
-	if apps[key] == nil {
-		dir, _ := os.Getwd()
-		apps[key] = &appState{dir: dir, outdir: *app.Outdir(), kubeconfigs: plan.KubeconfigsOfEnvironment()}
+	for _, entry := range *app.Node().Metadata() {
+		if state, isOurs := entry.Data.(*appState); isOurs {
+			return state
+		}
 	}
-	return apps[key]
+	dir, _ := os.Getwd()
+	state := &appState{dir: dir, outdir: *app.Outdir(), kubeconfigs: apply.KubeconfigsOfEnvironment()}
+	state.attachTo(app)
+	return state
 }
 
 // KubeconfigsOf returns what the App of a scope takes for KUBECONFIG. A scope with no App is NewStack's to report.
-func KubeconfigsOf(scope constructs.Construct) (kubeconfigs plan.Kubeconfigs) {
-	_ = Guard(func() error { kubeconfigs = appOf(scope).kubeconfigs; return nil })
+func KubeconfigsOf(scope constructs.Construct) (kubeconfigs apply.Kubeconfigs) {
+	_ = Guard(func() error {
+		kubeconfigs = appOf(scope).kubeconfigs
+		return nil
+	})
 	return kubeconfigs
 }
+
+// Kubeconfigs returns what the stack's App takes for KUBECONFIG.
+func (s *Stack) Kubeconfigs() apply.Kubeconfigs { return s.app.kubeconfigs }
 
 func (a *appState) store(dir string) *remote.Store {
 	if a.stores == nil {
@@ -86,34 +112,44 @@ func (a *appState) store(dir string) *remote.Store {
 	}
 	if a.stores[dir] == nil {
 		a.stores[dir] = remote.NewStore(dir)
-		if a.lockMode != "" {
-			a.stores[dir].Mode = a.lockMode
-		}
+		a.stores[dir].Mode = cmp.Or(a.lockMode, a.stores[dir].Mode)
 	}
 	return a.stores[dir]
 }
 
-func stateOf(stack cdktf.TerraformStack) *stackState {
-	key := stack.Node()
-	if states[key] == nil {
-		app := appOf(stack)
-		state := &stackState{
-			app: app, stack: stack, path: *key.Path(),
-			model: &plan.Stack{Name: *key.Id(), Dir: app.dir, Remote: app.store(app.dir), Project: app.models},
-		}
-		state.model.Resolve = state.preview
-		state.model.Kubeconfigs = app.kubeconfigs
-		states[key], app.stacks = state, append(app.stacks, state)
-		state.hook()
+// StackOf returns our side of a stack.
+func StackOf(stack cdktf.TerraformStack) *Stack {
+	place := stack.Node()
+	if hook, isHooked := place.TryFindChild(new(fragmentID)).(*fragment); isHooked {
+		return hook.stack
 	}
-	return states[key]
+	app := appOf(stack)
+	s := &Stack{
+		Name: *place.Id(), Dir: app.dir, Remote: app.store(app.dir),
+		app: app, stack: stack, place: place, path: *place.Path(), nodeAt: map[constructs.Node]*Node{},
+	}
+	app.stacks = append(app.stacks, s)
+	s.changed()
+	s.hook()
+	return s
 }
 
+// changed says that the App must be planned again. One stack's plan depends on what the others declare.
+func (s *Stack) changed() { s.app.modelled = false }
+
+// pathOf returns a construct's path below the stack.
+func (s *Stack) pathOf(place constructs.Node) string {
+	return strings.TrimPrefix(strings.TrimPrefix(*place.Path(), s.path), "/")
+}
+
+// Nodes lists our constructs in the stack.
+func (s *Stack) Nodes() []*Node { return s.nodes }
+
 // toProject returns the way from the stack's folder to the project's.
-func (s *stackState) toProject() string {
-	way, err := files.Relative(filepath.Join(s.app.outdir, "stacks", s.model.Name), s.model.Dir)
+func (s *Stack) toProject() string {
+	way, err := files.Relative(s.app.folderOf(s.Name), s.Dir)
 	if err != nil {
-		return s.model.Dir // on another drive
+		return s.Dir // on another drive
 	}
 	return way
 }
@@ -123,30 +159,33 @@ func StateFile(stack string) string { return "terraform." + stack + ".tfstate" }
 
 // NewStack adds a stack whose paths start from dir, or with "" from the App's folder. backendAt takes the way
 // from the stack's folder to that one. Without it, the state is a file there.
-func NewStack(scope constructs.Construct, name, dir string, backendAt func(toProject string) Backend) (stack cdktf.TerraformStack, err error) {
+func NewStack(
+	scope constructs.Construct, name, dir string, backendAt func(toProject string) Backend,
+) (stack cdktf.TerraformStack, err error) {
 	err = Guard(func() error {
 		stack = cdktf.NewTerraformStack(scope, &name)
-		state := stateOf(stack)
+		s := StackOf(stack)
 		if dir != "" {
-			state.model.Dir, state.model.Remote = dir, state.app.store(dir)
+			s.Dir, s.Remote = dir, s.app.store(dir)
 		}
-		way := state.toProject()
-		state.backend = &backend{stack: stack, isDefault: backendAt == nil}
+		way := s.toProject()
+		s.backend = &backend{stack: stack, isDefault: backendAt == nil}
 		if backendAt != nil {
-			state.backend.Backend = backendAt(way)
+			s.backend.Backend = backendAt(way)
 		} else {
 			// cdktf's own default is an absolute path, which ties the output to one machine.
-			state.backend.Backend = Backend{"local", map[string]any{"path": way + "/" + StateFile(name), "workspace_dir": way + "/" + StateFile(name) + ".d"}}
+			file := way + "/" + StateFile(name)
+			s.backend.Backend = Backend{"local", map[string]any{"path": file, "workspace_dir": file + workspacesSuffix}}
 		}
-		cdktf.NewTerraformBackend_Override(state.backend, stack, new("@backend"), new("local"))
+		cdktf.NewTerraformBackend_Override(s.backend, stack, new("@backend"), new("local"))
 		return nil
 	})
 	return stack, err
 }
 
-// SynthesizeApart returns the Terraform JSON of a stack that fill builds in an App of its own.
-func (b *Builder) SynthesizeApart(fill func(cdktf.TerraformStack) error) (map[string]any, error) {
-	app, err := NewApp(AppOptions{Dir: b.Stack.Dir})
+// SynthesizeModule returns the Terraform JSON, with no backend, of a stack that fill builds in an App of its own.
+func SynthesizeModule(dir string, fill func(cdktf.TerraformStack) error) ([]byte, error) {
+	app, err := NewApp(AppOptions{Dir: dir})
 	if err != nil {
 		return nil, err
 	}
@@ -158,30 +197,36 @@ func (b *Builder) SynthesizeApart(fill func(cdktf.TerraformStack) error) (map[st
 	if _, err := app.Synth(); err != nil {
 		return nil, err
 	}
-	dir := filepath.Join(app.Draft, "stacks", name)
-	if entries, _ := os.ReadDir(dir); len(entries) > 1 {
+	folder := filepath.Join(app.Draft, "stacks", name)
+	if entries, _ := os.ReadDir(folder); len(entries) > 1 {
 		return nil, errors.New("the stack has assets or other files, which cannot travel with it")
 	}
-	return tf.Read(filepath.Join(dir, ConfigFile))
+	tree, err := tfdoc.Read(filepath.Join(folder, ConfigFile))
+	if err != nil {
+		return nil, err
+	}
+	var text bytes.Buffer
+	err = tfdoc.Write(&text, kube.Map(tree).Without("//").Without("terraform", "backend").Without("terraform", "cloud"))
+	return text.Bytes(), err
 }
-
-// ModelOf returns all that our constructs have put in a stack from NewStack.
-func ModelOf(stack cdktf.TerraformStack) *plan.Stack { return stateOf(stack).model }
 
 // DependOnStack makes cdktf deploy one stack after another, and lets objects move between them.
 func DependOnStack(stack, first cdktf.TerraformStack) error {
-	return Guard(func() error { stack.AddDependency(first); return nil })
+	return Guard(func() error {
+		stack.AddDependency(first)
+		return nil
+	})
 }
 
 // Reference returns what a resource's provider argument takes for a user's provider.
-func (b *Builder) Reference(provider cdktf.TerraformProvider) (name, reference string, err error) {
-	if isNil(provider) {
+func (s *Stack) Reference(provider cdktf.TerraformProvider) (name, reference string, err error) {
+	if IsNil(provider) {
 		return "", "", errors.New("holds nil")
 	}
 	name = *provider.TerraformResourceType()
 	// Terraform would make do with an empty provider of that name, which may reach another cluster.
-	if other := b.Construct.self().stack.otherStackOf(provider); other != "" {
-		return "", "", fmt.Errorf("the %s provider belongs to the stack %s; make one in this stack", name, other)
+	if other := provider.CdktfStack().Node(); other != s.place {
+		return "", "", fmt.Errorf("the %s provider belongs to the stack %s; make one in this stack", name, *other.Id())
 	}
 	if alias := provider.Alias(); alias != nil {
 		return name, name + "." + *alias, nil
@@ -189,36 +234,18 @@ func (b *Builder) Reference(provider cdktf.TerraformProvider) (name, reference s
 	return name, name, nil
 }
 
-// otherStackOf returns the name of an element's stack, unless that is this one.
-func (s *stackState) otherStackOf(element cdktf.TerraformElement) string {
-	if stack := element.CdktfStack().Node(); states[stack] != s {
-		return *stack.Id()
-	}
-	return ""
-}
-
-// Preview returns the Terraform template that text with tokens resolves to for now.
-func (b *Builder) Preview(text string) string { return b.Stack.Resolve(text) }
-
-// previewing keeps stacks that assemble side by side from calling jsii at once.
+// previewing keeps stacks that are planned side by side from calling jsii at once.
 var previewing sync.Mutex
 
-func (s *stackState) preview(text string) string {
+// Preview returns the Terraform template that text with tokens resolves to for now.
+func (s *Stack) Preview(text string) string {
 	previewing.Lock()
 	defer previewing.Unlock()
 	resolved, _ := json.Marshal(s.resolve([]string{text}))
 	return string(resolved)
 }
 
-func (a *appState) models() []*plan.Stack {
-	models := make([]*plan.Stack, len(a.stacks))
-	for i, stack := range a.stacks {
-		models[i] = stack.model
-	}
-	return models
-}
-
-func (s *stackState) resolve(tokens []string) []any {
+func (s *Stack) resolve(tokens []string) []any {
 	if len(tokens) == 0 {
 		return nil
 	}

@@ -13,11 +13,11 @@ import (
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
 	"github.com/fluxstack/fluxstack/constructs/problem"
-	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/files"
-	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
 
 // Our blocks never travel to Node: that would be slow, and cdktf rewrites text that looks like a template.
@@ -26,21 +26,24 @@ import (
 // ConfigFile is the name of a stack's Terraform JSON.
 const ConfigFile = "cdk.tf.json"
 
-func (s *stackState) hook() {
+const fragmentID = "@fluxstack"
+
+func (s *Stack) hook() {
 	s.stack.SetSynthesizer(&synthesizer{state: s, inner: s.stack.Synthesizer()})
-	element := &fragment{lazy: cdktf.Lazy_AnyValue(&producer{state: s}, nil)}
-	cdktf.NewTerraformElement_Override(element, s.stack, new("@fluxstack"), nil)
+	element := &fragment{stack: s, lazy: cdktf.Lazy_AnyValue(&producer{state: s}, nil)}
+	cdktf.NewTerraformElement_Override(element, s.stack, new(fragmentID), nil)
 }
 
 // fragment is how cdktf asks for our share when it prepares the stack, or renders it without a synthesizer.
 type fragment struct {
 	cdktf.TerraformElement
-	lazy cdktf.IResolvable
+	stack *Stack
+	lazy  cdktf.IResolvable
 }
 
 func (f *fragment) ToTerraform() any { return f.lazy }
 
-type producer struct{ state *stackState }
+type producer struct{ state *Stack }
 
 func (p *producer) Produce(context cdktf.IResolveContext) any {
 	s := p.state
@@ -54,7 +57,7 @@ func (p *producer) Produce(context cdktf.IResolveContext) any {
 	// cdktf.Testing.Synth comes this way.
 	var text bytes.Buffer
 	var tree map[string]any
-	must(tf.Write(&text, s.tree(nil)))
+	must(tfdoc.Write(&text, s.tree(nil)))
 	must(json.Unmarshal(text.Bytes(), &tree))
 	return tree
 }
@@ -68,9 +71,9 @@ func must(err error) {
 }
 
 // assemble calls jsii only through preview, so stacks may do it side by side.
-func (s *stackState) assemble() error {
-	if s.assembled != nil || s.misuse != nil {
-		return s.misuse.Err()
+func (s *Stack) assemble() error {
+	if s.assembled != nil || s.faults != nil {
+		return s.faults.Err()
 	}
 	assembled, err := s.model.Assemble()
 	if err == nil {
@@ -79,10 +82,8 @@ func (s *stackState) assemble() error {
 	return err
 }
 
-func (s *stackState) tokens() []string {
-	if s.app.linkedCount != len(s.app.stacks) {
-		s.app.linkStacks()
-	}
+func (s *Stack) tokens() []string {
+	s.app.buildModels()
 	must(s.assemble())
 	tokens := append([]string{}, s.encoded.Tokens...)
 	for _, u := range s.model.Units {
@@ -97,7 +98,7 @@ func (s *stackState) tokens() []string {
 
 var plainReference = regexp.MustCompile(`^\$\{([^{}]+)\}$`)
 
-func (s *stackState) tree(theirs map[string]any) map[string]any {
+func (s *Stack) tree(theirs map[string]any) map[string]any {
 	tokens := s.tokens()
 	expressions, rawLocals := map[string]string{}, map[string]any{}
 	for i, value := range s.resolve(tokens) {
@@ -109,18 +110,19 @@ func (s *stackState) tree(theirs map[string]any) map[string]any {
 		name := fmt.Sprintf("fluxstack_token_%d", len(rawLocals)+1)
 		expressions[tokens[i]], rawLocals[name] = "local."+name, value
 	}
+	s.expressions = expressions
 	locals := s.encoded.Locals
 	maps.Copy(locals, s.assembled.Gates())
-	if locals[tf.ProjectLocal] != nil {
-		locals[tf.ProjectLocal] = expr.Literal(s.toProject())
+	if locals[tfdoc.ProjectLocal] != nil {
+		locals[tfdoc.ProjectLocal] = expr.Literal(s.toProject())
 	}
 	tree := s.encoded.Tree(theirs, expressions)
 	if len(rawLocals) > 0 {
-		tree = yamldoc.Merge(tree, map[string]any{"locals": rawLocals})
+		tree = jsondata.Merge(tree, map[string]any{"locals": rawLocals})
 	}
 	for name := range s.encoded.Outputs {
 		// The cdktf CLI prints only the outputs listed here.
-		tree = yamldoc.Merge(tree, map[string]any{"//": map[string]any{"outputs": map[string]any{s.model.Name: map[string]any{name: name}}}})
+		tree = jsondata.Merge(tree, map[string]any{"//": map[string]any{"outputs": map[string]any{s.Name: map[string]any{name: name}}}})
 	}
 	if s.backend != nil {
 		s.backend.write(tree["terraform"].(map[string]any))
@@ -139,7 +141,7 @@ func (a *appState) fail(err error) {
 }
 
 type synthesizer struct {
-	state *stackState
+	state *Stack
 	inner cdktf.IStackSynthesizer
 }
 
@@ -152,17 +154,17 @@ func (z *synthesizer) Synthesize(session cdktf.ISynthesisSession) {
 	s.splicing = true
 	z.inner.Synthesize(session)
 	s.splicing = false
-	s.app.fail(s.splice(filepath.Join(*session.Outdir(), "stacks", s.model.Name)))
+	s.app.fail(s.splice(filepath.Join(*session.Outdir(), "stacks", s.Name)))
 }
 
-func (s *stackState) splice(dir string) error {
+func (s *Stack) splice(dir string) error {
 	path := filepath.Join(dir, ConfigFile)
-	theirs, err := tf.Read(path)
+	theirs, err := tfdoc.Read(path)
 	if err != nil {
 		return err
 	}
 	// Half a stack must never be left where Terraform would apply it.
-	if err := errors.Join(os.Remove(path), tf.RemoveFiles(dir)); err != nil {
+	if err := errors.Join(os.Remove(path), tfdoc.RemoveFiles(dir)); err != nil {
 		return err
 	}
 	tree := s.tree(theirs)
@@ -183,5 +185,5 @@ func (s *stackState) splice(dir string) error {
 			return err
 		}
 	}
-	return files.Stream(path, files.Public, func(out *os.File) error { return tf.Write(out, tree) })
+	return files.Stream(path, files.Public, func(out *os.File) error { return tfdoc.Write(out, tree) })
 }

@@ -7,10 +7,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/constructs/value"
-	"github.com/fluxstack/fluxstack/internal/expr"
 )
 
 // These are the top bits of the floats in which cdktf hides tokens.
@@ -22,7 +24,7 @@ var (
 )
 
 // wholeToken stands for a token of any type but string.
-func wholeToken(token any) string { return expr.Value("%s", *cdktf.Token_AsString(token, nil)) }
+func wholeToken(token any) string { return expr.Expr(*cdktf.Token_AsString(token, nil)).Value() }
 
 func holdsToken(text string, sign string) bool { return strings.Contains(text, sign+"{TfToken[") }
 
@@ -53,21 +55,23 @@ func settleText(text string) (string, error) {
 	}), nil
 }
 
-// settle replaces a config with a copy, so that the user may go on to change its lists and maps, and settles
-// its text. What it holds as any is left to Map.
-func (b *Builder) settle(config any) {
+// Settle replaces a config with a copy, so that the user may go on to change its lists and maps, and settles
+// its text. What it holds as any is left to ToMap.
+func Settle(config any) error {
 	if config == nil {
-		return
+		return nil
 	}
+	var problems problem.List
 	target := reflect.ValueOf(config).Elem()
 	target.Set(deepCopy("", target, 0, func(field string, v reflect.Value) (reflect.Value, bool) {
 		if v.Kind() == reflect.String {
 			text, err := settleText(v.String())
-			b.Problems.Add(field, err)
+			problems.Add(field, err)
 			return reflect.ValueOf(text), true
 		}
-		return v, v.Kind() == reflect.Interface || v.Type().Implements(reflect.TypeFor[Construct]())
+		return v, v.Kind() == reflect.Interface || v.Type().Implements(reflect.TypeFor[constructs.IConstruct]())
 	}))
+	return problems.Err()
 }
 
 // markTokens copies a struct for encoding/json, which would write a token that is an object as {}.

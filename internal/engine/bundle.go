@@ -8,17 +8,16 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/internal/parallel"
-	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 // Helm stores a release gzipped and in base64, in a Secret of at most 1 MiB. That leaves 768 KiB.
 const (
 	partBytes       = 660 << 10
 	loneObjectBytes = 750 << 10
-	// MaxParts is the most releases that one phase is split into.
-	MaxParts = 1024
 )
 
 func fits(items []item) bool {
@@ -73,7 +72,7 @@ func (p *placement) split(items []item, count int) [][]item {
 		if tooLarge < 0 {
 			return parts
 		}
-		if part := parts[tooLarge]; len(part) == 1 || count >= MaxParts {
+		if part := parts[tooLarge]; len(part) == 1 || count >= apply.MaxParts {
 			largest := slices.MaxFunc(part, func(a, b item) int { return len(a.json) - len(b.json) })
 			p.refuse(largest.Object, "is too large for a Helm release; use engine: kubectl or native")
 			return parts
@@ -116,9 +115,9 @@ func (p *placement) bundle(bundled, all []*Object) {
 	for _, name := range slices.Sorted(maps.Keys(bundles)) {
 		// The order of the phases after config is left to the edges between objects.
 		var earlier []*tf.Resource
-		for _, phase := range Phases {
+		for _, phase := range apply.Phases() {
 			placed := p.placePhase(group{bundle: name, phase: phase}, bundles[name][phase], earlier, inventory)
-			if releases = append(releases, placed...); placed != nil && (phase == basePhase || phase == configPhase) {
+			if releases = append(releases, placed...); placed != nil && (phase == apply.BasePhase || phase == apply.ConfigPhase) {
 				earlier = placed
 			}
 		}
@@ -147,7 +146,7 @@ func (p *placement) placePhase(g group, items []item, earlier []*tf.Resource, in
 		if part == nil {
 			continue
 		}
-		label, name := p.partLabel(g, i), ReleaseName(p.Stack, g.partName(i))
+		label, name := p.partLabel(g, i), apply.ReleaseName(p.Stack, g.partName(i))
 		block := p.release(label, withSpacers(name, part))
 		block.Name, block.RetryFailed = name, true
 		// A renamed stack would otherwise uninstall everything.

@@ -6,20 +6,17 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
-	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
+	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
-
-// ChartVersion is the version of every generated chart.
-const ChartVersion = "1.0.0"
 
 const (
 	// Helm loads no file over 5 MiB.
 	chartFileBytes = 2 << 20
-	// MaxReleaseName is the longest name that Helm takes.
-	MaxReleaseName = 53
 	// Helm needs the last release for its three-way merge, and the one before to recover from a failure.
 	releaseHistory = 2
 	defaultTimeout = 10 * time.Minute
@@ -35,25 +32,6 @@ const objectsTemplate = `{{- range $path, $_ := .Files.Glob "*.json" }}
 {{ . }}
 {{- end }}
 `
-
-// AddChart adds a chart to a document, and returns its path. templates are keyed by their path in the chart.
-func AddChart(document *tf.Document, folder, name string, templates map[string]string) string {
-	metadata := fmt.Sprintf("apiVersion: v2\nname: %s\nversion: %s\n", name, ChartVersion)
-	document.AddFile("charts/"+folder+"/Chart.yaml", tf.File{Content: []byte(metadata)})
-	for path, text := range templates {
-		document.AddFile("charts/"+folder+"/"+path, tf.File{Content: []byte(text)})
-	}
-	return "./" + tf.FilesDir + "/charts/" + folder
-}
-
-// ReleaseName joins words into a name that Helm takes. A long one ends in a hash, to stay distinct.
-func ReleaseName(words ...string) string {
-	name := strings.Trim(kube.Slug(strings.Join(words, "-"), '-'), "-")
-	if len(name) > MaxReleaseName {
-		name = name[:MaxReleaseName-9] + "-" + expr.Digest(name, 8)
-	}
-	return name
-}
 
 // item is an object as Helm gets it.
 type item struct {
@@ -84,9 +62,9 @@ func list(objects []string, keep bool) string {
 // files in the release, which may hold only 1 MiB.
 func (p *placement) release(label string, items []item) *tf.HelmRelease {
 	folder := label + "/charts/objects"
-	AddChart(p.document, folder, "objects", map[string]string{"templates/objects.yaml": objectsTemplate})
+	p.document.AddChart(folder, "objects", map[string]string{"templates/objects.yaml": objectsTemplate})
 	block := &tf.HelmRelease{
-		Chart: AddChart(p.document, label, "fluxstack", nil), Version: ChartVersion,
+		Chart: p.document.AddChart(label, "fluxstack", nil), Version: apply.ChartVersion,
 		Namespace: p.RecordNamespace, TakeOwnership: true, SkipValidation: true, MaxHistory: releaseHistory,
 	}
 	checksum := sha256.New()
@@ -106,7 +84,7 @@ func (p *placement) release(label string, items []item) *tf.HelmRelease {
 		if last := i == len(items)-1; batch != nil && (last || batchBytes > chartFileBytes || items[i+1].keep != it.keep) {
 			content := []byte(list(batch, it.keep))
 			checksum.Write(content)
-			p.document.AddFile(fmt.Sprintf("charts/%s/%05d.json", folder, fileCount), tf.File{Content: content, Secret: it.holdsValues()})
+			p.document.AddFile(fmt.Sprintf("charts/%s/%05d.json", folder, fileCount), tfdoc.File{Content: content, Secret: it.holdsValues()})
 			batch, batchBytes, fileCount = nil, 0, fileCount+1
 		}
 	}
@@ -125,7 +103,7 @@ func (p *placement) release(label string, items []item) *tf.HelmRelease {
 
 // ownRelease applies one object through a release of its own.
 func (p *placement) ownRelease(o *Object) *tf.HelmRelease {
-	if o.holdsValues() && yamldoc.AnyString(map[string]any(o.Body), expr.Deferred) {
+	if o.holdsValues() && jsondata.AnyString(map[string]any(o.Body), expr.Deferred) {
 		p.refuse(o, "a Secret with Terraform variables or tokens cannot be adopted, as their values would land in state; delete the live Secret instead")
 	}
 	if o.GroupKind == kube.Secret && blankKeys(o) != nil && !o.Keep {
@@ -153,7 +131,7 @@ func ownReleaseName(o *Object) string {
 	if o.deletesItself() {
 		name = name[:min(len(name), 30)]
 	}
-	return ReleaseName(o.Kind, name, fmt.Sprintf("%x", digest[:3]))
+	return apply.ReleaseName(o.Kind, name, fmt.Sprintf("%x", digest[:3]))
 }
 
 // runReleaseName makes a changed Job a new release, which runs again.

@@ -3,22 +3,23 @@ package engine
 import (
 	"slices"
 
-	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 )
 
 // FormerAddresses lists every other address that a registry engine may have given an object. Left in state, such an
 // address would delete the object while the new one creates it.
 func FormerAddresses(cluster string, o *Object) []string {
 	// Our own objects have one address on the registry engines.
-	if o.Options == nil || o.Options.PinnedVersion && o.Engine != Native {
+	if o.Options == nil || o.Options.PinnedVersion && o.Engine != apply.Native {
 		return nil
 	}
 	addresses := Addresses(cluster, o.ID)
 	if o.Keep {
 		addresses = append(addresses, addressOf(&tf.HelmRelease{}, cluster, o.ID))
 	}
-	if o.Engine == Native && (o.hasOwnWait() || o.awaited) {
+	if o.Engine == apply.Native && (o.hasOwnWait() || o.awaited) {
 		addresses = append(addresses, waiterAddress(cluster, o.ID))
 	}
 	if o.FormerID.Name != "" {

@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
+	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
 
 // Helm deletes an object that leaves a release, even if the stack now applies it some other way. The guard
@@ -89,12 +90,12 @@ func (p *placement) guard(in *inventory, releases []*tf.Resource, all []*Object)
 	in.All = strings.Join(hashes, " ")
 	p.listVersions(in, all)
 	content, _ := json.Marshal(in) // strings only
-	bundles, endangered := p.Cluster+"_bundles", p.Cluster+"_bundles_in_danger"
-	p.document.Locals[bundles] = expr.Value("jsondecode(file(%q))", p.document.AddFile(bundles+".json", tf.File{Content: content}))
-	p.document.Locals[endangered] = expr.Value(endangeredGroups, p.readRecord().Address(), "local."+bundles)
+	bundles, endangered := expr.Expr(p.Cluster+"_bundles"), expr.Expr(p.Cluster+"_bundles_in_danger")
+	p.document.Locals[string(bundles)] = expr.Value("jsondecode(file(%s))", expr.Quote(p.document.AddFile(string(bundles)+".json", tfdoc.File{Content: content})))
+	p.document.Locals[string(endangered)] = expr.Value(endangeredGroups, expr.Expr(p.readRecord().Address()), "local."+bundles)
 
 	// An apply may stop half way, so the record holds both what was about to be and what last was.
-	stage := func(name string) string {
+	stage := func(name expr.Expr) string {
 		if in.Versions == nil {
 			return expr.Value("{%s = jsonencode(local.%s.deletable)}", name, bundles)
 		}

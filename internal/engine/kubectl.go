@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
-	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 )
 
 // RevisionPrefix starts the key of an annotation that ends in a hash of the object.
@@ -89,7 +89,7 @@ func filledByOthers(o *Object) []string {
 // a plan. It follows neither lists nor keys with dots.
 func hiddenFields(o *Object, fields kube.Map, prefix string) (paths []string) {
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		if !o.hides(key) && !yamldoc.AnyString(fields[key], o.hides) {
+		if !o.hides(key) && !jsondata.AnyString(fields[key], o.hides) {
 			continue
 		}
 		switch {

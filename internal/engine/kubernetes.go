@@ -6,10 +6,11 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
-	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
+	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
 
 var listIndex = regexp.MustCompile(`\.(\d+)\b`)
@@ -18,12 +19,12 @@ func (p *placement) kubernetesManifest(o *Object) *tf.KubernetesManifest {
 	switch {
 	case p.Defined(o.GroupKind):
 		p.refuse(o, "engine kubernetes cannot plan a kind that the same stack installs; use engine: kubectl or native")
-	case yamldoc.AnyString(map[string]any(o.Body), func(s string) bool { return !norm.NFC.IsNormalString(s) }):
+	case jsondata.AnyString(map[string]any(o.Body), func(s string) bool { return !norm.NFC.IsNormalString(s) }):
 		p.refuse(o, "holds Unicode text that Terraform would normalize under engine kubernetes; use engine: kubectl or native")
-	case yamldoc.AnyString(map[string]any(o.Body), o.hides):
+	case jsondata.AnyString(map[string]any(o.Body), o.hides):
 		p.refuse(o, "holds a token or a sensitive variable, which engine kubernetes would print in plans; use engine: kubectl or native")
 	}
-	manifest, computed := withServerFields(o, kube.Canonical(&o.Object))
+	manifest, computed := withServerFields(o, kube.Canonical(&o.Object.Object))
 	block := &tf.KubernetesManifest{
 		// The provider fails when the server's answer differs from what it sent.
 		Manifest:     withTemplateMark(o, manifest),
@@ -47,7 +48,7 @@ func (p *placement) kubernetesManifest(o *Object) *tf.KubernetesManifest {
 		if o.Namespace != "" {
 			id += ",namespace=" + o.Namespace
 		}
-		p.document.Imports = append(p.document.Imports, tf.Import{To: addressOf(block, p.Cluster, o.ID), ID: id})
+		p.document.Imports = append(p.document.Imports, tfdoc.Import{To: addressOf(block, p.Cluster, o.ID), ID: id})
 	}
 	return block
 }
@@ -79,15 +80,15 @@ func withTemplateMark(o *Object, manifest kube.Map) kube.Map {
 }
 
 func (p *placement) manifestWait(o *Object) *tf.ManifestWait {
-	conditions := append(readyCondition(o), o.WaitFor.Conditions...)
+	conditions := append(readyCondition(o), o.registryWait().Conditions...)
 	switch {
-	case conditions != nil && o.WaitFor.Fields != nil:
+	case conditions != nil && o.registryWait().Fields != nil:
 		p.refuse(o, "engine kubernetes waits for conditions or for fields, not both; use engine: kubectl or native")
 	case conditions != nil:
 		return &tf.ManifestWait{Conditions: conditions}
-	case o.WaitFor.Fields != nil:
+	case o.registryWait().Fields != nil:
 		fields := map[string]string{}
-		for _, field := range o.WaitFor.Fields {
+		for _, field := range o.registryWait().Fields {
 			fields[field.Key] = "^" + quoteMeta(field.Value) + "$"
 		}
 		return &tf.ManifestWait{Fields: fields}

@@ -6,10 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/internal/provider/wire"
-	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 // Described is an object as the provider gets it.
@@ -36,7 +37,7 @@ func Describe(o *Object) Described {
 	text := expr.StrictJSON(map[string]any{"body": map[string]any(nativeBody(o)), "wait": waitData(nativeWait(o))})
 	if expr.Deferred(text) {
 		d.SlotMark = wire.SlotMark(text)
-		text = expr.WithSlots(text, func(encoded string) string {
+		text = expr.WithSlots(text, func(encoded expr.Expr) string {
 			// An ephemeral value would reach state through the plan's view of the object.
 			d.Values = append(d.Values, tf.SlotValue{JSON: expr.Value("ephemeralasnull(%s)", encoded), Sensitive: expr.Value("issensitive(%s)", encoded)})
 			return wire.Slot(d.SlotMark, len(d.Values)-1)
@@ -86,18 +87,15 @@ func standIns(o *Object) (paths []string) {
 }
 
 func nativeWait(o *Object) wire.Wait {
-	if o.NativeWait != nil {
-		return *o.NativeWait
-	}
 	wait := wire.Wait{Status: o.GroupKind == kube.Definition || rollsOut(o) || runsToReady(o)}
 	if o.GroupKind == kube.APIService && o.awaited {
 		wait.Conditions = []wire.Condition{{Type: "Available", Status: "True"}}
 	}
-	for _, condition := range o.WaitFor.Conditions {
+	for _, condition := range o.Wait.Conditions {
 		wait.Conditions = append(wait.Conditions, wire.Condition(condition))
 	}
-	for _, field := range o.WaitFor.Fields {
-		wait.Fields = append(wait.Fields, wire.Field{Path: field.Key, Value: field.Value})
+	for _, field := range o.Wait.Fields {
+		wait.Fields = append(wait.Fields, wire.Field(field))
 	}
 	return wait
 }
@@ -152,5 +150,5 @@ func (o *Object) Unadoptable() bool {
 // BundlePattern matches the names of a stack's releases of engine helm. A long name ends in a hash instead of a phase.
 func BundlePattern(stack string) string {
 	prefix := regexp.QuoteMeta(strings.Trim(kube.Slug(stack, '-'), "-"))
-	return "^" + prefix + "-(.*-(" + strings.Join(Phases, "|") + `)(-\d+of\d+)?|.{20,}-[0-9a-f]{8})$`
+	return "^" + prefix + "-(.*-(" + strings.Join(apply.Phases(), "|") + `)(-\d+of\d+)?|.{20,}-[0-9a-f]{8})$`
 }

@@ -5,15 +5,16 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/dev/testkit"
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 func describeBody(body kube.Map) Described {
-	return Describe(&Object{Object: kube.NewObject(body.With("one", "metadata", "name"), problem.Position{}), Options: &Options{}, Engine: Native})
+	return Describe(&Object{Object: apply.Object{Object: kube.NewObject(body.With("one", "metadata", "name"), problem.Position{}), Options: &apply.Options{}}, Engine: apply.Native})
 }
 
 func TestNoTextAroundASlotOrInItChangesAnythingElse(t *testing.T) {

@@ -4,82 +4,47 @@ package engine
 import (
 	"regexp"
 	"slices"
-	"time"
 
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/provider/wire"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 )
 
-// Name selects an engine.
-type Name string
-
-// The engines.
-const (
-	Native     Name = "native"
-	Kubectl    Name = "kubectl"
-	Helm       Name = "helm"
-	Kubernetes Name = "kubernetes"
-)
-
-// Options are what the objects of one construct share. The zero value applies with the cluster's engine.
-type Options struct {
-	Engine Name
-	// Namespace is for namespaced objects that name none.
-	Namespace string
-	// Scopes are those of kinds whose CRD is not in the stack.
-	Scopes map[kube.GroupKind]kube.Scope
-	// Teardown lets CRDs, Namespaces and volumes be deleted.
-	Teardown bool
-	// PinnedVersion says that the objects' apiVersion is ours, and does not change.
-	PinnedVersion bool
-
-	Bundle   string
-	MinParts map[string]int
-	HandOver bool
-}
-
-// Object is a manifest, and how to apply it.
+// Object is a declared object, and what has been found out about it.
 type Object struct {
-	kube.Object
-	Options *Options
+	apply.Object
 	// Engine is that of Options or else the cluster's. It is settled when the stack is assembled.
-	Engine Name
-	// AwaitRollout is for workloads.
-	AwaitRollout bool
-	WaitFor      tf.WaitFor
-	// NativeWait takes the place of WaitFor on engine native, which needs no patterns to compare two fields.
-	NativeWait *wire.Wait
-	// Prompt is the annotation with which engine native asks the object's controller to act.
-	Prompt  string
-	Timeout time.Duration
-	// WaitAnnotations are set by the waiter, to prompt a controller. They may differ in each plan.
-	WaitAnnotations map[string]any
-	// Keep leaves the object in the cluster when it leaves the stack.
-	Keep  bool
-	Adopt bool
-	// Replace lets engine native delete the object and make it again, when an immutable field changes.
-	Replace bool
-	// IfMissing has engine native create the object, and never change it.
-	IfMissing bool
-	// IgnoreDrift lists fields that others may change.
-	IgnoreDrift []string
-	// Implicit objects give way to a user's object of the same identity.
-	Implicit bool
+	Engine apply.Engine
 	// FormerID is the identity that the object may have had before its CRD came into the stack, or left it.
 	FormerID kube.ID
-	// Resource applies the object. Place sets it, unless a construct already has.
-	Resource *tf.Resource
 	// Waiter waits for the object, where Resource does not. Place sets it.
 	Waiter *tf.Resource
 
-	// MoreData is an expression for a map of further values of a Secret, in base64.
-	MoreData string
+	awaited, autoscaled bool
+	tier                int
+	sensitive           *regexp.Regexp
+}
 
-	awaited, autoscaled, writeOnly bool
-	tier                           int
-	sensitive                      *regexp.Regexp
+// registryWait is the object's own wait as the registry providers take it.
+func (o *Object) registryWait() (wait tf.WaitFor) {
+	if o.RegistryWait != nil {
+		return tf.WaitFor{Fields: o.RegistryWait.Fields}
+	}
+	for _, condition := range o.Wait.Conditions {
+		wait.Conditions = append(wait.Conditions, tf.StatusCondition(condition))
+	}
+	for _, field := range o.Wait.Fields {
+		wait.Fields = append(wait.Fields, tf.FieldMatch{Key: field.Path, Value: field.Value})
+	}
+	return wait
+}
+
+func (o *Object) waitAnnotations() map[string]any {
+	if o.RegistryWait == nil {
+		return nil
+	}
+	return o.RegistryWait.Annotations
 }
 
 // Kept reports whether the object stays in the cluster when it leaves the stack.
@@ -92,7 +57,7 @@ func (o *Object) hides(text string) bool {
 	}))
 }
 
-func (o *Object) hasOwnWait() bool { return o.WaitFor.Conditions != nil || o.WaitFor.Fields != nil }
+func (o *Object) hasOwnWait() bool { return !o.Wait.IsZero() }
 
 func (o *Object) deletesItself() bool {
 	return o.GroupKind == kube.Job && o.Body.Get("spec", "ttlSecondsAfterFinished") != nil
@@ -103,7 +68,7 @@ func (o *Object) holdsValues() bool {
 	if o.GroupKind != kube.Secret {
 		return false
 	}
-	if o.writeOnly {
+	if o.WriteOnly {
 		return true
 	}
 	for _, field := range []string{"data", "stringData"} {
@@ -137,22 +102,22 @@ const (
 
 func (o *Object) route() route {
 	switch {
-	case o.Engine == Native:
+	case o.Engine == apply.Native:
 		return viaNative
 	case o.holdsValues() && !o.Adopt:
 		return viaWriteOnlySecret
 	case o.holdsValues(), o.deletesItself():
 		// Helm keeps a Secret's values out of state, and does not miss a Job that is gone.
 		return viaOwnRelease
-	case o.Engine == Helm:
+	case o.Engine == apply.Helm:
 		return viaBundle
-	case o.Engine == Kubernetes && (o.HoldsOthers() || o.Keep):
+	case o.Engine == apply.Kubernetes && (o.HoldsOthers() || o.Keep):
 		// kubernetes_manifest cannot leave an object behind.
 		return viaOwnRelease
-	case o.Engine == Kubernetes && (o.GroupKind == kube.Secret || o.growsOnAdmission()):
+	case o.Engine == apply.Kubernetes && (o.GroupKind == kube.Secret || o.growsOnAdmission()):
 		// It also copies the live object to state, and fails if a list has grown.
 		return viaOwnRelease
-	case o.Engine == Kubernetes:
+	case o.Engine == apply.Kubernetes:
 		return viaKubernetes
 	}
 	return viaKubectl

@@ -4,21 +4,12 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 )
 
 // A bundle is a few releases, one for each phase. An object's phase follows from its kind alone, and its
 // part of a phase from its identity alone, so that editing a set moves nothing between releases.
-const (
-	basePhase        = "base"
-	configPhase      = "config"
-	credentialsPhase = "credentials"
-	workloadsPhase   = "workloads"
-	customPhase      = "custom"
-)
-
-// Phases lists the phases of a bundle.
-var Phases = []string{basePhase, configPhase, credentialsPhase, workloadsPhase, customPhase}
 
 // secretMakers are the API groups whose resources make the Secrets that workloads need. In one release with the
 // resources that need those workloads, neither could come first. Users' releases depend on this list.
@@ -29,15 +20,15 @@ var secretMakers = []string{"cert-manager.io", "external-secrets.io", "bitnami.c
 func phaseOf(kind kube.GroupKind) string {
 	switch {
 	case kind == kube.Namespace, kind == kube.Definition:
-		return basePhase
+		return apply.BasePhase
 	case slices.Contains(secretMakers, kind.Group):
-		return credentialsPhase
+		return apply.CredentialsPhase
 	case !kind.Builtin():
-		return customPhase
+		return apply.CustomPhase
 	case kind.RunsPods() && kind != kube.Pod, kind == kube.MutatingWebhooks, kind == kube.ValidatingWebhooks, kind == kube.APIService:
-		return workloadsPhase
+		return apply.WorkloadsPhase
 	}
-	return configPhase
+	return apply.ConfigPhase
 }
 
 // lateKinds go last in their release, after what they refer to or might block.

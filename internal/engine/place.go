@@ -3,10 +3,13 @@ package engine
 import (
 	"regexp"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/constructs/problem"
-	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/plan/order"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
 
 // fieldManager differs from kubectl's own, so that kubectl diff does not offer to remove our annotation.
@@ -29,18 +32,18 @@ type Target struct {
 
 type placement struct {
 	Target
-	document *tf.Document
+	document *tfdoc.Document
 	problems problem.List
 	record   *tf.Resource
 	// revisions holds each Secret's entry in the record, by the Secret's label.
-	revisions map[string]string
+	revisions map[string]expr.Expr
 	secrets   []*tf.Resource
 }
 
 // Place gives each object its resource. The document holds those, and all that they need. An object of engine
 // native gets one that only stands for its place in the order, until Describe has put it in a group.
-func Place(target Target, objects []*Object, found order.Result) (*tf.Document, error) {
-	p := &placement{Target: target, document: tf.NewDocument(), revisions: map[string]string{}}
+func Place(target Target, objects []*Object, found order.Result) (*tfdoc.Document, error) {
+	p := &placement{Target: target, document: tfdoc.New(), revisions: map[string]expr.Expr{}}
 	var bundled []*Object
 	for i, o := range objects {
 		o.awaited, o.autoscaled, o.tier, o.sensitive = found.Awaited[i], found.Autoscaled[i], found.Tiers[i], target.SensitiveVariables
@@ -66,7 +69,7 @@ func Place(target Target, objects []*Object, found order.Result) (*tf.Document, 
 	p.recordSecrets()
 	p.afterRecordNamespace(objects)
 	for _, o := range objects {
-		if o.Engine != Native {
+		if o.Engine != apply.Native {
 			p.document.Forgets = append(p.document.Forgets, FormerAddresses(p.Cluster, o)...)
 		}
 	}

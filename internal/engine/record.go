@@ -3,8 +3,8 @@ package engine
 import (
 	"slices"
 
-	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 )
 
 // The record is a Secret in which one apply leaves facts for the next plan, since Terraform lets no

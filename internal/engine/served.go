@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 )
 
 // Helm can neither upgrade nor uninstall a release that holds an apiVersion which the cluster no longer serves.
@@ -60,9 +60,9 @@ func servedBy(definition *Object) []string {
 }
 
 // stillServed takes the name of the local value that holds the inventory.
-func (p *placement) stillServed(bundles string) tf.Condition {
-	unserved := bundles + "_unserved"
-	p.document.Locals[unserved] = expr.Value(unservedVersions, p.readRecord().Address(), "local."+bundles)
+func (p *placement) stillServed(bundles expr.Expr) tf.Condition {
+	unserved := expr.Expr(bundles + "_unserved")
+	p.document.Locals[string(unserved)] = expr.Value(unservedVersions, expr.Expr(p.readRecord().Address()), "local."+bundles)
 	return tf.Condition{
 		Condition:    expr.Value("length(local.%s) == 0", unserved),
 		ErrorMessage: fmt.Sprintf(unservedMessage, expr.Ref(`join(", ", local.%s)`, unserved)),

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 )
 
 // In an update, kubernetes_manifest sends the old value of each field that the manifest leaves out, and expects it

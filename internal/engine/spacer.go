@@ -3,9 +3,10 @@ package engine
 import (
 	"fmt"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/problem"
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/kube"
 )
 
 // withSpacers puts an empty ConfigMap after each tier of aggregated roles that nothing else parts from the next.
@@ -18,7 +19,7 @@ func withSpacers(release string, items []item) []item {
 		if !it.keep && !expr.Deferred(it.json) {
 			if it.GroupKind == kube.ClusterRole && it.tier < tier {
 				body := kube.Map{"apiVersion": "v1", "kind": kube.ConfigMap.Kind}.With(fmt.Sprintf("%s-spacer-%d", release, tier), "metadata", "name")
-				spaced = append(spaced, newItem(&Object{Object: kube.NewObject(body, problem.Position{}), Options: &Options{}}))
+				spaced = append(spaced, newItem(&Object{Object: apply.Object{Object: kube.NewObject(body, problem.Position{}), Options: &apply.Options{}}}))
 			}
 			tier = it.tier
 		}

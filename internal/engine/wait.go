@@ -5,35 +5,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 )
 
 // The provider's own rollout wait reacts only to later changes, so it hangs on an object that has settled.
 // Its wait_for reads the present state, but can only match one field against a pattern. The patterns here
 // match Go's printed form of a map: sorted key:value pairs, with spaces between them.
 
-// wholeObject is the key for which the provider matches against all of the object.
-const wholeObject = "[0]"
-
 func matching(key, pattern string) tf.FieldMatch {
 	return tf.FieldMatch{Key: key, Value: pattern, ValueType: "regex"}
 }
 
-// Current matches once the number between lead and rest, in the status, is the object's generation. Patterns
-// cannot compare numbers, so it compares last digits.
-func Current(lead, rest string) tf.FieldMatch {
-	pairs := make([]string, 10)
-	for digit := range pairs {
-		pairs[digit] = fmt.Sprintf(`%d .*%s\d*%[1]d`, digit, lead)
-	}
-	return matching(wholeObject, `(?s) generation:\d*(`+strings.Join(pairs, "|")+`)`+rest)
-}
-
-// ObservedGeneration is the lead of the field of that name. State holds it ten times for each workload.
-const ObservedGeneration = "dGeneration:"
-
-var generationObserved = Current(ObservedGeneration, `\b`)
+var generationObserved = apply.Current(apply.ObservedGeneration, `\b`)
 
 // sameCount matches a status in which two counts agree in their last three digits, or the first is zero.
 func sameCount(first, second string) (matches []tf.FieldMatch) {
@@ -103,7 +88,7 @@ func readyCondition(o *Object) []tf.StatusCondition {
 }
 
 func waitFor(o *Object) *tf.WaitFor {
-	wait := tf.WaitFor{Conditions: slices.Concat(readyCondition(o), o.WaitFor.Conditions), Fields: o.WaitFor.Fields}
+	wait := tf.WaitFor{Conditions: slices.Concat(readyCondition(o), o.registryWait().Conditions), Fields: o.registryWait().Fields}
 	if rollsOut(o) {
 		wait.Fields = slices.Concat([]tf.FieldMatch{generationObserved}, rolloutFinished(o), wait.Fields)
 	}

@@ -8,9 +8,10 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
-	"github.com/fluxstack/fluxstack/internal/kube"
 )
 
 // finished matches as the provider does: against the printed form of the live object, decoded from JSON.
@@ -20,10 +21,10 @@ func finished(t *testing.T, kind kube.GroupKind, spec string, generation int, st
 	testkit.OK(t, err)
 	var live map[string]any
 	testkit.OK(t, yaml.Unmarshal([]byte(text), &live))
-	o := &Object{Object: kube.Object{ID: kind.Named("a", "web"), Body: documents[0].Data.(map[string]any)}, AwaitRollout: true}
+	o := &Object{Object: apply.Object{Object: kube.Object{ID: kind.Named("a", "web"), Body: documents[0].Data.(map[string]any)}, AwaitRollout: true}}
 	for _, field := range waitFor(o).Fields {
 		subject := live[field.Key]
-		if field.Key == wholeObject {
+		if field.Key == "[0]" {
 			subject = live
 		}
 		if !regexp.MustCompile(field.Value).MatchString(fmt.Sprintf("%v", subject)) {

@@ -1,9 +1,9 @@
 package engine
 
 import (
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 )
 
 // A first wait that fails or is interrupted taints its resource, and the next apply deletes what that resource
@@ -29,8 +29,8 @@ func waiter(o *Object, revision string) *tf.Resource {
 	if o.Namespace != "" {
 		metadata["namespace"] = o.Namespace
 	}
-	if o.WaitAnnotations != nil {
-		metadata["annotations"] = o.WaitAnnotations
+	if o.waitAnnotations() != nil {
+		metadata["annotations"] = o.waitAnnotations()
 	}
 	block := &tf.KubectlManifest{
 		Body:            expr.JSON(map[string]any{"apiVersion": o.Body["apiVersion"], "kind": o.Kind, "metadata": metadata}),
@@ -46,7 +46,7 @@ func waiter(o *Object, revision string) *tf.Resource {
 	applied.WaitFor, applied.Timeouts = nil, nil
 	// Only a failed creation stays in the plan, and the provider applies a timeout to creation alone.
 	block.Lifecycle = &tf.Lifecycle{ReplaceTriggeredBy: []string{o.Resource.Address()}}
-	if o.WaitAnnotations != nil {
+	if o.waitAnnotations() != nil {
 		block.Lifecycle.IgnoreChanges = []string{"yaml_body", "wait_for"}
 	}
 	return &tf.Resource{Name: o.Resource.Name + waiterSuffix, Block: block, After: []*tf.Resource{o.Resource}}

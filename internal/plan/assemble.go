@@ -7,12 +7,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/internal/engine"
-	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/plan/graph"
 	"github.com/fluxstack/fluxstack/internal/plan/order"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
 
 // Step is a resource or, with none, the point at which all of a unit is done. Each object of engine native is a
@@ -51,7 +53,7 @@ func (s *Step) lastAddress() string {
 	return s.last().Address()
 }
 
-func (s *Step) isNative() bool { return len(s.Objects) == 1 && s.Objects[0].Engine == engine.Native }
+func (s *Step) isNative() bool { return len(s.Objects) == 1 && s.Objects[0].Engine == apply.Native }
 
 // Address is how Terraform knows the step.
 func (s *Step) Address() string {
@@ -91,7 +93,7 @@ func (s *Step) String() string {
 
 // Assembly is a stack, checked and in order.
 type Assembly struct {
-	Document *tf.Document
+	Document *tfdoc.Document
 	// Steps come in an order in which Terraform could apply them.
 	Steps []*Step
 }
@@ -103,7 +105,7 @@ type edge struct {
 
 type assembler struct {
 	stack    *Stack
-	document *tf.Document
+	document *tfdoc.Document
 	steps    []*Step
 	stepOf   map[*tf.Resource]*Step
 	edges    []edge
@@ -116,7 +118,7 @@ type assembler struct {
 // Assemble checks what only the whole stack can show, and orders it.
 func (s *Stack) Assemble() (*Assembly, error) {
 	a := &assembler{
-		stack: s, document: tf.NewDocument(), stepOf: map[*tf.Resource]*Step{},
+		stack: s, document: tfdoc.New(), stepOf: map[*tf.Resource]*Step{},
 		members: map[*Cluster][]member{}, foreign: map[*Cluster]foreignObjects{},
 	}
 	var clusters []*Cluster
@@ -159,23 +161,23 @@ func (s *Stack) Assemble() (*Assembly, error) {
 }
 
 func (a *assembler) absorb(u *Unit) {
-	for name, variable := range u.Variables {
+	for name, variable := range u.Terraform.Variables {
 		if earlier, declared := a.document.Variables[name]; declared && earlier.Type != variable.Type {
 			a.problems = append(a.problems, u.problem("", fmt.Sprintf("uses the variable %s as a %s, and another construct as a %s", name, variable.Type, earlier.Type)))
 		}
 	}
-	for _, provider := range u.Providers {
+	for _, provider := range u.Terraform.Providers {
 		if slices.ContainsFunc(a.document.Providers, func(p tf.Provider) bool {
 			return p.Reference() == provider.Reference() && !reflect.DeepEqual(p.Config, provider.Config)
 		}) {
 			a.problems = append(a.problems, u.problem("", "configures the provider "+provider.Reference()+" differently from another construct; give both the same token"))
 		}
 	}
-	a.document.Absorb(u.Document)
-	for _, r := range u.Resources {
+	a.document.Absorb(u.Terraform)
+	for _, r := range u.Terraform.Resources {
 		a.addResource(r, u.Cluster).Units = []*Unit{u}
 	}
-	if u.Release != nil && u.Cluster.Engine == engine.Native {
+	if u.Release != nil && u.Cluster.Engine == apply.Native {
 		a.guardRelease(u, a.stepOf[u.Release.Resource])
 	}
 }
@@ -201,13 +203,13 @@ func (a *assembler) link(from, to *tf.Resource, required bool) {
 func (a *assembler) assembleCluster(cluster *Cluster, units []*Unit) {
 	releases := a.releasesOf(units)
 	members, defined := a.identify(units)
-	if cluster.Engine == engine.Native {
+	if cluster.Engine == apply.Native {
 		members = append(members, earlyNamespaces(cluster, releases, members)...)
 	}
 	a.members[cluster], a.foreign[cluster] = members, a.elsewhere(cluster, members)
 	objects, manifests := make([]*engine.Object, len(members)), make([]*kube.Object, len(members))
 	for i, m := range members {
-		objects[i], manifests[i] = m.Object, &m.Object.Object
+		objects[i], manifests[i] = m.Object, &m.Object.Object.Object
 	}
 	found, err := order.Infer(manifests)
 	a.problems.Add("", err)
@@ -215,7 +217,7 @@ func (a *assembler) assembleCluster(cluster *Cluster, units []*Unit) {
 		return
 	}
 	placed, err := engine.Place(engine.Target{
-		Stack: a.stack.Name, Cluster: cluster.Name, RecordNamespace: cluster.RecordNamespace, GuardBundles: cluster.Keep[KeepBundles],
+		Stack: a.stack.Name, Cluster: cluster.Name, RecordNamespace: cluster.RecordNamespace, GuardBundles: cluster.Keep[apply.KeepBundles],
 		SensitiveVariables: a.sensitiveVariables(), Elsewhere: a.foreign[cluster].linked,
 		Defined: func(kind kube.GroupKind) bool { return defined[kind] != "" || serving(releases, kind) != nil },
 	}, objects, found)
@@ -225,7 +227,7 @@ func (a *assembler) assembleCluster(cluster *Cluster, units []*Unit) {
 		a.addResource(r, cluster)
 	}
 	for _, m := range members {
-		if m.Engine == engine.Native {
+		if m.Engine == apply.Native {
 			a.addStep(m.Resource, cluster)
 		}
 		step := a.stepOf[m.Resource]

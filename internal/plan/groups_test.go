@@ -9,27 +9,28 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/dev/testkit"
-	"github.com/fluxstack/fluxstack/internal/engine"
-	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/plan/graph"
 	"github.com/fluxstack/fluxstack/internal/provider/wire"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
 
 // emptyStack has a cluster, which is its first unit.
 func emptyStack() *Stack {
 	stack := &Stack{Name: "dev"}
-	stack.Project = func() []*Stack { return []*Stack{stack} }
-	cluster := &Cluster{Name: "main", Engine: engine.Native, RecordNamespace: kube.DefaultNamespace, Providers: map[string]tf.Provider{tf.Native: {Alias: "main", Config: tf.NativeProvider{}}}}
-	cluster.Unit = &Unit{Document: tf.NewDocument(), Stack: stack, Name: "cluster", Cluster: cluster}
+	stack.Project = []*Stack{stack}
+	cluster := &Cluster{Cluster: apply.Cluster{Name: "main", Engine: apply.Native, RecordNamespace: kube.DefaultNamespace, Providers: map[string]tf.Provider{tf.Native: {Alias: "main", Config: tf.NativeProvider{}}}}}
+	cluster.Unit = &Unit{Terraform: tfdoc.New(), Stack: stack, Name: "cluster", Cluster: cluster}
 	stack.Units = []*Unit{cluster.Unit}
 	return stack
 }
 
 func addUnit(stack *Stack, name string) *Unit {
-	u := &Unit{Document: tf.NewDocument(), Stack: stack, Name: name, Cluster: stack.Units[0].Cluster}
+	u := &Unit{Terraform: tfdoc.New(), Stack: stack, Name: name, Cluster: stack.Units[0].Cluster}
 	stack.Units = append(stack.Units, u)
 	return u
 }
@@ -46,10 +47,10 @@ func randomStack(random *rand.Rand, unitPrefix string) *Stack {
 			}
 		}
 		if i > 0 && random.IntN(3) == 0 {
-			u.Add(name, &tf.Trigger{})
+			u.Terraform.Add(name, &tf.Trigger{})
 		} else {
 			body := kube.Map{"apiVersion": "v1", "kind": "ConfigMap"}.With(name, "metadata", "name")
-			u.Objects = []*engine.Object{{Object: kube.NewObject(body, problem.Position{}), Options: &engine.Options{}}}
+			u.Objects = []apply.Object{{Object: kube.NewObject(body, problem.Position{}), Options: &apply.Options{}}}
 		}
 	}
 	return stack
@@ -103,7 +104,7 @@ func (v terraformView) hasCycle() bool {
 
 func objectsOf(t *testing.T, assembled *Assembly) map[string]*wire.Object {
 	var file wire.File
-	testkit.OK(t, json.Unmarshal(assembled.Document.Files["fluxstack/main"+tf.ObjectsSuffix].Content, &file))
+	testkit.OK(t, json.Unmarshal(assembled.Document.Files["fluxstack/main"+tfdoc.ObjectsSuffix].Content, &file))
 	objects := map[string]*wire.Object{}
 	for _, o := range slices.Concat(slices.Collect(maps.Values(file.Groups))...) {
 		objects[o.ID().Name] = o
@@ -160,11 +161,11 @@ func TestANamespaceThatALateObjectNeedsIsNotGroupedWithAWorkload(t *testing.T) {
 	add := func(name string, body kube.Map, waitsFor ...*Unit) *Unit {
 		u := addUnit(stack, name)
 		u.WaitsFor = waitsFor
-		u.Objects = []*engine.Object{{Object: kube.NewObject(body.With(name, "metadata", "name"), problem.Position{}), Options: &engine.Options{Namespace: "apps"}}}
+		u.Objects = []apply.Object{{Object: kube.NewObject(body.With(name, "metadata", "name"), problem.Position{}), Options: &apply.Options{Namespace: "apps"}}}
 		return u
 	}
 	operator := addUnit(stack, "operator")
-	operator.Add("operator", &tf.Trigger{})
+	operator.Terraform.Add("operator", &tf.Trigger{})
 	add("apps", kube.Map{"apiVersion": "v1", "kind": "Namespace"})
 	workload := add("web", kube.Map{"apiVersion": "apps/v1", "kind": "Deployment"})
 	late := add("late", kube.Map{"apiVersion": "v1", "kind": "ConfigMap"}, operator)

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fluxstack/fluxstack/internal/engine"
-	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/internal/provider/wire"
-	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 // On engine native, a resource of our provider comes before each helm_release and another after it. They are no steps
@@ -32,8 +32,8 @@ func (a *assembler) guardRelease(u *Unit, step *Step) {
 		}
 		return given
 	}
-	before := &tf.Resource{Name: release.Resource.Name, Block: &tf.BeforeRelease{Release: release.name(), Inputs: inputs(), Settings: declared}}
-	after := &tf.Resource{Name: release.Resource.Name, Block: &tf.AfterRelease{Release: release.name(), Inputs: inputs(release.Resource.Settled())}}
+	before := &tf.Resource{Name: release.Resource.Name, Block: &tf.BeforeRelease{Release: releaseName(release), Inputs: inputs(), Settings: declared}}
+	after := &tf.Resource{Name: release.Resource.Name, Block: &tf.AfterRelease{Release: releaseName(release), Inputs: inputs(release.Resource.Settled())}}
 	step.guards = &guards{before, after}
 
 	guarded := declared
@@ -41,7 +41,7 @@ func (a *assembler) guardRelease(u *Unit, step *Step) {
 	guarded.Lifecycle = &tf.Lifecycle{IgnoreChanges: []string{"create_namespace", "upgrade_install"}}
 	guarded.CreateNamespace = false
 	block := &tf.GuardedRelease{
-		HelmRelease: guarded, Revision: expr.Value("%s.revision", before.Address()), Installed: expr.Value("%s.installed", before.Address()),
+		HelmRelease: guarded, Revision: before.Attribute("revision").Value(), Installed: before.Attribute("installed").Value(),
 	}
 	for _, name := range release.SecretNames {
 		block.SecretValues = append(block.SecretValues, tf.ReleaseValue{
@@ -81,11 +81,11 @@ func (a *assembler) finishGuards() {
 func (a *assembler) describeReleases(cluster *Cluster) map[string]*wire.Release {
 	described := map[string]*wire.Release{}
 	for _, u := range a.stack.Units {
-		if u.Release == nil || u.Cluster != cluster || cluster.Engine != engine.Native {
+		if u.Release == nil || u.Cluster != cluster || cluster.Engine != apply.Native {
 			continue
 		}
 		block := u.Release.Resource.Block.(*tf.HelmRelease)
-		described[u.Release.name()] = &wire.Release{
+		described[releaseName(u.Release)] = &wire.Release{
 			Position: u.place().String(), Digest: literalDigest(slices.Concat([]string{block.Repository, block.Chart, block.Version}, block.Values)),
 			Adopt: block.TakeOwnership, TakesOver: u.Release.TakesOver, CreateNamespace: block.CreateNamespace, Wait: block.Wait, Atomic: block.Atomic,
 			Timeout: wire.Timeout(block.Seconds()), HidesValues: block.HideValues > 0, LeaveFields: u.Release.LeaveFields,

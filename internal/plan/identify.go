@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/internal/engine"
-	"github.com/fluxstack/fluxstack/internal/kube"
 )
 
 // member is an object of a cluster, and the unit that declared it.
@@ -23,9 +24,10 @@ func (a *assembler) identify(units []*Unit) (members []member, defined map[kube.
 			if o.GroupKind == kube.Definition {
 				defined[o.Defines()] = kube.Scope(o.Body.String("spec", "scope"))
 			}
-			copied := *o
-			if o.Options != nil {
-				copied.Engine = cmp.Or(o.Options.Engine, u.Cluster.Engine)
+			copied := engine.Object{Object: o}
+			if o.Resource == nil {
+				copied.Options = cmp.Or(o.Options, &apply.Options{})
+				copied.Engine = cmp.Or(copied.Options.Engine, u.Cluster.Engine)
 			}
 			if copied.Position.File == "" {
 				copied.Position = u.place()
@@ -74,10 +76,10 @@ func (a *assembler) settleNamespace(o *engine.Object, defined map[kube.GroupKind
 	case o.Namespace != "":
 		// If the kind is cluster-scoped, the object had this identity for as long as its CRD was in the stack.
 		o.FormerID = o.Named("", o.Name)
-	case namespace != kube.DefaultNamespace && o.Engine == engine.Native:
+	case namespace != kube.DefaultNamespace && o.Engine == apply.Native:
 		// The provider asks the server for the scope, and drops a namespace that the kind does not take.
 		o.SetNamespace(namespace)
-	case namespace != kube.DefaultNamespace || o.Engine == engine.Kubernetes:
+	case namespace != kube.DefaultNamespace || o.Engine == apply.Kubernetes:
 		// A wrong guess would change the address later, and a changed address deletes the object.
 		a.problems = append(a.problems, o.Problem(
 			"names no namespace, and its CRD is not in this stack to say whether it needs one; give it one, or add scopes: {%s: Namespaced} (or Cluster) to the set", o.GroupKind))

@@ -5,9 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
+	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
 
 // A junction stands between many steps and the many that they all wait for, as every workload does for the servers of
@@ -90,7 +91,7 @@ func (s *Step) ownWaits() []*Step {
 }
 
 // declare adds the junction to a document as a local value, and returns its address.
-func (j *junction) declare(document *tf.Document) string {
+func (j *junction) declare(document *tfdoc.Document) string {
 	if document.Locals[j.name] == nil {
 		var references []string
 		for _, member := range j.members {

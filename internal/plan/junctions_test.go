@@ -6,21 +6,21 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/dev/testkit"
-	"github.com/fluxstack/fluxstack/internal/engine"
-	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 // denseStack has ConfigMaps named late that each need all those named early, and one named own of their number.
-func denseStack(t *testing.T, name engine.Name) *Assembly {
+func denseStack(t *testing.T, name apply.Engine) *Assembly {
 	stack := emptyStack()
 	stack.Units[0].Cluster.Providers[tf.Kubectl] = tf.Provider{Alias: "main", Config: tf.KubectlProvider{}}
 	u := addUnit(stack, "set")
 	add := func(prefix string, number int, needs ...kube.ID) kube.ID {
 		body := kube.Map{"apiVersion": "v1", "kind": "ConfigMap"}.With(fmt.Sprint(prefix, number), "metadata", "name")
-		o := &engine.Object{Object: kube.NewObject(body, problem.Position{}), Options: &engine.Options{Engine: name}}
+		o := apply.Object{Object: kube.NewObject(body, problem.Position{}), Options: &apply.Options{Engine: name}}
 		o.Needs, u.Objects = needs, append(u.Objects, o)
 		return o.ID
 	}
@@ -37,7 +37,7 @@ func denseStack(t *testing.T, name engine.Name) *Assembly {
 }
 
 func TestWhatManyObjectsWaitForIsWrittenOnceForOurProvider(t *testing.T) {
-	objects := objectsOf(t, denseStack(t, engine.Native))
+	objects := objectsOf(t, denseStack(t, apply.Native))
 	shared := objects["early0"].Gates
 	testkit.Equal(t, len(shared), 1)
 	for i := range many {
@@ -48,7 +48,7 @@ func TestWhatManyObjectsWaitForIsWrittenOnceForOurProvider(t *testing.T) {
 }
 
 func TestWhatManyResourcesWaitForIsWrittenOnceForTerraform(t *testing.T) {
-	document, late := denseStack(t, engine.Kubectl).Document, 0
+	document, late := denseStack(t, apply.Kubectl).Document, 0
 	for _, r := range document.Resources {
 		if dependsOn := r.Block.Common().DependsOn; strings.Contains(r.Name, "_late") {
 			late++

@@ -6,19 +6,21 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/internal/engine"
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/parallel"
 	"github.com/fluxstack/fluxstack/internal/provider/wire"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
 
 // declareNative writes a cluster's file for our provider, and returns the provider's reference if the stack needs it.
 // A cluster of engine native always does, so that Terraform can delete its last objects.
 func (a *assembler) declareNative(cluster *Cluster, all []*group) string {
 	groups := slices.DeleteFunc(slices.Clone(all), func(g *group) bool { return g.cluster != cluster })
-	if len(groups) == 0 && cluster.Engine != engine.Native && !cluster.Keep[tf.Native] {
+	if len(groups) == 0 && cluster.Engine != apply.Native && !cluster.Keep[tf.Native] {
 		return ""
 	}
 	provider, described := cluster.Providers[tf.Native]
@@ -31,10 +33,10 @@ func (a *assembler) declareNative(cluster *Cluster, all []*group) string {
 	provider.Config = tf.NativeProvider{
 		KubeconfigVariable: provider.Config.(tf.NativeProvider).KubeconfigVariable,
 		Connection:         cluster.Connection, Applying: expr.Value("terraform.applying"),
-		File: a.document.AddFile(cluster.Name+tf.ObjectsSuffix, tf.File{Content: content}), Digest: wire.Digest(content),
+		File: a.document.AddFile(cluster.Name+tfdoc.ObjectsSuffix, tfdoc.File{Content: content}), Digest: wire.Digest(content),
 	}
 	reference := a.document.Declare(provider)
-	if !file.IsEmpty() || cluster.Engine == engine.Native && file.DeployKeys != nil {
+	if !file.IsEmpty() || cluster.Engine == apply.Native && file.DeployKeys != nil {
 		a.addInventory(cluster, reference)
 	}
 	if !file.IsEmpty() {
@@ -92,7 +94,7 @@ func (a *assembler) nativeFile(cluster *Cluster, groups []*group) *wire.File {
 		Stack: a.stack.Name, Groups: map[string][]*wire.Object{}, Servers: map[string][]string{}, Bundles: engine.BundlePattern(a.stack.Name),
 		Cluster: cluster.Name, Releases: a.describeReleases(cluster), Neighbours: a.foreign[cluster].stacks,
 	}
-	if cluster.Keep[KeepBundles] || slices.ContainsFunc(a.members[cluster], func(m member) bool { return m.Engine == engine.Helm }) {
+	if cluster.Keep[apply.KeepBundles] || slices.ContainsFunc(a.members[cluster], func(m member) bool { return m.Engine == apply.Helm }) {
 		file.BundleNamespace = cluster.RecordNamespace
 	}
 	described := map[*Step]*wire.Object{}
@@ -104,12 +106,12 @@ func (a *assembler) nativeFile(cluster *Cluster, groups []*group) *wire.File {
 	for _, u := range a.stack.Units {
 		if u.Release != nil && u.Cluster == cluster {
 			file.AllServers = append(file.AllServers, u.Release.Resource.Address())
-			file.OtherEngines = append(file.OtherEngines, wire.FullKey(u.Release.asObject()))
+			file.OtherEngines = append(file.OtherEngines, wire.FullKey(releaseAsObject(u.Release)))
 		}
 	}
 	writeEdges(described)
 	for _, m := range a.members[cluster] {
-		if m.Engine == engine.Native {
+		if m.Engine == apply.Native {
 			continue
 		}
 		file.OtherEngines = append(file.OtherEngines, wire.FullKey(m.ID))
@@ -142,7 +144,7 @@ func (a *assembler) describe(g *group, described map[*Step]*wire.Object) (object
 			inputs.Values[d.Key] = d.Values
 		}
 		if d.HoldsValues {
-			inputs.Secrets[d.Key] = expr.Value("%s", engine.SecretValues(a.document, o.Label(g.cluster.Name), o))
+			inputs.Secrets[d.Key] = a.document.AddSecretValues(o.Label(g.cluster.Name), o.Object, true).Value()
 		}
 	}
 	addresses, tokens := g.dependencies()
@@ -150,7 +152,7 @@ func (a *assembler) describe(g *group, described map[*Step]*wire.Object) (object
 		inputs.After = append(inputs.After, r.Settled())
 	}
 	for _, token := range tokens {
-		inputs.After = append(inputs.After, expr.Value("can(%s)", token))
+		inputs.After = append(inputs.After, expr.Value("can(%s)", expr.Quote(token)))
 	}
 	block := g.resource.Block.(*tf.Objects)
 	block.DependsOn = append(addresses, tokens...)

@@ -3,9 +3,9 @@ package plan
 import (
 	"slices"
 
-	"github.com/fluxstack/fluxstack/internal/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/internal/plan/graph"
-	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 // order joins all edges, and returns the steps in order.
@@ -28,6 +28,11 @@ func (a *assembler) order() []*Step {
 			for _, first := range u.WaitsFor {
 				g.Add(step.index, gates[first].index, true)
 			}
+		}
+	}
+	for _, u := range a.stack.Units {
+		for _, inner := range u.Members {
+			g.Add(gates[u].index, gates[inner].index, true)
 		}
 	}
 	for _, step := range resourceSteps {
@@ -127,14 +132,14 @@ func (a *Assembly) Gates() map[string]any {
 		references, touched := []string{}, map[*tf.Resource]bool{}
 		for _, first := range step.WaitsFor {
 			if first.Resource == nil {
-				references = append(references, expr.Ref("length(%s)", first.Address()))
+				references = append(references, expr.Ref("length(%s)", expr.Expr(first.Address())))
 			} else if !touched[first.Resource] {
 				touched[first.Resource] = true
 				references = append(references, first.last().Touch())
 			}
 		}
 		for _, token := range step.external() {
-			references = append(references, expr.Ref("can(%s)", token))
+			references = append(references, expr.Ref("can(%s)", expr.Quote(token)))
 		}
 		locals[step.Units[0].Name] = references
 	}

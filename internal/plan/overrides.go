@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/constructs/problem"
-	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
-	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 // override lays each unit's raw Terraform over its resources: by type first, then by address.
@@ -26,7 +26,7 @@ func (a *assembler) override() {
 			for _, key := range []string{r.Block.Type(), r.Address()} {
 				names[u] = append(names[u], key)
 				if u.Overrides[key] != nil {
-					r.Override = yamldoc.Merge(r.Override, u.Overrides[key])
+					r.Override = jsondata.Merge(r.Override, u.Overrides[key])
 				}
 			}
 		}

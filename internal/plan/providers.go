@@ -5,12 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/internal/engine"
-	"github.com/fluxstack/fluxstack/internal/tf"
 )
-
-// ClusterProviders lists the providers that a cluster configures.
-var ClusterProviders = []string{tf.Native, tf.Kubectl, tf.Kubernetes, tf.Helm}
 
 // declareProviders points each resource at its cluster's provider, and declares the providers so used.
 func (a *assembler) declareProviders(clusters []*Cluster, groups []*group) {
@@ -18,8 +16,8 @@ func (a *assembler) declareProviders(clusters []*Cluster, groups []*group) {
 	for _, cluster := range clusters {
 		used[cluster] = map[string]string{}
 		used[cluster][tf.Native] = a.declareNative(cluster, groups)
-		for _, name := range ClusterProviders {
-			if name != tf.Native && cluster.Keep[name] || cluster.Keep[KeepBundles] && name == tf.Helm {
+		for _, name := range apply.ClusterProviders() {
+			if name != tf.Native && cluster.Keep[name] || cluster.Keep[apply.KeepBundles] && name == tf.Helm {
 				used[cluster][name] = a.provider(cluster, name)
 			}
 		}
@@ -30,7 +28,7 @@ func (a *assembler) declareProviders(clusters []*Cluster, groups []*group) {
 		}
 		block := step.Resource.Block
 		name := tf.ProviderOf(block.Type())
-		if !slices.Contains(ClusterProviders, name) {
+		if !slices.Contains(apply.ClusterProviders(), name) {
 			continue
 		}
 		if used[step.cluster][name] == "" {
@@ -72,7 +70,7 @@ func (a *assembler) forgetFormerAddresses(cluster *Cluster, used map[string]stri
 	}
 	var addresses []string
 	for _, m := range a.members[cluster] {
-		if m.Engine == engine.Native {
+		if m.Engine == apply.Native {
 			addresses = append(addresses, engine.FormerAddresses(cluster.Name, m.Object)...)
 		}
 	}

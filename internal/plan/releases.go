@@ -3,12 +3,13 @@ package plan
 import (
 	"slices"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/internal/engine"
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
-	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/provider/wire"
-	"github.com/fluxstack/fluxstack/internal/tf"
 )
 
 // releasesOf returns the units that install a chart.
@@ -18,10 +19,10 @@ func (a *assembler) releasesOf(units []*Unit) (releases []*Unit) {
 		if u.Release == nil {
 			continue
 		}
-		if earlier := first[u.Release.ID]; earlier != nil {
-			a.problems = append(a.problems, u.problem("", "the release "+u.Release.Namespace+"/"+u.Release.Name+" is also installed by "+earlier.Label))
+		if earlier := first[u.Release.ID()]; earlier != nil {
+			a.problems = append(a.problems, u.problem("", "the release "+u.Release.ID().Namespace+"/"+u.Release.ID().Name+" is also installed by "+earlier.Label))
 		}
-		first[u.Release.ID], releases = u, append(releases, u)
+		first[u.Release.ID()], releases = u, append(releases, u)
 	}
 	return releases
 }
@@ -52,7 +53,7 @@ func (a *assembler) linkReleases(cluster *Cluster, releases []*Unit, members []m
 		}
 	}
 	for _, u := range releases {
-		name := u.Release.Namespace
+		name := u.Release.ID().Namespace
 		if namespaces[name] == nil && needsEarlyNamespace(u, releases, members) {
 			namespaces[name] = a.namespaceMaker(cluster, name)
 			for _, m := range members {
@@ -63,13 +64,13 @@ func (a *assembler) linkReleases(cluster *Cluster, releases []*Unit, members []m
 		}
 		for _, m := range earlyMembers(u, members) {
 			// A token may come from the release itself, and Terraform would then find a cycle.
-			if m.GroupKind == kube.Secret && m.unit.External == nil && !yamldoc.AnyString(map[string]any(m.Body), holdsToken) {
+			if m.GroupKind == kube.Secret && m.unit.External == nil && !jsondata.AnyString(map[string]any(m.Body), holdsToken) {
 				a.link(u.Release.Resource, m.Resource, false)
 			}
 		}
 	}
 	for _, u := range releases {
-		if namespace := namespaces[u.Release.Namespace]; namespace != nil {
+		if namespace := namespaces[u.Release.ID().Namespace]; namespace != nil {
 			a.link(u.Release.Resource, namespace, true)
 		}
 	}
@@ -78,7 +79,7 @@ func (a *assembler) linkReleases(cluster *Cluster, releases []*Unit, members []m
 // earlyMembers lists the objects in a release's namespace that do not wait for the release.
 func earlyMembers(release *Unit, members []member) (early []member) {
 	for _, m := range members {
-		if m.Namespace == release.Release.Namespace && !m.unit.reaches(release, map[*Unit]bool{}) {
+		if m.Namespace == release.Release.ID().Namespace && !m.unit.reaches(release, map[*Unit]bool{}) {
 			early = append(early, m)
 		}
 	}
@@ -87,26 +88,27 @@ func earlyMembers(release *Unit, members []member) (early []member) {
 
 // needsEarlyNamespace reports whether something needs the namespace that a release creates before the release does.
 func needsEarlyNamespace(release *Unit, releases []*Unit, members []member) bool {
-	name := release.Release.Namespace
-	if !release.Release.CreatesNamespace || slices.Contains(standingNamespaces, name) {
+	name := release.Release.ID().Namespace
+	if !release.Release.Block().CreateNamespace || slices.Contains(standingNamespaces, name) {
 		return false
 	}
 	return earlyMembers(release, members) != nil || slices.ContainsFunc(releases, func(other *Unit) bool {
-		return other.Release.Namespace == name && !other.Release.CreatesNamespace
+		return other.Release.ID().Namespace == name && !other.Release.Block().CreateNamespace
 	})
 }
 
 // earlyNamespaces returns the Namespaces that engine native creates ahead of releases.
 func earlyNamespaces(cluster *Cluster, releases []*Unit, members []member) (added []member) {
 	for _, u := range releases {
-		id := kube.Namespace.Named("", u.Release.Namespace)
+		id := kube.Namespace.Named("", u.Release.ID().Namespace)
 		isIt := func(m member) bool { return m.ID == id }
 		if slices.ContainsFunc(members, isIt) || slices.ContainsFunc(added, isIt) || !needsEarlyNamespace(u, releases, members) {
 			continue
 		}
 		body := kube.Map{"apiVersion": "v1", "kind": id.Kind, "metadata": map[string]any{"name": id.Name}}
 		added = append(added, member{unit: cluster.Unit, Object: &engine.Object{
-			Object: kube.NewObject(body, u.place()), Options: &engine.Options{}, Engine: engine.Native, Implicit: true, IfMissing: true,
+			Object: apply.Object{Object: kube.NewObject(body, u.place()), Options: &apply.Options{}, Implicit: true, IfMissing: true},
+			Engine: apply.Native,
 		}})
 	}
 	return added
@@ -119,8 +121,8 @@ func holdsToken(s string) bool { return expr.Tokens(s) != nil }
 func (a *assembler) namespaceMaker(cluster *Cluster, namespace string) *tf.Resource {
 	id := kube.GroupKind{Group: "fluxstack", Kind: "Namespace"}.Named("", namespace)
 	return a.addResource(&tf.Resource{Name: id.Label(cluster.Name), Block: &tf.HelmRelease{
-		Name: engine.ReleaseName(a.stack.Name, "namespace"), Namespace: namespace, CreateNamespace: true, UpgradeInstall: true,
-		Chart: engine.AddChart(a.document, "empty", "empty", nil), Version: engine.ChartVersion,
+		Name: apply.ReleaseName(a.stack.Name, "namespace"), Namespace: namespace, CreateNamespace: true, UpgradeInstall: true,
+		Chart: a.document.AddChart("empty", "empty", nil), Version: apply.ChartVersion,
 	}}, cluster).Resource
 }
 

@@ -3,14 +3,14 @@ package plan
 import (
 	"slices"
 
-	"github.com/fluxstack/fluxstack/internal/engine"
-	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 )
 
 // checkRegistrySettings refuses the settings of a cluster that were meant for its objects, and now reach none.
 func (a *assembler) checkRegistrySettings(cluster *Cluster) {
-	if cluster.Engine != engine.Native {
+	if cluster.Engine != apply.Native {
 		return
 	}
 	// Both are needed while the former provider lets its resources go.
@@ -21,7 +21,7 @@ func (a *assembler) checkRegistrySettings(cluster *Cluster) {
 				"does not reach engine native, the default; remove it, repeat it under overrides.fluxstack, or set engine: kubectl"))
 		}
 	}
-	if cluster.RecordNamespace != kube.DefaultNamespace && !cluster.Keep[KeepBundles] && a.isAllNative(cluster) {
+	if cluster.RecordNamespace != kube.DefaultNamespace && !cluster.Keep[apply.KeepBundles] && a.isAllNative(cluster) {
 		a.problems = append(a.problems, cluster.Unit.problem("recordNamespace",
 			"is for the registry engines; remove it, as engine native keeps no record in the cluster"))
 	}
@@ -36,12 +36,12 @@ func (a *assembler) hasResourceOf(cluster *Cluster, provider string) bool {
 
 // isAllNative reports whether engine native applies some of a cluster's objects, and no other engine does.
 func (a *assembler) isAllNative(cluster *Cluster) bool {
-	engines := map[engine.Name]bool{}
+	engines := map[apply.Engine]bool{}
 	for _, m := range a.members[cluster] {
 		// A generated deploy key has no engine.
 		if m.Engine != "" {
 			engines[m.Engine] = true
 		}
 	}
-	return len(engines) == 1 && engines[engine.Native]
+	return len(engines) == 1 && engines[apply.Native]
 }

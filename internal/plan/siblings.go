@@ -4,9 +4,10 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/tf"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
+	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
 
 // Link makes two stacks, and all that are linked to either, parts of one whole. An object that moves between
@@ -46,7 +47,7 @@ func (a *assembler) elsewhere(cluster *Cluster, members []member) (foreign forei
 	siblings := a.stack.siblings()
 	var here map[kube.ID]member
 	listed := map[kube.ID]bool{}
-	for _, other := range a.stack.Project() {
+	for _, other := range a.stack.Project {
 		isSibling := slices.Contains(siblings, other)
 		units := slices.DeleteFunc(slices.Clone(other.Units), func(u *Unit) bool {
 			return u.Cluster == nil || u.Cluster == cluster || !u.Cluster.isSurely(cluster) && (!isSibling || !u.Cluster.sameAs(cluster))
@@ -60,7 +61,7 @@ func (a *assembler) elsewhere(cluster *Cluster, members []member) (foreign forei
 		}
 		for _, u := range units {
 			if u.Release != nil {
-				foreign.all = append(foreign.all, u.Release.asObject())
+				foreign.all = append(foreign.all, releaseAsObject(u.Release))
 			}
 		}
 		// The other stack reports its own problems.
@@ -89,10 +90,10 @@ func (c *Cluster) isEmpty() bool {
 
 // moveKey takes a deploy key from the addresses that it had in a former cluster, since its resources adopt nothing.
 func (a *assembler) moveKey(former *Cluster, key member) {
-	for _, r := range key.unit.Resources {
+	for _, r := range key.unit.Terraform.Resources {
 		from := &tf.Resource{Name: key.Label(former.Name), Block: r.Block}
-		move := tf.Move{From: from.Address(), To: r.Address()}
-		isAmbiguous := slices.ContainsFunc(a.document.Moves, func(m tf.Move) bool { return m.From == move.From || m.To == move.To })
+		move := tfdoc.Move{From: from.Address(), To: r.Address()}
+		isAmbiguous := slices.ContainsFunc(a.document.Moves, func(m tfdoc.Move) bool { return m.From == move.From || m.To == move.To })
 		if r.Mode == tf.Managed && r.Name == key.Resource.Name && !isAmbiguous {
 			a.document.Moves = append(a.document.Moves, move)
 		}

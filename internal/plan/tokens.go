@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
 	"github.com/fluxstack/fluxstack/internal/parallel"
 	"github.com/fluxstack/fluxstack/internal/plan/graph"
 )
@@ -55,7 +55,7 @@ func (s *Step) tokens() (tokens []string) {
 		tokens = append(tokens, u.External...)
 	}
 	if s.isNative() {
-		yamldoc.AnyString(map[string]any(s.Objects[0].Body), func(text string) bool {
+		jsondata.AnyString(map[string]any(s.Objects[0].Body), func(text string) bool {
 			if expr.Deferred(text) {
 				tokens = append(tokens, expr.Tokens(text)...)
 			}

@@ -12,9 +12,9 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
-	"github.com/fluxstack/fluxstack/internal/kube"
 )
 
 // guard is the file system that kustomize sees. It holds files to the same rules as all our others.

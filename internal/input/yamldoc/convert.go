@@ -11,8 +11,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
 	"github.com/fluxstack/fluxstack/constructs/problem"
-	"github.com/fluxstack/fluxstack/internal/expr"
 )
 
 // converter turns a syntax tree into data by the YAML 1.1 rules that kubectl follows. The tree must be within the limits.
@@ -198,15 +199,7 @@ func (c *converter) typedScalar(node *yaml.Node) any {
 			c.problems.At(c.source.at(node.Line), "%s is a number that JSON cannot hold; quote it if it is text", node.Value)
 			return nil
 		}
-		return Number(value)
+		return jsondata.Number(value)
 	}
 	return decoded
-}
-
-// Number makes 3.0 the whole number that it is once it has passed through JSON.
-func Number(value float64) any {
-	if value == math.Trunc(value) && math.Abs(value) < 1<<53 {
-		return int64(value)
-	}
-	return value
 }

@@ -9,8 +9,9 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
 	"github.com/fluxstack/fluxstack/dev/testkit"
-	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 )
 
@@ -30,7 +31,7 @@ func readsAsKubectl(t *testing.T, text string) {
 		t.Errorf("%q: %v; kubectl reads %s", text, err, want)
 		return
 	}
-	if got, _ := json.Marshal(yamldoc.MapStrings(documents[0].Data, expr.Plain)); string(got) != string(want) {
+	if got, _ := json.Marshal(jsondata.MapStrings(documents[0].Data, expr.Plain)); string(got) != string(want) {
 		t.Errorf("%q: got %s, kubectl reads %s", text, got, want)
 	}
 }

@@ -3,13 +3,13 @@ package yamldoc_test
 import (
 	"testing"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
 	"github.com/fluxstack/fluxstack/dev/testkit"
-	"github.com/fluxstack/fluxstack/internal/expr"
-	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 )
 
 func TestMergeJoinsMapsAndReplacesTheRest(t *testing.T) {
 	base := map[string]any{"m": map[string]any{"a": "1"}, "l": []any{"1"}}
-	testkit.Equal(t, expr.JSON(yamldoc.Merge(base, map[string]any{"m": map[string]any{"b": "2"}, "l": []any{}})), `{"l":[],"m":{"a":"1","b":"2"}}`)
+	testkit.Equal(t, expr.JSON(jsondata.Merge(base, map[string]any{"m": map[string]any{"b": "2"}, "l": []any{}})), `{"l":[],"m":{"a":"1","b":"2"}}`)
 	testkit.Equal(t, expr.JSON(base), `{"l":["1"],"m":{"a":"1"}}`)
 }

@@ -8,8 +8,9 @@ import (
 
 	kubectlyaml "sigs.k8s.io/yaml"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
 	"github.com/fluxstack/fluxstack/dev/testkit"
-	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 )
 
@@ -77,7 +78,7 @@ func FuzzAgainstKubectl(f *testing.F) {
 			return
 		}
 		var got, want any
-		testkit.OK(t, json.Unmarshal([]byte(expr.StrictJSON(yamldoc.MapStrings(documents[0], expr.Literal))), &got))
+		testkit.OK(t, json.Unmarshal([]byte(expr.StrictJSON(jsondata.MapStrings(documents[0], expr.Literal))), &got))
 		testkit.OK(t, json.Unmarshal(theirs, &want))
 		testkit.Equal(t, got, want)
 	})

@@ -13,8 +13,9 @@ import (
 	"go.yaml.in/yaml/v3"
 	strictjson "sigs.k8s.io/json"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
 	"github.com/fluxstack/fluxstack/constructs/problem"
-	"github.com/fluxstack/fluxstack/internal/expr"
 	"github.com/fluxstack/fluxstack/internal/parallel"
 )
 
@@ -268,7 +269,7 @@ func parseJSON(values []chunk, options Options) ([]Document, error) {
 			continue
 		}
 		if data = wholeNumbers(data); !options.Tokens {
-			data = MapStrings(data, expr.Literal)
+			data = jsondata.MapStrings(data, expr.Literal)
 		}
 		documents = append(documents, Document{Data: data, Position: c.at(1), source: c})
 	}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 )
 
 // offspring makes a workload wait for the custom resource that an undeclared Secret or ConfigMap is named after,

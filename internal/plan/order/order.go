@@ -6,8 +6,8 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/problem"
-	"github.com/fluxstack/fluxstack/internal/kube"
 )
 
 // Strength says how much an edge matters.

@@ -3,7 +3,7 @@ package order
 import (
 	"slices"
 
-	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 )
 
 func boundRole(binding *kube.Object) kube.ID {

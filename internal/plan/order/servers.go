@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 )
 
 // kinds lists the kinds present, in a fixed order.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
-	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 )
 
 // need is an object that a pod refers to.
@@ -125,7 +125,7 @@ func (in *inference) indexMentions() map[kube.ID][]int {
 		if o.Builtin() {
 			continue
 		}
-		yamldoc.AnyString([]any{o.Name, o.Body["spec"]}, func(text string) bool {
+		jsondata.AnyString([]any{o.Name, o.Body["spec"]}, func(text string) bool {
 			id := kube.ID{Namespace: o.Namespace, Name: text}
 			index[id] = append(index[id], i)
 			return false

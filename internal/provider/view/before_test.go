@@ -5,8 +5,8 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/dev/testkit"
-	"github.com/fluxstack/fluxstack/internal/kube"
 )
 
 func parse(t *testing.T, text string) (data kube.Map) {

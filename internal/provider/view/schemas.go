@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 )
 
 // Abridged returns a CRD with each schema cut to one line, but for those of the named versions. Terraform would

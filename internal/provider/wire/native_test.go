@@ -3,8 +3,8 @@ package wire
 import (
 	"testing"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/dev/testkit"
-	"github.com/fluxstack/fluxstack/internal/kube"
 )
 
 func TestAKeyLeadsBackToItsObject(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 
 	"helm.sh/helm/v4/pkg/strvals"
 
-	"github.com/fluxstack/fluxstack/internal/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 )
 
 func TestAValuePathLeadsWhereHelmPutsTheValue(t *testing.T) {

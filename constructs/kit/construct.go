@@ -1,0 +1,134 @@
+// Package kit is what fluxstack's constructs are made with. A construct of your own that uses it gets the same order,
+// waits, policies, snapshots and errors.
+//
+// Embed Construct in your type, and call Build from its constructor. The packages below this one hold the values
+// that a Builder takes: apply for objects and releases, tf for Terraform blocks, and expr for expressions.
+package kit
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/aws/constructs-go/constructs/v10"
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
+
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/internal/cdk"
+)
+
+// Construct makes the type that embeds it a node of cdktf's tree, which others can depend on. Depending on a
+// construct means waiting for all that it and the constructs inside it declare.
+type Construct struct {
+	constructs.Construct
+	node *cdk.Node
+}
+
+// Node is a pointer to any type that embeds Construct.
+type Node interface {
+	constructs.Construct
+	cdktf.ITerraformDependable
+	base() *Construct
+}
+
+func (c *Construct) base() *Construct { return c }
+
+// Fqn returns a token for a value that is ready once all of the construct is.
+func (c *Construct) Fqn() *string { return new(c.node.Gate()) }
+
+// Token returns a cdktf token for a reference in the construct's stack, such as a resource's attribute.
+func Token(c Node, reference expr.Expr) string { return c.base().node.Token(string(reference)) }
+
+// Provider declares the kubernetes, helm or kubectl provider of a construct's cluster, and returns its reference.
+func Provider(c Node, name string) string { return c.base().node.Lend(name) }
+
+// Spec is what all constructs' configs have in common.
+type Spec struct {
+	// Kind names the construct's package in messages.
+	Kind string
+	// Config points to the constructor's config, which Build replaces with a checked copy. It may be nil.
+	Config any
+	// Cluster is nil for a construct that needs none, and a nil pointer when the user left it out.
+	Cluster Node
+	// DependsOn comes before the construct, and before those inside it.
+	DependsOn []cdktf.ITerraformDependable
+	// Overrides is raw Terraform JSON, by resource type or address.
+	Overrides map[string]map[string]any
+	// Uninstall leaves out all that the construct and those inside it declare, but for their providers: Terraform
+	// needs those to delete what they made.
+	Uninstall bool
+}
+
+// Build adds self to the tree, and calls fill to declare what it holds. If fill records problems, or anything
+// panics, the tree is left as it was, and the error is a problem.List.
+func Build(self Node, scope constructs.Construct, id string, spec Spec, fill func(*Builder)) error {
+	b := &Builder{Scope: self, Label: fmt.Sprintf("%s %q", spec.Kind, id)}
+	err := cdk.Guard(func() error { return b.build(self, scope, id, spec, fill) })
+	b.Problems.Add("", err)
+	node := b.node
+	// A Builder that is kept can declare nothing more.
+	b.node = nil
+	if b.Problems == nil {
+		return nil
+	}
+	if node != nil {
+		b.Problems.Add("", node.Remove())
+	}
+	for i := range b.Problems {
+		b.Problems[i].Construct = b.Label
+	}
+	return b.Problems
+}
+
+func (b *Builder) build(self Node, scope constructs.Construct, id string, spec Spec, fill func(*Builder)) error {
+	if cdk.IsNil(scope) {
+		return errors.New("the scope is nil; pass a stack, or a construct in one")
+	}
+	if id == "" {
+		return errors.New("the id is empty")
+	}
+	b.node = cdk.NewNode(self, &self.base().Construct, scope, id, spec.Kind)
+	self.base().node = b.node
+	b.Label, b.TreePath, b.UniqueName = b.node.Declared.Label, b.node.Path, b.node.Declared.Name
+	b.StackName = b.node.Stack.Name
+	b.node.Uninstall = spec.Uninstall
+	b.Problems.Add("", cdk.Settle(spec.Config))
+	b.join(spec.Cluster)
+	for _, dependency := range spec.DependsOn {
+		b.Problems.Add("dependsOn", b.node.DependOn(dependency))
+	}
+	for key, override := range spec.Overrides {
+		b.node.Declared.Overrides[key] = b.Map("overrides."+key, override)
+	}
+	fill(b)
+	if b.Problems == nil {
+		b.node.Finish()
+	}
+	return nil
+}
+
+func (b *Builder) join(cluster Node) {
+	switch {
+	case cluster == nil:
+	case cdk.IsNil(cluster):
+		b.Problems.Field("cluster", "is required")
+	case cluster.base().node.Stack != b.node.Stack:
+		b.Problems.Field("cluster", "belongs to the stack %s; make one in this stack", cluster.base().node.Stack.Name)
+	default:
+		b.node.Cluster = cluster.base().node.Cluster
+		b.Cluster = b.node.Cluster.Cluster
+	}
+}
+
+// Group is a construct that only holds others. Use it as their scope: what depends on it waits for them all, and they
+// all wait for what it depends on.
+type Group struct{ Construct }
+
+// NewGroup adds an empty group.
+func NewGroup(scope constructs.Construct, id string, dependsOn ...cdktf.ITerraformDependable) (*Group, error) {
+	group := &Group{}
+	err := Build(group, scope, id, Spec{Kind: "group", DependsOn: dependsOn}, func(*Builder) {})
+	if err != nil {
+		return nil, err
+	}
+	return group, nil
+}

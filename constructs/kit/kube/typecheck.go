@@ -1,0 +1,205 @@
+package kube
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/problem"
+)
+
+// Fault is something wrong at a path inside an object. It never quotes a Secret's value.
+type Fault struct {
+	Path    []string
+	Message string
+	// Unknown marks a field or kind that a newer cluster might know.
+	Unknown bool
+}
+
+// typeChecker walks decoded data beside the Go type that the API server would decode it into.
+type typeChecker struct {
+	path   []string
+	faults []Fault
+}
+
+func (c *typeChecker) fail(unknown bool, format string, args ...any) {
+	c.faults = append(c.faults, Fault{Path: slices.Clone(c.path), Message: fmt.Sprintf(format, args...), Unknown: unknown})
+}
+
+func (c *typeChecker) where() string {
+	var out strings.Builder
+	for i, step := range c.path {
+		if _, err := strconv.Atoi(step); err == nil {
+			out.WriteString("[" + step + "]")
+			continue
+		}
+		if i > 0 {
+			out.WriteByte('.')
+		}
+		out.WriteString(expr.Plain(step))
+	}
+	return out.String()
+}
+
+func (c *typeChecker) mistyped(value any, want string) {
+	got, hint := "a number", ""
+	switch value.(type) {
+	case string:
+		got = "a string"
+	case bool:
+		got = "true or false"
+	case float64:
+		got = "a decimal"
+	case []any:
+		got = "a list"
+	case map[string]any:
+		got = "a map"
+	}
+	if want == "a string" && got != "a list" && got != "a map" {
+		hint = "; quote it"
+	}
+	c.fail(false, "%s must be %s, not %s%s", c.where(), want, got, hint)
+}
+
+func (c *typeChecker) child(step string, value any, goType reflect.Type) {
+	c.path = append(c.path, step)
+	c.check(value, goType)
+	c.path = c.path[:len(c.path)-1]
+}
+
+func (c *typeChecker) check(value any, goType reflect.Type) {
+	text, isText := value.(string)
+	if value == nil || isText && expr.IsValue(text) {
+		return
+	}
+	if goType.Kind() == reflect.Pointer {
+		goType = goType.Elem()
+	}
+	switch goType.Kind() {
+	case reflect.String:
+		if !isText {
+			c.mistyped(value, "a string")
+		}
+	case reflect.Bool:
+		if _, ok := value.(bool); !ok {
+			c.mistyped(value, "true or false")
+		}
+	case reflect.Int, reflect.Int32, reflect.Int64:
+		if number, ok := value.(int64); !ok {
+			c.mistyped(value, "a whole number")
+		} else if goType.OverflowInt(number) {
+			c.fail(false, "%s is too large for its %d bits", c.where(), goType.Bits())
+		}
+	case reflect.Slice:
+		c.checkSlice(value, goType.Elem())
+	case reflect.Map:
+		fields, ok := value.(map[string]any)
+		if !ok {
+			c.mistyped(value, "a map")
+		}
+		for key, item := range fields {
+			c.child(key, item, goType.Elem())
+		}
+	case reflect.Struct:
+		c.checkStruct(value, goType)
+	}
+}
+
+func (c *typeChecker) checkSlice(value any, element reflect.Type) {
+	if element.Kind() == reflect.Uint8 {
+		if text, ok := value.(string); !ok {
+			c.mistyped(value, "a string")
+		} else if _, err := base64.StdEncoding.DecodeString(text); err != nil && !expr.Deferred(text) {
+			c.fail(false, "%s is not valid base64", c.where())
+		}
+		return
+	}
+	items, ok := value.([]any)
+	if !ok {
+		c.mistyped(value, "a list")
+	}
+	for i, item := range items {
+		c.child(strconv.Itoa(i), item, element)
+	}
+}
+
+var schemaType = reflect.TypeFor[apiextensions.JSONSchemaProps]()
+
+func (c *typeChecker) checkStruct(value any, goType reflect.Type) {
+	shape := shapeOf(goType)
+	fields, isMap := value.(map[string]any)
+	switch {
+	case shape.wrapsSchema && isMap:
+		c.checkStruct(value, schemaType)
+	case shape.decodesItself:
+		c.checkByDecoding(value, goType)
+	case !isMap:
+		c.mistyped(value, "a map")
+	default:
+		for key, item := range fields {
+			if fieldType, known := shape.fields[key]; known {
+				c.child(key, item, fieldType)
+				continue
+			}
+			c.path = append(c.path, key)
+			c.fail(true, "unknown field %s%s", c.where(), problem.Suggest(key, slices.Collect(maps.Keys(shape.fields))))
+			c.path = c.path[:len(c.path)-1]
+		}
+	}
+}
+
+// checkByDecoding serves quantities, times and the other types that read their own JSON.
+func (c *typeChecker) checkByDecoding(value any, goType reflect.Type) {
+	if text, ok := value.(string); ok && expr.Deferred(text) {
+		return
+	}
+	encoded, err := json.Marshal(value)
+	if err == nil {
+		err = reflect.New(goType).Interface().(json.Unmarshaler).UnmarshalJSON(encoded)
+	}
+	if err != nil {
+		c.fail(false, "%s is not a valid %s", c.where(), goType.Name())
+	}
+}
+
+type shape struct {
+	fields        map[string]reflect.Type
+	decodesItself bool
+	wrapsSchema   bool
+}
+
+var shapes sync.Map
+
+func shapeOf(goType reflect.Type) *shape {
+	if known, ok := shapes.Load(goType); ok {
+		return known.(*shape)
+	}
+	s := &shape{
+		fields:        map[string]reflect.Type{},
+		decodesItself: reflect.PointerTo(goType).Implements(reflect.TypeFor[json.Unmarshaler]()),
+		wrapsSchema:   strings.HasPrefix(goType.Name(), schemaType.Name()+"Or"),
+	}
+	for field := range goType.Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		switch {
+		case name == "" && field.Anonymous && !s.decodesItself:
+			maps.Copy(s.fields, shapeOf(field.Type).fields)
+		case name != "" && name != "-":
+			s.fields[name] = field.Type
+		}
+	}
+	shapes.Store(goType, s)
+	return s
+}
+
+// Suggests reports whether the message ends in a likely correction.
+func (f Fault) Suggests() bool { return strings.HasSuffix(f.Message, "?") }

@@ -1,0 +1,65 @@
+// Package secretvalue turns a value.Value into text for Terraform to fill in.
+package secretvalue
+
+import (
+	"os"
+
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
+	"github.com/fluxstack/fluxstack/constructs/problem"
+	"github.com/fluxstack/fluxstack/constructs/value"
+	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
+)
+
+// Resolved is a value in both of the forms that Terraform resources take.
+type Resolved struct {
+	Text, Base64 string
+	// Content is what synthesis can see of the value. It is nil for a variable or a token.
+	Content []byte
+}
+
+// Resolve checks a value, and declares its variable if it has one.
+func Resolve(b *kit.Builder, field string, v value.Value) Resolved {
+	b.Problems.AtMostOne(field, map[string]bool{"text": v.Text != "", "file": v.File != "", "variable": v.Variable != ""})
+	if v.AllowEmpty && v.Variable == "" {
+		b.Problems.Field(field+".allowEmpty", "is for a variable")
+	}
+	switch {
+	case v.Variable != "":
+		address, err := b.AddVariable(v.Variable, tf.Variable{Type: "string", Sensitive: true, NeedsValue: !v.AllowEmpty})
+		b.Problems.Add(field, err)
+		return Deferred(address.Text())
+	case v.File != "":
+		path := expr.Quote(b.TerraformPath(v.File))
+		return Resolved{Text: expr.Ref("sensitive(file(%s))", path), Base64: expr.Ref("filebase64(%s)", path), Content: read(b, field, v.File)}
+	case expr.Deferred(v.Text):
+		return Deferred(v.Text)
+	}
+	return Resolved{Text: v.Text, Base64: expr.Base64(v.Text), Content: []byte(expr.Plain(v.Text))}
+}
+
+// Deferred returns text that only Terraform knows.
+func Deferred(text string) Resolved { return Resolved{Text: text, Base64: expr.Base64(text)} }
+
+func read(b *kit.Builder, field, name string) []byte {
+	if expr.Deferred(name) {
+		return nil
+	}
+	if info, err := os.Stat(b.Path(name)); err == nil && info.Size() > kube.MaxDataBytes {
+		b.Problems.Field(field, "%s holds %d bytes; a Secret takes at most 1 MiB", name, info.Size())
+		return nil
+	}
+	content, err := yamldoc.ReadBytes(name, b.Path(name))
+	if err == nil {
+		err = yamldoc.CheckReadable(name, content)
+	}
+	if err == nil && yamldoc.IsSOPS(content) {
+		err = problem.InFile(problem.Position{File: name}, "is still encrypted with SOPS; decrypt it first")
+	}
+	if b.Problems.Add(field, err); err != nil {
+		return nil
+	}
+	return content
+}
