@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
 	"github.com/fluxstack/fluxstack/constructs/cluster"
+	"github.com/fluxstack/fluxstack/constructs/policy"
 	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/internal/cdk"
 )
@@ -105,6 +106,7 @@ func (b *builder) build(scope constructs.Construct) {
 		cdk.SetStackOrigin(b.Stack, b.position(""))
 	}
 	b.report("platforms", AddPlatforms(b.Stack, b.config.Platforms...))
+	b.report("", policy.AddLabels(b.Stack, b.config.Labels))
 	b.Clusters, b.Parts, b.parts = map[string]*cluster.Cluster{}, map[string]cdktf.ITerraformDependable{}, b.config.parts()
 	used := providersIn(b.localState())
 	b.requireHostsInState(used)

@@ -52,6 +52,8 @@ type Stack struct {
 	// Platforms are where Terraform will run the stack besides this machine, such as linux_amd64 or darwin_arm64.
 	// The backends cloud and remote imply linux_amd64.
 	Platforms []string `json:"platforms"`
+	// Labels go on every object that the stack applies, unless it has a label of that name. Charts' objects get none.
+	Labels map[string]string `json:"labels"`
 
 	// Flux installs Flux and points it at a repository.
 	Flux *Flux `json:"flux"`

@@ -5,6 +5,7 @@ import (
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
 	"github.com/fluxstack/fluxstack/constructs/kit/apply"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/provider/wire"
@@ -32,6 +33,19 @@ type Builder struct {
 // AddObject declares a Kubernetes object in the construct's cluster.
 func (b *Builder) AddObject(object apply.Object) {
 	b.node.Declared.Objects = append(b.node.Declared.Objects, object)
+}
+
+// Manifest converts a Go value, such as an appsv1.Deployment with its apiVersion and kind, to an object, and checks it.
+func (b *Builder) Manifest(field string, value any) kube.Object {
+	object := kube.NewObject(kube.Map(b.Map(field, value)).WithoutServerFields(), problem.Position{})
+	if fault := kube.CheckIdentity(object.Body); fault != nil {
+		b.Problems.Field(field, "%s", fault.Message)
+		return object
+	}
+	for _, fault := range kube.Check(&object) {
+		b.Problems.Field(field, "%s: %s", object.ID, fault.Message)
+	}
+	return object
 }
 
 // SetRelease says that one of the construct's resources installs a chart. A construct has at most one.

@@ -17,9 +17,12 @@ func (b *Builder) Duration(field string, duration time.Duration) time.Duration {
 	return duration
 }
 
-// Map converts a Go map or struct to decoded data, as encoding/json would spell it. Tokens in it stay tokens.
+// ToMap converts a Go map or struct to decoded data, as encoding/json would spell it. Tokens in it stay tokens.
+func ToMap(value any) (map[string]any, error) { return cdk.ToMap(value) }
+
+// Map is ToMap for a field of the config.
 func (b *Builder) Map(field string, value any) map[string]any {
-	fields, err := cdk.ToMap(value)
+	fields, err := ToMap(value)
 	b.Problems.Add(field, err)
 	return fields
 }

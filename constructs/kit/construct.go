@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
 	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/internal/cdk"
 )
 
@@ -131,4 +132,13 @@ func NewGroup(scope constructs.Construct, id string, dependsOn ...cdktf.ITerrafo
 		return nil, err
 	}
 	return group, nil
+}
+
+// AddPolicy has synthesis pass each object in a scope to a function, which returns the body to apply or an error. The
+// function must leave its argument as it is. Package policy offers the same with less to mind.
+func AddPolicy(scope constructs.Construct, policy func(kube.Object) (kube.Map, error)) error {
+	if cdk.IsNil(scope) {
+		return errors.New("the scope is nil; pass an app, a stack, or a construct in one")
+	}
+	return cdk.AddPolicy(scope, policy)
 }

@@ -1,4 +1,7 @@
 // Package problem gathers what is wrong with an input, so that one run reports all of it.
+//
+// The errors of constructs and of synthesis are a List. With errors.As, take that for all the problems, or a Problem
+// for the first.
 package problem
 
 import (
@@ -69,16 +72,27 @@ func (l *List) Add(field string, err error) {
 		return
 	}
 	var nested List
-	if !errors.As(err, &nested) {
+	var p Problem
+	switch {
+	case errors.As(err, &nested):
+		l.Add(field, nested)
+	case !errors.As(err, &p):
 		l.Field(field, "%v", err)
-		return
-	}
-	for _, p := range nested {
-		if p.File == "" {
-			p.Field = strings.Trim(field+"."+p.Field, ".")
-		}
+	case p.File == "":
+		p.Field = strings.Trim(field+"."+p.Field, ".")
+		*l = append(*l, p)
+	default:
 		*l = append(*l, p)
 	}
+}
+
+// Unwrap lets errors.As find the first Problem.
+func (l List) Unwrap() []error {
+	each := make([]error, len(l))
+	for i, p := range l {
+		each[i] = p
+	}
+	return each
 }
 
 // Err returns the list as an error, or nil when it is empty.

@@ -11,13 +11,13 @@ import (
 
 	"github.com/aws/jsii-runtime-go"
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
+	"github.com/sourcegraph/conc/iter"
 
 	"github.com/fluxstack/fluxstack/constructs/kit/apply"
 	"github.com/fluxstack/fluxstack/constructs/problem"
 	_ "github.com/fluxstack/fluxstack/internal/cdk/quiet" // must run before jsii starts
 	"github.com/fluxstack/fluxstack/internal/delivery"
 	"github.com/fluxstack/fluxstack/internal/input/remote"
-	"github.com/fluxstack/fluxstack/internal/parallel"
 	"github.com/fluxstack/fluxstack/internal/plan"
 	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
@@ -41,6 +41,8 @@ type AppOptions struct {
 	LockMode remote.Mode
 	// Publishes says that Publish will be called.
 	Publishes bool
+	// Sealed says that only a project file fills the App, so no aspect or other code of the user's can reach its tree.
+	Sealed bool
 	// IgnoresKubeconfig gives the same output whatever KUBECONFIG says, as snapshots need.
 	IgnoresKubeconfig bool
 }
@@ -58,7 +60,8 @@ func NewApp(options AppOptions) (*App, error) {
 	draftParent := ""
 	if options.Publishes {
 		// On the same disk, publishing takes only renames.
-		if draftParent, err = outdir, os.MkdirAll(outdir, 0o755); err != nil {
+		draftParent = outdir
+		if err := os.MkdirAll(outdir, 0o755); err != nil {
 			return nil, err
 		}
 		removeOldDrafts(outdir)
@@ -67,7 +70,7 @@ func NewApp(options AppOptions) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	app := &App{Draft: draft, state: &appState{dir: dir, outdir: outdir, lockMode: options.LockMode}}
+	app := &App{Draft: draft, state: &appState{dir: dir, outdir: outdir, lockMode: options.LockMode, isSealed: options.Sealed}}
 	if options.Publishes {
 		app.stopWatching = app.removeDraftOnInterrupt()
 	}
@@ -99,7 +102,7 @@ func (a *App) Close() {
 		for _, n := range stack.nodes {
 			n.Declared = plan.Unit{}
 		}
-		stack.model, stack.assembled, stack.encoded = nil, nil, nil
+		stack.model, stack.nodeOfUnit, stack.assembled, stack.encoded, stack.shown = nil, nil, nil, nil, nil
 	}
 }
 
@@ -123,11 +126,24 @@ func (a Assembled) Expression(token string) string { return a.stack.expressions[
 func (a *App) Assemble() ([]Assembled, error) {
 	var problems problem.List
 	var stacks []Assembled
-	a.state.modelled = false
-	a.state.buildModels()
-	for i, err := range parallel.Map(a.state.stacks, (*Stack).assemble) {
+	err := Guard(func() error {
+		a.state.readTrees()
+		a.state.modelled = false
+		a.state.buildModels()
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	// Planning calls jsii only through Preview, which takes a lock. A user's policy may call it too.
+	var mapper iter.Mapper[*Stack, error]
+	if a.state.policies != nil {
+		mapper.MaxGoroutines = 1
+	}
+	for i, err := range mapper.Map(a.state.stacks, func(s **Stack) error { return (*s).assemble() }) {
+		s := a.state.stacks[i]
 		problems.Add("", err)
-		stacks = append(stacks, Assembled{Name: a.state.stacks[i].Name, Assembly: a.state.stacks[i].assembled, stack: a.state.stacks[i]})
+		stacks = append(stacks, Assembled{Name: s.Name, Assembly: s.assembled, stack: s})
 	}
 	return stacks, problems.Err()
 }
@@ -148,7 +164,10 @@ func (a *App) Synth() ([]Assembled, error) {
 		return nil, err
 	}
 	a.state.failures = &problem.List{}
-	err = Guard(func() error { a.App.Synth(); return a.state.failures.Err() })
+	err = Guard(func() error {
+		a.App.Synth()
+		return a.state.failures.Err()
+	})
 	if err != nil && failedWrite.MatchString(err.Error()) {
 		return nil, fmt.Errorf("cannot write to %s: %w", filepath.Dir(a.Draft), err)
 	}

@@ -21,7 +21,7 @@ var (
 func Guard(action func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = explain(cause, panicFrames())
+			err = explain(cause, callers())
 		}
 	}()
 	return action()
@@ -45,14 +45,15 @@ func explain(cause any, frames []runtime.Frame) error {
 	return errors.New(strings.TrimSpace(javaScriptNoise.ReplaceAllString(message, "")))
 }
 
-// panicFrames is for a deferred function. It lists the calls that led to the panic, the latest first.
-func panicFrames() (found []runtime.Frame) {
+// callers lists the calls that led to its caller, the latest first. In a deferred function, those led to the panic.
+func callers() (found []runtime.Frame) {
 	const ownFrames, mostFrames = 3, 100
-	callers := make([]uintptr, mostFrames)
-	frames := runtime.CallersFrames(callers[:runtime.Callers(ownFrames, callers)])
+	counters := make([]uintptr, mostFrames)
+	frames := runtime.CallersFrames(counters[:runtime.Callers(ownFrames, counters)])
 	for more := true; more; {
 		var frame runtime.Frame
-		if frame, more = frames.Next(); !strings.HasPrefix(frame.Function, "runtime.") {
+		frame, more = frames.Next()
+		if !strings.HasPrefix(frame.Function, "runtime.") {
 			found = append(found, frame)
 		}
 	}

@@ -32,24 +32,49 @@ func (a *appState) buildModels() {
 	a.linkStacks()
 }
 
+// assemble plans the stack, unless it has been since the App last changed.
+func (s *Stack) assemble() error {
+	s.app.buildModels()
+	if s.assembled != nil || s.faults != nil {
+		return s.faults.Err()
+	}
+	assembled, err := s.model.Assemble()
+	if err == nil {
+		s.assembled, s.encoded, s.shown = assembled, assembled.Document.Encode(), nil
+	}
+	return err
+}
+
 func (s *Stack) fillModel() {
-	s.faults = nil
+	s.faults = slices.Clone(s.misuse)
+	s.nodeOfUnit = map[*plan.Unit]*Node{}
 	units, clusters := map[*Node]*plan.Unit{}, map[*Cluster]*plan.Cluster{}
 	for _, n := range s.nodes {
 		unit := n.Declared
-		unit.Stack, unit.Wanted = s.model, n.wanted
-		units[n] = &unit
+		unit.Stack, unit.Wanted, unit.Policies = s.model, n.wanted, s.policiesOf(n)
+		units[n], s.nodeOfUnit[&unit] = &unit, n
 		s.model.Units = append(s.model.Units, &unit)
 		if n.Cluster != nil && n.Cluster.Node == n {
 			clusters[n.Cluster] = s.clusterModel(n, &unit)
 		}
 		unit.Cluster = clusters[n.Cluster]
+		if n.Cluster != nil && unit.Cluster == nil {
+			s.faults = append(s.faults, problem.Problem{
+				Position: unit.Origin, Construct: unit.Label, Field: "cluster", Message: "has been removed from the tree",
+			})
+		}
+		for _, r := range n.removed {
+			remove(&unit, r)
+		}
 	}
 	for _, n := range s.nodes {
 		unit := units[n]
 		wait := func(d dependencies) {
 			for _, first := range d.nodes {
-				unit.WaitsFor = appendNew(unit.WaitsFor, units[first])
+				// One that has been removed holds nothing to wait for.
+				if units[first] != nil {
+					unit.WaitsFor = appendNew(unit.WaitsFor, units[first])
+				}
 			}
 			unit.External = appendNew(unit.External, d.tokens...)
 		}
@@ -61,9 +86,9 @@ func (s *Stack) fillModel() {
 			if outer != n {
 				units[outer].Members = append(units[outer].Members, unit)
 			}
-			if outer.Uninstall {
-				uninstall(unit)
-			}
+		}
+		if n.isUninstalled() {
+			uninstall(unit)
 		}
 		wait(n.waitsFor)
 	}
@@ -83,6 +108,15 @@ func (s *Stack) clusterModel(n *Node, unit *plan.Unit) *plan.Cluster {
 		s.faults = append(s.faults, p)
 	}
 	return cluster
+}
+
+// remove takes one of its own resources from a unit, with the object or the release that it stands for.
+func remove(unit *plan.Unit, gone *tf.Resource) {
+	unit.Terraform = unit.Terraform.Without(gone)
+	unit.Objects = slices.DeleteFunc(slices.Clone(unit.Objects), func(o apply.Object) bool { return o.Resource == gone })
+	if unit.Release != nil && unit.Release.Resource == gone {
+		unit.Release = nil
+	}
 }
 
 // uninstall leaves a unit only its providers, which Terraform needs to delete what it made.

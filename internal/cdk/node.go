@@ -17,6 +17,7 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/kit/apply"
 	"github.com/fluxstack/fluxstack/constructs/kit/expr"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/internal/plan"
 	"github.com/fluxstack/fluxstack/internal/tfdoc"
@@ -42,6 +43,8 @@ type Node struct {
 	dependsOn, waitsFor dependencies
 	claims              []string
 	tokens              map[string]string
+	// removed lists the declared resources whose nodes the user has taken out of the tree.
+	removed []*tf.Resource
 	// wanted says that something of the user's refers to the construct's gate.
 	wanted bool
 	// lent lists the providers of the cluster that the user's own resources use.
@@ -73,6 +76,7 @@ func NewNode(self constructs.Construct, embedded *constructs.Construct, scope co
 	n.Declared = plan.Unit{
 		Label:     fmt.Sprintf("%s %q", kind, asWritten),
 		Name:      "fluxstack_" + kube.Slug(n.Path, '_') + "_" + expr.Digest(n.Path, 6),
+		Caller:    caller(stack.Dir),
 		Terraform: tfdoc.New(),
 		Overrides: map[string]map[string]any{},
 	}
@@ -83,7 +87,16 @@ func NewNode(self constructs.Construct, embedded *constructs.Construct, scope co
 }
 
 // Finish says that the construct has declared all that it will.
-func (n *Node) Finish() { n.Stack.changed() }
+func (n *Node) Finish() {
+	n.Stack.changed()
+	if !n.Stack.app.isSealed && !n.isUninstalled() {
+		n.addDeclaredResources()
+	}
+}
+
+func (n *Node) isUninstalled() bool {
+	return slices.ContainsFunc(n.Stack.nodes, func(outer *Node) bool { return outer.Uninstall && outer.holds(n) })
+}
 
 // Remove takes a construct that has failed out of the tree, with those inside it.
 func (n *Node) Remove() error {
@@ -104,11 +117,17 @@ func isWithin(path, scope string) bool {
 
 // Gate returns a token for a value that is ready once all of the construct is.
 func (n *Node) Gate() string {
+	n.wantGate()
+	return n.Token(n.gate())
+}
+
+func (n *Node) gate() string { return "local." + n.Declared.Name }
+
+func (n *Node) wantGate() {
 	if !n.wanted {
 		n.wanted = true
 		n.Stack.changed()
 	}
-	return n.Token("local." + n.Declared.Name)
 }
 
 // Token returns a cdktf token for a reference in the construct's stack.
@@ -133,10 +152,13 @@ func (n *Node) Lend(provider string) string {
 
 // Claim takes a name that one construct of the stack may hold. If another has it, Claim returns that one's label.
 func (n *Node) Claim(name string) (holder string, taken bool) {
-	for _, other := range n.Stack.nodes {
-		if slices.Contains(other.claims, name) {
-			return other.Declared.Label, true
-		}
+	s := n.Stack
+	holds := func(other *Node) bool { return slices.Contains(other.claims, name) }
+	if slices.ContainsFunc(s.nodes, holds) {
+		s.readTree()
+	}
+	if i := slices.IndexFunc(s.nodes, holds); i >= 0 {
+		return s.nodes[i].Declared.Label, true
 	}
 	n.claims = append(n.claims, name)
 	return "", false

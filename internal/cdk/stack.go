@@ -33,6 +33,9 @@ type appState struct {
 	lockMode remote.Mode
 	stores   map[string]*remote.Store
 	stacks   []*Stack
+	policies []scopedPolicy
+	// isSealed says that no code of the user's can reach the tree, so it needs no nodes for resources, and no reading.
+	isSealed bool
 	// modelled says that each stack's model is up to date.
 	modelled bool
 	// failures gathers what goes wrong inside callbacks. It is nil for an App that is not ours.
@@ -59,11 +62,18 @@ type Stack struct {
 	origin problem.Position
 	// backend is nil unless the stack is from NewStack.
 	backend *backend
-	// nodes come in the order in which they were added. jsii gives the same constructs.Node on every call.
-	nodes  []*Node
-	nodeAt map[constructs.Node]*Node
+	// nodes come in the order in which they were added.
+	nodes []*Node
+	// nodeAt works since jsii gives the same constructs.Node on every call.
+	nodeAt    map[constructs.Node]*Node
+	resources []*resource
+	// misuse holds the faults of calls that return no error.
+	misuse problem.List
+	// isRead says that this synthesis has read the tree already.
+	isRead bool
 
-	model *plan.Stack
+	model      *plan.Stack
+	nodeOfUnit map[*plan.Unit]*Node
 	// faults are those found as the model was made.
 	faults    problem.List
 	assembled *plan.Assembly
@@ -72,8 +82,14 @@ type Stack struct {
 	expressions map[string]string
 	// delivery is what decides which builds of our provider the stack gets.
 	delivery delivery.Stack
-	// splicing is true while our synthesizer runs cdktf's.
-	splicing bool
+
+	// isWriting is true while our synthesizer runs cdktf's.
+	isWriting bool
+	// wasVisited says that aspects have had their turn in this synthesis.
+	wasVisited bool
+	// showsArguments says that the nodes of resources answer with their part of shown.
+	showsArguments bool
+	shown          map[string]any
 }
 
 // stateKey is the type of the metadata in which an App carries our side of it.

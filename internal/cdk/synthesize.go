@@ -1,27 +1,20 @@
 package cdk
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
-	"github.com/fluxstack/fluxstack/constructs/kit/expr"
-	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/problem"
-	"github.com/fluxstack/fluxstack/internal/files"
-	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
 
-// Our blocks never travel to Node: that would be slow, and cdktf rewrites text that looks like a template.
-// Only the tokens do. cdktf writes its share of the stack, and our synthesizer then adds ours to that file.
+// cdktf synthesizes in three passes, and we have a hook in each. It prepares every stack, to wire up the tokens that
+// cross them; it lets aspects visit one stack; and it renders that stack. Our synthesizer then completes the file.
 
 // ConfigFile is the name of a stack's Terraform JSON.
 const ConfigFile = "cdk.tf.json"
@@ -29,12 +22,15 @@ const ConfigFile = "cdk.tf.json"
 const fragmentID = "@fluxstack"
 
 func (s *Stack) hook() {
-	s.stack.SetSynthesizer(&synthesizer{state: s, inner: s.stack.Synthesizer()})
-	element := &fragment{stack: s, lazy: cdktf.Lazy_AnyValue(&producer{state: s}, nil)}
+	s.stack.SetSynthesizer(&synthesizer{stack: s, inner: s.stack.Synthesizer()})
+	element := &fragment{stack: s, lazy: cdktf.Lazy_AnyValue(&producer{stack: s}, nil)}
 	cdktf.NewTerraformElement_Override(element, s.stack, new(fragmentID), nil)
+	if !s.app.isSealed {
+		cdktf.Aspects_Of(s.stack).Add(&aspect{stack: s})
+	}
 }
 
-// fragment is how cdktf asks for our share when it prepares the stack, or renders it without a synthesizer.
+// fragment stands in the tree for the blocks that are no nodes: providers, variables, locals and the like.
 type fragment struct {
 	cdktf.TerraformElement
 	stack *Stack
@@ -43,91 +39,73 @@ type fragment struct {
 
 func (f *fragment) ToTerraform() any { return f.lazy }
 
-type producer struct{ state *Stack }
+// ToMetadata is what cdktf asks for first as it renders a stack, once the aspects are done.
+func (f *fragment) ToMetadata() any {
+	s := f.stack
+	s.readTree()
+	s.isRead = false
+	s.showsArguments = s.showsArguments && !s.isWriting
+	return map[string]any{}
+}
+
+type producer struct{ stack *Stack }
 
 func (p *producer) Produce(context cdktf.IResolveContext) any {
-	s := p.state
-	switch {
-	case s.splicing:
+	s := p.stack
+	if s.isWriting {
 		return map[string]any{}
-	case *context.Preparing():
-		// Seeing the tokens now lets cdktf wire up those that come from other stacks.
-		return map[string]any{"tokens": s.tokens()}
 	}
-	// cdktf.Testing.Synth comes this way.
-	var text bytes.Buffer
-	var tree map[string]any
-	must(tfdoc.Write(&text, s.tree(nil)))
-	must(json.Unmarshal(text.Bytes(), &tree))
-	return tree
+	if !*context.Preparing() {
+		return s.blocksForTesting()
+	}
+	s.showsArguments = false
+	if !s.isRead {
+		s.app.readTrees()
+	}
+	must(s.assemble())
+	return map[string]any{"tokens": s.tokens()}
+}
+
+// blocksForTesting is the stack's share for cdktf.Testing.Synth, which uses no synthesizer. The nodes bring their own
+// arguments, but cdktf drops those that Terraform itself defines.
+func (s *Stack) blocksForTesting() map[string]any {
+	must(s.assembleVisited())
+	tree := s.tree(nil)
+	for _, r := range s.resources {
+		body := kube.Map(tree).Map("resource", r.kind, r.name)
+		maps.DeleteFunc(body, func(name string, _ any) bool { return s.showsArguments && !isMetaArgument(name) })
+	}
+	return plain(tree)
+}
+
+func isMetaArgument(name string) bool {
+	return slices.Contains([]string{"depends_on", "provider", "lifecycle", "//"}, name)
+}
+
+// shownTree is the stack's share as aspects see it.
+func (s *Stack) shownTree() map[string]any {
+	if s.shown == nil {
+		must(s.assemble())
+		s.shown = plain(s.tree(nil))
+	}
+	return s.shown
+}
+
+// plain copies a tree with only the types that jsii can carry.
+func plain(tree map[string]any) (copied map[string]any) {
+	text, err := json.Marshal(tree)
+	must(err)
+	must(json.Unmarshal(text, &copied))
+	return copied
 }
 
 // must reports a fault inside a callback in the way that cdktf reports its own.
 func must(err error) {
 	var problems problem.List
-	if problems.Add("", err); problems != nil {
+	problems.Add("", err)
+	if problems != nil {
 		panic(problems)
 	}
-}
-
-// assemble calls jsii only through preview, so stacks may do it side by side.
-func (s *Stack) assemble() error {
-	if s.assembled != nil || s.faults != nil {
-		return s.faults.Err()
-	}
-	assembled, err := s.model.Assemble()
-	if err == nil {
-		s.assembled, s.encoded = assembled, assembled.Document.Encode()
-	}
-	return err
-}
-
-func (s *Stack) tokens() []string {
-	s.app.buildModels()
-	must(s.assemble())
-	tokens := append([]string{}, s.encoded.Tokens...)
-	for _, u := range s.model.Units {
-		for _, token := range u.External {
-			if !slices.Contains(tokens, token) {
-				tokens = append(tokens, token)
-			}
-		}
-	}
-	return tokens
-}
-
-var plainReference = regexp.MustCompile(`^\$\{([^{}]+)\}$`)
-
-func (s *Stack) tree(theirs map[string]any) map[string]any {
-	tokens := s.tokens()
-	expressions, rawLocals := map[string]string{}, map[string]any{}
-	for i, value := range s.resolve(tokens) {
-		text, _ := value.(string)
-		if match := plainReference.FindStringSubmatch(text); match != nil {
-			expressions[tokens[i]] = match[1]
-			continue
-		}
-		name := fmt.Sprintf("fluxstack_token_%d", len(rawLocals)+1)
-		expressions[tokens[i]], rawLocals[name] = "local."+name, value
-	}
-	s.expressions = expressions
-	locals := s.encoded.Locals
-	maps.Copy(locals, s.assembled.Gates())
-	if locals[tfdoc.ProjectLocal] != nil {
-		locals[tfdoc.ProjectLocal] = expr.Literal(s.toProject())
-	}
-	tree := s.encoded.Tree(theirs, expressions)
-	if len(rawLocals) > 0 {
-		tree = jsondata.Merge(tree, map[string]any{"locals": rawLocals})
-	}
-	for name := range s.encoded.Outputs {
-		// The cdktf CLI prints only the outputs listed here.
-		tree = jsondata.Merge(tree, map[string]any{"//": map[string]any{"outputs": map[string]any{s.Name: map[string]any{name: name}}}})
-	}
-	if s.backend != nil {
-		s.backend.write(tree["terraform"].(map[string]any))
-	}
-	return tree
 }
 
 // fail keeps an error for our App's Synth to return. A panic would leave Node waiting inside its callback, to
@@ -140,50 +118,44 @@ func (a *appState) fail(err error) {
 	a.failures.Add("", err)
 }
 
+// beforeAspects completes the tree.
+func (s *Stack) beforeAspects() {
+	if s.isRead {
+		s.readTree()
+	} else {
+		s.app.readTrees()
+	}
+	err := s.assemble()
+	s.app.fail(err)
+	if err == nil {
+		s.addPlannedResources()
+		s.showsArguments, s.wasVisited = true, true
+	}
+}
+
+// assembleVisited plans the stack as the aspects have left it.
+func (s *Stack) assembleVisited() error {
+	err := s.assemble()
+	if err != nil || !s.wasVisited {
+		return err
+	}
+	s.wasVisited = false
+	return s.checkVisited()
+}
+
 type synthesizer struct {
-	state *Stack
+	stack *Stack
 	inner cdktf.IStackSynthesizer
 }
 
 func (z *synthesizer) Synthesize(session cdktf.ISynthesisSession) {
-	s := z.state
+	s := z.stack
 	if *session.Manifest().HclOutput() {
 		s.app.fail(errors.New("fluxstack writes Terraform JSON only; synthesize without --hcl"))
 		return
 	}
-	s.splicing = true
+	s.isWriting = true
 	z.inner.Synthesize(session)
-	s.splicing = false
-	s.app.fail(s.splice(filepath.Join(*session.Outdir(), "stacks", s.Name)))
-}
-
-func (s *Stack) splice(dir string) error {
-	path := filepath.Join(dir, ConfigFile)
-	theirs, err := tfdoc.Read(path)
-	if err != nil {
-		return err
-	}
-	// Half a stack must never be left where Terraform would apply it.
-	if err := errors.Join(os.Remove(path), tfdoc.RemoveFiles(dir)); err != nil {
-		return err
-	}
-	tree := s.tree(theirs)
-	s.delivery.Terraform, _ = tree["terraform"].(map[string]any)
-	if !s.app.isOurs() {
-		if err := s.deliverTo(dir); err != nil {
-			return err
-		}
-	}
-	writing.Lock()
-	defer writing.Unlock()
-	for name, file := range s.encoded.Files {
-		mode := files.Public
-		if file.Secret {
-			mode = files.Private
-		}
-		if err := files.Write(filepath.Join(dir, name), file.Content, mode); err != nil {
-			return err
-		}
-	}
-	return files.Stream(path, files.Public, func(out *os.File) error { return tfdoc.Write(out, tree) })
+	s.isWriting = false
+	s.app.fail(s.complete(filepath.Join(*session.Outdir(), "stacks", s.Name)))
 }

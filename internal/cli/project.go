@@ -31,7 +31,7 @@ func newProjectCommand(command *cobra.Command, run func(*projectCommand, *cdk.Ap
 			return err
 		}
 		go parseAhead(project)
-		p.options.Dir = project.Dir
+		p.options.Dir, p.options.Sealed = project.Dir, true
 		app, err := cdk.NewApp(p.options)
 		if err != nil {
 			return err

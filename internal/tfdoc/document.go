@@ -71,6 +71,14 @@ func (d *Document) Add(name string, block tf.Block, after ...*tf.Resource) *tf.R
 	return r
 }
 
+// Without returns a copy that lacks a resource.
+func (d *Document) Without(gone *tf.Resource) *Document {
+	copied := *d
+	copied.Resources = slices.DeleteFunc(slices.Clone(d.Resources), func(r *tf.Resource) bool { return r == gone })
+	copied.Moves = slices.DeleteFunc(slices.Clone(d.Moves), func(move Move) bool { return move.To == gone.Address() })
+	return &copied
+}
+
 // AddChart adds a chart, and returns its path. Its files are keyed by their path in the chart.
 func (d *Document) AddChart(folder, name string, files map[string]string) string {
 	metadata := fmt.Sprintf("apiVersion: v2\nname: %s\nversion: %s\n", name, apply.ChartVersion)

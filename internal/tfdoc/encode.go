@@ -2,15 +2,15 @@ package tfdoc
 
 import (
 	"cmp"
-	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 
+	"github.com/sourcegraph/conc/iter"
+
 	"github.com/fluxstack/fluxstack/constructs/kit/expr"
 	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/kit/tf"
-	"github.com/fluxstack/fluxstack/internal/parallel"
 )
 
 // Encoded is a document as JSON in which cdktf's tokens are still open.
@@ -21,33 +21,10 @@ type Encoded struct {
 	blocks []string
 }
 
-func marshal(value any, indent string) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if indent != "" {
-		encoder.SetIndent(indent, indentStep)
-	}
-	if err := encoder.Encode(value); err != nil {
-		panic(err) // blocks hold only strings, numbers and checked data
-	}
-	return strings.TrimSuffix(text.String(), "\n")
-}
-
-func decode(text string) map[string]any {
-	tree, err := parse(strings.NewReader(text))
-	if err != nil {
-		panic(err) // the text is marshal's own
-	}
-	return tree
-}
-
-// blockIndent is the depth of a resource's body in the file.
-const blockIndent = indentStep + indentStep + indentStep
-
 // Encode does the part of the writing that needs no token's value.
 func (d *Document) Encode() *Encoded {
-	e := &Encoded{Document: d, blocks: parallel.Map(d.Resources, func(r *tf.Resource) string { return marshal(r.Block, blockIndent) })}
+	e := &Encoded{Document: d}
+	e.blocks = iter.Map(d.Resources, func(r **tf.Resource) string { return marshal((*r).Block, "") })
 	texts := append(slices.Clone(e.blocks), marshal([]any{d.Providers, d.Outputs, d.Locals}, ""))
 	for _, r := range d.Resources {
 		if r.Override != nil {
@@ -55,7 +32,7 @@ func (d *Document) Encode() *Encoded {
 		}
 	}
 	seen := map[string]bool{}
-	for _, token := range slices.Concat(parallel.Map(texts, expr.Tokens)...) {
+	for _, token := range slices.Concat(iter.Map(texts, func(text *string) []string { return expr.Tokens(*text) })...) {
 		if !seen[token] {
 			seen[token] = true
 			e.Tokens = append(e.Tokens, token)
@@ -64,81 +41,114 @@ func (d *Document) Encode() *Encoded {
 	return e
 }
 
+// resolver gives the Terraform expression of each cdktf token.
+type resolver map[string]string
+
+func (r resolver) of(token string) string { return r[token] }
+
+// template escapes the literal text in JSON, and writes out its expressions.
+func (r resolver) template(jsonText string) map[string]any {
+	tree, err := parse(expr.Template(jsonText, r.of))
+	if err != nil {
+		panic(err) // the text is marshal's own
+	}
+	return tree
+}
+
+func (r resolver) block(value any) map[string]any { return r.template(marshal(value, "")) }
+
+// raw is for an override, which its author wrote as a template.
+func (r resolver) raw(override map[string]any) map[string]any {
+	resolved, _ := jsondata.MapStrings(override, func(s string) string { return expr.Raw(s, r.of) }).(map[string]any)
+	return resolved
+}
+
 // Tree lays the document under what cdktf made of the rest of the stack, which wins where both speak.
 // expressions gives each token's Terraform expression.
 func (e *Encoded) Tree(theirs map[string]any, expressions map[string]string) map[string]any {
-	resolve := func(token string) string { return expressions[token] }
-	template := func(value any) map[string]any { return decode(expr.Template(marshal(value, ""), resolve)) }
-	raw := func(override map[string]any) map[string]any {
-		merged, _ := jsondata.MapStrings(override, func(s string) string { return expr.Raw(s, resolve) }).(map[string]any)
-		return merged
-	}
-	tree := map[string]any{}
-	required := map[string]any{}
-	require := func(provider string) {
-		requirement := cmp.Or(e.Required[provider], Requirements[provider])
-		if requirement.Source != "" && required[provider] == nil {
-			required[provider] = template(requirement)
+	resolve := resolver(expressions)
+	tree := map[string]any{"terraform": e.settings(resolve)}
+	for section, content := range map[string]any{"variable": e.Variables, "output": e.Outputs, "locals": e.Locals} {
+		if blocks := resolve.block(content); len(blocks) > 0 {
+			tree[section] = blocks
 		}
 	}
+	tree = jsondata.Merge(tree, theirs)
+	e.addResources(tree, resolve)
+	e.addProviders(tree, resolve)
+	e.guardSecretVariables(tree)
+	appendBlocks(tree, "moved", e.Moves, func(move Move) any { return move })
+	appendBlocks(tree, "import", e.Imports, func(block Import) any { return resolve.block(block) })
+	appendBlocks(tree, "removed", slices.Compact(slices.Sorted(slices.Values(e.Forgets))), func(address string) any {
+		return map[string]any{"from": address, "lifecycle": map[string]any{"destroy": false}}
+	})
+	return tree
+}
 
-	indexes := make([]int, len(e.Resources))
-	for i := range indexes {
-		indexes[i] = i
+// settings returns the terraform block.
+func (e *Encoded) settings(resolve resolver) map[string]any {
+	used := map[string]bool{}
+	for _, r := range e.Resources {
+		used[tf.ProviderOf(r.Block.Type())] = true
 	}
-	for i, text := range parallel.Map(indexes, func(i int) string { return expr.Template(e.blocks[i], resolve) }) {
-		r := e.Resources[i]
-		section, resourceType := cmp.Or(string(r.Mode), "resource"), r.Block.Type()
-		require(tf.ProviderOf(resourceType))
-		var body any = formatted(text)
-		if dependsOn := r.Block.Common().DependsOn; r.Override != nil || slices.ContainsFunc(dependsOn, expr.Deferred) || at(theirs, section, resourceType)[r.Name] != nil {
-			fields := decode(text)
-			if dependsOn != nil {
-				// These are bare addresses, not templates.
-				addresses := make([]any, len(dependsOn))
-				for i, address := range dependsOn {
-					addresses[i] = cmp.Or(expressions[address], address)
-				}
-				fields["depends_on"] = addresses
-			}
-			body = jsondata.Merge(fields, withBareAddresses(raw(r.Override)))
-		}
-		ensure(tree, section, resourceType)[r.Name] = body
-	}
-
-	providers := maps.Clone(at(theirs, "provider"))
 	for _, p := range e.Providers {
-		name, body := p.Config.Provider(), jsondata.Merge(template(p.Config), raw(p.Override))
-		require(name)
-		blocks := blockList(providers[name])
+		used[p.Config.Provider()] = true
+	}
+	settings := map[string]any{"required_version": RequiredVersion}
+	for name := range used {
+		if requirement := cmp.Or(e.Required[name], Requirements[name]); requirement.Source != "" {
+			ensure(settings, "required_providers")[name] = resolve.block(requirement)
+		}
+	}
+	return settings
+}
+
+func (e *Encoded) addResources(tree map[string]any, resolve resolver) {
+	for i, body := range iter.Map(e.blocks, func(text *string) map[string]any { return resolve.template(*text) }) {
+		r := e.Resources[i]
+		// These are bare addresses, not templates.
+		dependsOn, _ := body["depends_on"].([]any)
+		for n, address := range r.Block.Common().DependsOn {
+			dependsOn[n] = cmp.Or(resolve[address], address)
+		}
+		body = jsondata.Merge(body, withBareAddresses(resolve.raw(r.Override)))
+		ofType := ensure(tree, cmp.Or(string(r.Mode), "resource"), r.Block.Type())
+		ofType[r.Name] = under(at(ofType, r.Name), body)
+	}
+}
+
+// addedTo lists the lists that hold a resource's order and its guards, which a user's items join and do not replace.
+var addedTo = [][]string{
+	{"depends_on"}, {"lifecycle", "ignore_changes"}, {"lifecycle", "replace_triggered_by"},
+	{"lifecycle", "precondition"}, {"lifecycle", "postcondition"},
+}
+
+// under lays one of our resources under what the user has set on it through cdktf.
+func under(theirs, ours kube.Map) map[string]any {
+	if len(theirs) == 0 {
+		return ours
+	}
+	merged := kube.Map(jsondata.Merge(ours, theirs))
+	for _, path := range addedTo {
+		own, added := blockList(ours.Get(path...)), blockList(theirs.Get(path...))
+		if own != nil && added != nil {
+			merged = merged.With(slices.Concat(own, added), path...)
+		}
+	}
+	return merged
+}
+
+func (e *Encoded) addProviders(tree map[string]any, resolve resolver) {
+	for _, p := range e.Providers {
+		name, body := p.Config.Provider(), jsondata.Merge(resolve.block(p.Config), resolve.raw(p.Override))
+		blocks := blockList(at(tree, "provider")[name])
 		if p.Alias != "" {
 			body["alias"] = p.Alias
 		} else if slices.ContainsFunc(blocks, func(block any) bool { return at(block)["alias"] == nil }) {
 			continue
 		}
-		providers = jsondata.Merge(providers, map[string]any{name: append(slices.Clone(blocks), body)})
+		ensure(tree, "provider")[name] = append(blocks, body)
 	}
-
-	for section, content := range map[string]map[string]any{"variable": template(e.Variables), "output": template(e.Outputs), "locals": template(e.Locals)} {
-		if len(content) > 0 {
-			tree[section] = content
-		}
-	}
-	ensure(tree, "terraform")["required_version"] = RequiredVersion
-	if len(required) > 0 {
-		ensure(tree, "terraform")["required_providers"] = required
-	}
-	tree = jsondata.Merge(tree, theirs)
-	if providers != nil {
-		tree["provider"] = providers
-	}
-	e.guardSecretVariables(tree)
-	appendBlocks(tree, "moved", e.Moves, func(move Move) string { return marshal(move, "") })
-	appendBlocks(tree, "import", e.Imports, func(block Import) string { return expr.Template(marshal(block, ""), resolve) })
-	appendBlocks(tree, "removed", slices.Compact(slices.Sorted(slices.Values(e.Forgets))), func(address string) string {
-		return `{"from": ` + quote(address) + `, "lifecycle": {"destroy": false}}`
-	})
-	return tree
 }
 
 // withBareAddresses unwraps the tokens in an override's lists of addresses, where Terraform takes no template.
@@ -154,10 +164,10 @@ func withBareAddresses(override map[string]any) map[string]any {
 	return override
 }
 
-func appendBlocks[T any](tree map[string]any, section string, blocks []T, format func(T) string) {
+func appendBlocks[T any](tree map[string]any, section string, blocks []T, spell func(T) any) {
 	list := blockList(tree[section])
 	for _, block := range blocks {
-		list = append(list, formatted(format(block)))
+		list = append(list, spell(block))
 	}
 	if list != nil {
 		tree[section] = list

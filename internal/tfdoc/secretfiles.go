@@ -58,7 +58,7 @@ func (d *Document) AddSecretsCheck() {
 				"error_message": "A Secret's values have changed since this plan was made; synthesize and plan again.",
 			},
 		}},
-	}, indentStep)
+	}, "  ")
 	d.Files[SecretsCheckFile] = File{Content: []byte(content + "\n"), Secret: true}
 }
 

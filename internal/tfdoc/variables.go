@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"regexp"
-	"strings"
 
 	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 )
@@ -20,10 +19,8 @@ func (d *Document) AddVariable(name string, variable tf.Variable) {
 var variableReference = regexp.MustCompile(`\bvar\.([\w-]+)`)
 
 func variablesIn(tree map[string]any) map[string]bool {
-	var text strings.Builder
-	_ = Write(&text, tree) // it writes to memory
 	names := map[string]bool{}
-	for _, match := range variableReference.FindAllStringSubmatch(text.String(), -1) {
+	for _, match := range variableReference.FindAllStringSubmatch(marshal(tree, ""), -1) {
 		names[match[1]] = true
 	}
 	return names

@@ -1,0 +1,123 @@
+package cdk
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/internal/files"
+	"github.com/fluxstack/fluxstack/internal/tfdoc"
+)
+
+// complete adds our share to the file that cdktf has written, and writes the files beside it.
+func (s *Stack) complete(dir string) error {
+	path := filepath.Join(dir, ConfigFile)
+	theirs, err := tfdoc.Read(path)
+	if err != nil {
+		return err
+	}
+	// Half a stack must never be left where Terraform would apply it.
+	if err := errors.Join(os.Remove(path), tfdoc.RemoveFiles(dir)); err != nil {
+		return err
+	}
+	if err := s.assembleVisited(); err != nil {
+		return err
+	}
+	if err := s.followReleases(theirs); err != nil {
+		return err
+	}
+	tree := s.tree(theirs)
+	s.delivery.Terraform = kube.Map(tree).Map("terraform")
+	if !s.app.isOurs() {
+		if err := s.deliverTo(dir); err != nil {
+			return err
+		}
+	}
+	writing.Lock()
+	defer writing.Unlock()
+	for name, file := range s.encoded.Files {
+		mode := files.Public
+		if file.Secret {
+			mode = files.Private
+		}
+		if err := files.Write(filepath.Join(dir, name), file.Content, mode); err != nil {
+			return err
+		}
+	}
+	return files.Stream(path, files.Public, func(out *os.File) error { return tfdoc.Write(out, tree) })
+}
+
+// followReleases plans the stack again if the user has set arguments on a release's node, since the resource that
+// prepares a release must see each change to it.
+func (s *Stack) followReleases(theirs kube.Map) error {
+	for _, unit := range s.model.Units {
+		if unit.Release == nil {
+			continue
+		}
+		release := unit.Release.Resource
+		arguments := maps.Clone(theirs.Map("resource", release.Block.Type(), release.Name))
+		maps.DeleteFunc(arguments, func(name string, _ any) bool { return isMetaArgument(name) })
+		if len(arguments) == 0 {
+			continue
+		}
+		unit.Overrides = maps.Clone(unit.Overrides)
+		unit.Overrides[release.Address()] = jsondata.Merge(unit.Overrides[release.Address()], arguments)
+		s.assembled = nil
+	}
+	return s.assemble()
+}
+
+// tokens lists the cdktf tokens that the stack's share holds.
+func (s *Stack) tokens() []string {
+	tokens := append([]string{}, s.encoded.Tokens...)
+	for _, u := range s.model.Units {
+		tokens = appendNew(tokens, u.External...)
+	}
+	return tokens
+}
+
+var plainReference = regexp.MustCompile(`^\$\{([^{}]+)\}$`)
+
+// resolveTokens gives each token an expression. One that is more than a reference gets a local value.
+func (s *Stack) resolveTokens() (locals map[string]any) {
+	tokens := s.tokens()
+	s.expressions, locals = map[string]string{}, map[string]any{}
+	for i, value := range s.resolve(tokens) {
+		text, _ := value.(string)
+		if match := plainReference.FindStringSubmatch(text); match != nil {
+			s.expressions[tokens[i]] = match[1]
+			continue
+		}
+		name := fmt.Sprintf("fluxstack_token_%d", len(locals)+1)
+		s.expressions[tokens[i]], locals[name] = "local."+name, value
+	}
+	return locals
+}
+
+// tree returns the whole stack, given what cdktf has made of it.
+func (s *Stack) tree(theirs map[string]any) map[string]any {
+	tokenLocals := s.resolveTokens()
+	locals := s.encoded.Locals
+	maps.Copy(locals, s.assembled.Gates())
+	if locals[tfdoc.ProjectLocal] != nil {
+		locals[tfdoc.ProjectLocal] = expr.Literal(s.toProject())
+	}
+	tree := kube.Map(s.encoded.Tree(theirs, s.expressions))
+	for name, value := range tokenLocals {
+		tree = tree.With(value, "locals", name)
+	}
+	for name := range s.encoded.Outputs {
+		// The cdktf CLI prints only the outputs listed here.
+		tree = tree.With(name, "//", "outputs", s.Name, name)
+	}
+	if s.backend != nil {
+		s.backend.write(tree.Map("terraform"))
+	}
+	return tree
+}
