@@ -175,11 +175,22 @@ func (a *assembler) absorb(u *Unit) {
 	}
 	a.document.Absorb(u.Terraform)
 	for _, r := range u.Terraform.Resources {
-		a.addResource(r, u.Cluster).Units = []*Unit{u}
+		a.stepOf[r] = a.addResource(copyOf(r), u.Cluster)
+		a.stepOf[r].Units = []*Unit{u}
 	}
 	if u.Release != nil && u.Cluster.Engine == apply.Native {
 		a.guardRelease(u, a.stepOf[u.Release.Resource])
 	}
+}
+
+// copyOf returns a resource whose own fields, and its block's, can be set without a change to what was declared.
+func copyOf(r *tf.Resource) *tf.Resource {
+	declared := reflect.ValueOf(r.Block).Elem()
+	block := reflect.New(declared.Type())
+	block.Elem().Set(declared)
+	copied := *r
+	copied.Block = block.Interface().(tf.Block)
+	return &copied
 }
 
 func (a *assembler) addStep(r *tf.Resource, cluster *Cluster) *Step {
@@ -203,8 +214,11 @@ func (a *assembler) link(from, to *tf.Resource, required bool) {
 func (a *assembler) assembleCluster(cluster *Cluster, units []*Unit) {
 	releases := a.releasesOf(units)
 	members, defined := a.identify(units)
+	for _, m := range members {
+		a.police(m.unit, &m.Object.Object)
+	}
 	if cluster.Engine == apply.Native {
-		members = append(members, earlyNamespaces(cluster, releases, members)...)
+		members = append(members, a.earlyNamespaces(cluster, releases, members)...)
 	}
 	a.members[cluster], a.foreign[cluster] = members, a.elsewhere(cluster, members)
 	objects, manifests := make([]*engine.Object, len(members)), make([]*kube.Object, len(members))

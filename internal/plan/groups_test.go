@@ -19,22 +19,6 @@ import (
 	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
 
-// emptyStack has a cluster, which is its first unit.
-func emptyStack() *Stack {
-	stack := &Stack{Name: "dev"}
-	stack.Project = []*Stack{stack}
-	cluster := &Cluster{Cluster: apply.Cluster{Name: "main", Engine: apply.Native, RecordNamespace: kube.DefaultNamespace, Providers: map[string]tf.Provider{tf.Native: {Alias: "main", Config: tf.NativeProvider{}}}}}
-	cluster.Unit = &Unit{Terraform: tfdoc.New(), Stack: stack, Name: "cluster", Cluster: cluster}
-	stack.Units = []*Unit{cluster.Unit}
-	return stack
-}
-
-func addUnit(stack *Stack, name string) *Unit {
-	u := &Unit{Terraform: tfdoc.New(), Stack: stack, Name: name, Cluster: stack.Units[0].Cluster}
-	stack.Units = append(stack.Units, u)
-	return u
-}
-
 // randomStack has units that each hold a ConfigMap or a resource of another provider, and wait for earlier ones.
 func randomStack(random *rand.Rand, unitPrefix string) *Stack {
 	stack := emptyStack()

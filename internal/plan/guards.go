@@ -48,8 +48,7 @@ func (a *assembler) guardRelease(u *Unit, step *Step) {
 			Name: expr.Literal(name), Type: "string", Value: expr.Ref(escapedForHelm, release.SecretValues, expr.Quote(expr.Literal(name))),
 		})
 	}
-	step.Resource = &tf.Resource{Name: release.Resource.Name, Block: block}
-	a.document.Resources[slices.Index(a.document.Resources, release.Resource)] = step.Resource
+	step.Resource.Block = block
 	a.document.Resources = append(a.document.Resources, before, after)
 }
 

@@ -28,6 +28,8 @@ func (a *assembler) identify(units []*Unit) (members []member, defined map[kube.
 			if o.Resource == nil {
 				copied.Options = cmp.Or(o.Options, &apply.Options{})
 				copied.Engine = cmp.Or(copied.Options.Engine, u.Cluster.Engine)
+			} else {
+				copied.Body = writtenBody(o)
 			}
 			if copied.Position.File == "" {
 				copied.Position = u.place()

@@ -8,7 +8,6 @@ import (
 
 	"github.com/fluxstack/fluxstack/constructs/kit/apply"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
-	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/dev/testkit"
 )
@@ -16,12 +15,12 @@ import (
 // denseStack has ConfigMaps named late that each need all those named early, and one named own of their number.
 func denseStack(t *testing.T, name apply.Engine) *Assembly {
 	stack := emptyStack()
-	stack.Units[0].Cluster.Providers[tf.Kubectl] = tf.Provider{Alias: "main", Config: tf.KubectlProvider{}}
 	u := addUnit(stack, "set")
 	add := func(prefix string, number int, needs ...kube.ID) kube.ID {
 		body := kube.Map{"apiVersion": "v1", "kind": "ConfigMap"}.With(fmt.Sprint(prefix, number), "metadata", "name")
 		o := apply.Object{Object: kube.NewObject(body, problem.Position{}), Options: &apply.Options{Engine: name}}
-		o.Needs, u.Objects = needs, append(u.Objects, o)
+		o.Needs = needs
+		u.Objects = append(u.Objects, o)
 		return o.ID
 	}
 	var early []kube.ID

@@ -61,7 +61,7 @@ func (a *assembler) addInventory(cluster *Cluster, provider string) {
 	for _, m := range a.members[cluster] {
 		if m.isGeneratedKey() {
 			// The inventory checks that this is the right cluster.
-			key := m.Resource.Block.Common()
+			key := a.stepOf[m.Resource].Resource.Block.Common()
 			key.DependsOn = append(key.DependsOn, inventory.Address())
 		}
 	}

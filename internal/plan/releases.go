@@ -98,7 +98,7 @@ func needsEarlyNamespace(release *Unit, releases []*Unit, members []member) bool
 }
 
 // earlyNamespaces returns the Namespaces that engine native creates ahead of releases.
-func earlyNamespaces(cluster *Cluster, releases []*Unit, members []member) (added []member) {
+func (a *assembler) earlyNamespaces(cluster *Cluster, releases []*Unit, members []member) (added []member) {
 	for _, u := range releases {
 		id := kube.Namespace.Named("", u.Release.ID().Namespace)
 		isIt := func(m member) bool { return m.ID == id }
@@ -106,10 +106,9 @@ func earlyNamespaces(cluster *Cluster, releases []*Unit, members []member) (adde
 			continue
 		}
 		body := kube.Map{"apiVersion": "v1", "kind": id.Kind, "metadata": map[string]any{"name": id.Name}}
-		added = append(added, member{unit: cluster.Unit, Object: &engine.Object{
-			Object: apply.Object{Object: kube.NewObject(body, u.place()), Options: &apply.Options{}, Implicit: true, IfMissing: true},
-			Engine: apply.Native,
-		}})
+		o := apply.Object{Object: kube.NewObject(body, u.place()), Options: &apply.Options{}, Implicit: true, IfMissing: true}
+		a.police(u, &o)
+		added = append(added, member{unit: cluster.Unit, Object: &engine.Object{Object: o, Engine: apply.Native}})
 	}
 	return added
 }

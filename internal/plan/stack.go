@@ -34,6 +34,7 @@ type Cluster struct {
 }
 
 // Policy returns an object's body as it should be, or what is wrong with it. It leaves its argument as it is.
+// No body means no change.
 type Policy func(kube.Object) (kube.Map, error)
 
 // Unit is what one construct declares.
@@ -77,6 +78,14 @@ func (u *Unit) place() problem.Position {
 		return u.Origin
 	}
 	return problem.Position{File: u.Label}
+}
+
+// locate sends the user to the line of Go that added the unit, for a problem with no file behind it.
+func (u *Unit) locate(p problem.Problem) problem.Problem {
+	if u.Origin.File == "" && p.Position == u.place() {
+		p.Position, p.Construct = u.Caller, u.Label
+	}
+	return p
 }
 
 // reaches reports whether the unit is another, or waits for it.
