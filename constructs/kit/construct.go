@@ -8,6 +8,7 @@ package kit
 import (
 	"errors"
 	"fmt"
+	"maps"
 
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
@@ -116,7 +117,11 @@ func (b *Builder) join(cluster Node) {
 		b.Problems.Field("cluster", "belongs to the stack %s; make one in this stack", cluster.base().node.Stack.Name)
 	default:
 		b.node.Cluster = cluster.base().node.Cluster
+		// The cluster is finished, so the Builder gets a copy.
 		b.Cluster = b.node.Cluster.Cluster
+		b.Cluster.Keep = maps.Clone(b.Cluster.Keep)
+		b.Cluster.Given = maps.Clone(b.Cluster.Given)
+		b.Cluster.Providers = maps.Clone(b.Cluster.Providers)
 	}
 }
 

@@ -75,14 +75,15 @@ func (s *Stack) addPlannedResources() {
 	if s.app.isSealed {
 		return
 	}
-	planned := map[string]*tf.Resource{}
-	resources := managed(s.assembled.Document.Resources)
-	for _, r := range resources {
-		planned[r.Address()] = r
+	planned := s.plannedAddresses()
+	for _, r := range s.resources {
+		if !planned[r.address()] {
+			r.owner.place.TryRemoveChild(r.Node().Id())
+		}
 	}
-	s.resources = slices.DeleteFunc(s.resources, func(r *resource) bool { return !r.keepIf(planned[r.address()] != nil) })
+	s.resources = slices.DeleteFunc(s.resources, func(r *resource) bool { return !planned[r.address()] })
 	present, owners := s.resourcesByAddress(), s.assembled.Owners()
-	for _, r := range resources {
+	for _, r := range managed(s.assembled.Document.Resources) {
 		var sharers []*Node
 		for _, unit := range owners[r.Address()] {
 			sharers = append(sharers, s.nodeOfUnit[unit])
@@ -95,12 +96,12 @@ func (s *Stack) addPlannedResources() {
 	}
 }
 
-// keepIf takes the node out of the tree unless it is wanted, and reports whether it stays.
-func (r *resource) keepIf(wanted bool) bool {
-	if !wanted {
-		r.owner.place.TryRemoveChild(r.Node().Id())
+func (s *Stack) plannedAddresses() map[string]bool {
+	planned := map[string]bool{}
+	for _, r := range s.assembled.Document.Resources {
+		planned[r.Address()] = true
 	}
-	return wanted
+	return planned
 }
 
 // holderOf puts a resource that several constructs share under their cluster.

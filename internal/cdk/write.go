@@ -29,6 +29,7 @@ func (s *Stack) complete(dir string) error {
 	if err := s.assembleVisited(); err != nil {
 		return err
 	}
+	s.dropUnplanned(theirs)
 	if err := s.followReleases(theirs); err != nil {
 		return err
 	}
@@ -51,6 +52,22 @@ func (s *Stack) complete(dir string) error {
 		}
 	}
 	return files.Stream(path, files.Public, func(out *os.File) error { return tfdoc.Write(out, tree) })
+}
+
+// dropUnplanned takes out what cdktf wrote for the resources that an aspect has made needless.
+func (s *Stack) dropUnplanned(theirs kube.Map) {
+	planned := s.plannedAddresses()
+	for _, r := range s.resources {
+		if !planned[r.address()] {
+			delete(theirs.Map("resource", r.kind), r.name)
+		}
+		if len(theirs.Map("resource", r.kind)) == 0 {
+			delete(theirs.Map("resource"), r.kind)
+		}
+	}
+	if len(theirs.Map("resource")) == 0 {
+		delete(theirs, "resource")
+	}
 }
 
 // followReleases plans the stack again if the user has set arguments on a release's node, since the resource that

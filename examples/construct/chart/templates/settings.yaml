@@ -1,0 +1,4 @@
+apiVersion: v1
+kind: ConfigMap
+metadata: {name: broker}
+data: {adminSecret: {{ .Values.adminSecret | quote }}}
