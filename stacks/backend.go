@@ -39,12 +39,14 @@ func (b *builder) backend(kubeconfigs apply.Kubeconfigs) func(toProject string) 
 	}
 	problems.AtMostOne("", given)
 	b.report("backend", problems.Err())
-	settings := jsondata.Merge(b.backendDefaults(kind, kubeconfigs), jsondata.MapStrings(b.config.Backend[kind], expr.Plain).(map[string]any))
+	given := jsondata.MapStrings(b.config.Backend[kind], expr.Plain).(map[string]any)
+	settings := jsondata.Merge(b.backendDefaults(kind, kubeconfigs), given)
 	b.claimState(kind, settings)
 	b.requireStateCluster(kind, settings)
 	return func(toProject string) cdk.Backend {
 		for _, key := range pathSettings[kind] {
-			if location, _ := settings[key].(string); location != "" && !filepath.IsAbs(location) && !strings.HasPrefix(location, "~") {
+			location, _ := settings[key].(string)
+			if location != "" && !filepath.IsAbs(location) && !strings.HasPrefix(location, "~") {
 				settings[key] = path.Join(toProject, location)
 			}
 		}
@@ -56,7 +58,8 @@ func (b *builder) backend(kubeconfigs apply.Kubeconfigs) func(toProject string) 
 // project that leaves it out must be giving it to terraform init.
 var stateKeys = map[string]string{
 	"local": "path", "gcs": "prefix", "cos": "key", "oss": "key", "pg": "schema_name", "kubernetes": "*secret_suffix",
-	"s3": "*key", "azurerm": "*key", "oci": "*key", "consul": "*path", "http": "*address", "remote": "*workspaces", "cloud": "*workspaces",
+	"s3": "*key", "azurerm": "*key", "oci": "*key", "consul": "*path", "http": "*address",
+	"remote": "*workspaces", "cloud": "*workspaces",
 }
 
 // claimState refuses a second stack on one state, where each would delete the other's objects.
@@ -71,7 +74,8 @@ func (b *builder) claimState(kind string, settings map[string]any) {
 		state = files.Resolve(b.project.Dir, fmt.Sprint(settings[key]))
 	}
 	if owner, taken := b.states[state]; taken {
-		b.fail("backend", "the stacks %s and %s would share one state, and delete each other's objects; give each its own %s", owner, b.name, key)
+		b.fail("backend", "the stacks %s and %s would share one state, and delete each other's objects; "+
+			"give each its own %s", owner, b.name, key)
 	}
 	b.states[state] = b.name
 }
@@ -91,12 +95,14 @@ var connectionSettings = []string{"config_path", "config_paths", "config_context
 
 // requireStateCluster refuses a kubernetes backend that may have lost its kubeconfig along with the main cluster.
 func (b *builder) requireStateCluster(kind string, settings map[string]any) {
-	if kind != "kubernetes" || b.mainCluster() != nil || slices.ContainsFunc(connectionSettings, func(key string) bool { return settings[key] != nil }) {
+	isGiven := func(key string) bool { return settings[key] != nil }
+	if kind != "kubernetes" || b.mainCluster() != nil || slices.ContainsFunc(connectionSettings, isGiven) {
 		return
 	}
 	for _, config := range b.config.Clusters {
 		if config.Context != "" || config.CurrentContext || config.InCluster {
-			b.fail("backend.kubernetes", "no cluster is named %s, so nothing says which one holds the state; if you renamed that cluster, "+
+			b.fail("backend.kubernetes", "no cluster is named %s, so nothing says which one holds the state; "+
+				"if you renamed that cluster, "+
 				"give it formerName: %[1]s; otherwise set config_path and config_context here", MainCluster)
 			return
 		}
@@ -115,7 +121,8 @@ func (b *builder) backendDefaults(kind string, kubeconfigs apply.Kubeconfigs) ma
 	// secret_suffix has no default: another project's stack of the same name would share the state.
 	defaults := map[string]any{}
 	switch {
-	case main == nil || given["config_path"] != nil || given["config_paths"] != nil || given["host"] != nil || given["in_cluster_config"] != nil:
+	case main == nil || given["config_path"] != nil || given["config_paths"] != nil,
+		given["host"] != nil || given["in_cluster_config"] != nil:
 	case main.InCluster:
 		defaults["in_cluster_config"] = true
 	case main.Context != "" || main.CurrentContext:
@@ -141,8 +148,9 @@ func (b *builder) checkRemoteRun() {
 		}
 		for _, u := range cdk.StackOf(b.Stack).Nodes() {
 			for _, name := range u.Reads {
-				b.fail("backend."+kind, "a remote run would lack %s, which %s reads; use a host in place of a kubeconfig and a variable "+
-					"in place of a file or, to keep only the state there, set TF_FORCE_LOCAL_BACKEND=1", expr.Plain(name), u.Declared.Label)
+				b.fail("backend."+kind, "a remote run would lack %s, which %s reads; "+
+					"use a host in place of a kubeconfig and a variable in place of a file or, "+
+					"to keep only the state there, set TF_FORCE_LOCAL_BACKEND=1", expr.Plain(name), u.Declared.Label)
 			}
 		}
 	}

@@ -36,7 +36,8 @@ func (p *Project) Build(scope constructs.Construct) (map[string]*Built, error) {
 	names := slices.Sorted(maps.Keys(p.Stacks))
 	for _, name := range names {
 		b := &builder{project: p, name: name, config: p.Stacks[name], problems: &problems, states: states}
-		if b.build(scope); b.Stack != nil {
+		b.build(scope)
+		if b.Stack != nil {
 			built[name] = &b.Built
 		}
 	}
@@ -98,7 +99,8 @@ func (b *builder) build(scope constructs.Construct) {
 		return
 	}
 	var err error
-	if b.Stack, err = cdk.NewStack(scope, b.name, b.project.Dir, b.backend(cdk.KubeconfigsOf(scope))); err != nil {
+	b.Stack, err = cdk.NewStack(scope, b.name, b.project.Dir, b.backend(cdk.KubeconfigsOf(scope)))
+	if err != nil {
 		b.report("", err)
 		return
 	}
@@ -125,11 +127,13 @@ func (b *builder) build(scope constructs.Construct) {
 func (b *builder) addCluster(path, name string, config cluster.Config, used map[providerUse]bool) {
 	config.KeepProviders = slices.Concat(config.KeepProviders, providersToKeep(used, cmp.Or(config.FormerName, name)))
 	c, err := cluster.New(b.Stack, name, config)
-	if b.report(path, err); err != nil {
+	b.report(path, err)
+	if err != nil {
 		// A stand-in lets the rest of the stack be checked in the same run.
 		c, _ = cluster.New(b.Stack, "stand-in-"+strings.Repeat("x", len(b.Clusters)), cluster.Config{CurrentContext: true})
 	}
-	if b.Clusters[name] = c; c != nil {
+	b.Clusters[name] = c
+	if c != nil {
 		cdk.SetOrigin(c, b.position(path))
 	}
 }
@@ -161,7 +165,10 @@ func (b *builder) addPart(path string) {
 	for _, first := range p.After {
 		if _, known := b.parts[first]; !known {
 			b.fail(path+".dependsOn", "there is no %s%s", first, suggestPart(first, slices.Sorted(maps.Keys(b.parts))))
-		} else if b.addPart(first); b.Parts[first] != nil {
+			continue
+		}
+		b.addPart(first)
+		if b.Parts[first] != nil {
 			dependsOn = append(dependsOn, b.Parts[first])
 		}
 	}
@@ -172,7 +179,8 @@ func (b *builder) addPart(path string) {
 		return
 	}
 	c, err := p.add(b.Stack, path, in, dependsOn)
-	if b.report(path, err); err == nil {
+	b.report(path, err)
+	if err == nil {
 		b.Parts[path] = c
 		cdk.SetOrigin(c, b.position(path))
 	}

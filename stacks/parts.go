@@ -19,15 +19,17 @@ import (
 // part is one construct of a stack, waiting for its references.
 type part struct {
 	Placement
-	add func(scope constructs.Construct, id string, in *cluster.Cluster, dependsOn []cdktf.ITerraformDependable) (kit.Node, error)
+	add func(scope constructs.Construct, id string, in *cluster.Cluster, dependsOn dependencies) (kit.Node, error)
 }
+
+type dependencies = []cdktf.ITerraformDependable
 
 // newPart takes pointers to the two fields of the config that references fill.
 func newPart[Config any, Made kit.Node](
 	placement Placement, add func(constructs.Construct, string, Config) (Made, error),
-	config *Config, clusterField **cluster.Cluster, dependsOnField *[]cdktf.ITerraformDependable,
+	config *Config, clusterField **cluster.Cluster, dependsOnField *dependencies,
 ) part {
-	return part{placement, func(scope constructs.Construct, id string, in *cluster.Cluster, dependsOn []cdktf.ITerraformDependable) (kit.Node, error) {
+	return part{placement, func(scope constructs.Construct, id string, in *cluster.Cluster, dependsOn dependencies) (kit.Node, error) {
 		*clusterField, *dependsOnField = in, append(dependsOn, *dependsOnField...)
 		return add(scope, id, *config)
 	}}
@@ -45,8 +47,8 @@ func (s Stack) parts() map[string]part {
 		parts["fluxV1"] = newPart(s.FluxV1.Placement, flux.NewV1, &c, &c.Cluster, &c.DependsOn)
 	}
 	if s.TerraformOperator != nil {
-		c := s.TerraformOperator.Config
-		parts["terraformOperator"] = newPart(s.TerraformOperator.Placement, terraformrun.NewOperator, &c, &c.Cluster, &c.DependsOn)
+		c := *s.TerraformOperator
+		parts["terraformOperator"] = newPart(c.Placement, terraformrun.NewOperator, &c.Config, &c.Cluster, &c.DependsOn)
 	}
 	for name, c := range s.Manifests {
 		if c.Engine == manifestset.Helm {

@@ -31,7 +31,8 @@ func AddPlatforms(stack cdktf.TerraformStack, platforms ...string) error {
 // on failure prints a plain error, leaves the previous output whole and exits with status 1.
 func Main(build func(cdktf.App) error) {
 	err := synthesize(build)
-	if cdk.Stop(); err != nil {
+	cdk.Stop()
+	if err != nil {
 		_, _ = fmt.Fprintln(os.Stderr, report.Error(os.Stderr, err))
 		os.Exit(1)
 	}

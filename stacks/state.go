@@ -61,12 +61,14 @@ func (b *builder) requireHostsInState(used map[providerUse]bool) {
 			continue
 		}
 		reference := use.name + "." + use.alias
-		held, step := "a registered deploy key", "apply once with deployKey: {unregister: true}, or with uninstall: true to remove Flux"
+		held := "a registered deploy key"
+		step := "apply once with deployKey: {unregister: true}, or with uninstall: true to remove Flux"
 		if use.name == "rancher2" {
 			held, step = "a Rancher secret", "remove it with terraform destroy -target"
 		}
 		required[reference] = problem.Problem{Position: b.position(""), Message: fmt.Sprintf(
-			"the state of stack %s holds %s, which Terraform cannot delete without the provider %s; put its settings back, and %s", b.name, held, reference, step)}
+			"the state of stack %s holds %s, which Terraform cannot delete without the provider %s; "+
+				"put its settings back, and %s", b.name, held, reference, step)}
 	}
 	if len(required) > 0 {
 		cdk.StackOf(b.Stack).InState = required

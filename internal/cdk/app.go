@@ -50,7 +50,8 @@ type AppOptions struct {
 // NewApp starts Node if need be. Close the App when done.
 func NewApp(options AppOptions) (*App, error) {
 	if _, err := exec.LookPath(cmp.Or(os.Getenv("JSII_NODE"), "node")); err != nil {
-		return nil, errors.New("cdktf needs Node.js 20 or newer, and there is no node on the PATH; install it from https://nodejs.org")
+		return nil, errors.New("cdktf needs Node.js 20 or newer, and there is no node on the PATH; " +
+			"install it from https://nodejs.org")
 	}
 	dir, err := filepath.Abs(options.Dir)
 	if err != nil {

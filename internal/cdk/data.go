@@ -85,7 +85,8 @@ func addressOf(v reflect.Value) reflect.Value {
 // keyText spells a map's key as encoding/json does, which takes no notice of a String method.
 func keyText(key reflect.Value) (string, error) {
 	marshaler, isMarshaler := key.Interface().(encoding.TextMarshaler)
-	switch key = reflect.ValueOf(key.Interface()); {
+	key = reflect.ValueOf(key.Interface())
+	switch {
 	case key.Kind() == reflect.String:
 		return key.String(), nil
 	case isMarshaler:
@@ -161,10 +162,11 @@ func listData(v reflect.Value, depth int) (any, error) {
 		} else if token != nil {
 			return nil, errListToken
 		}
-		var err error
-		if items[i], err = toData(v.Index(i), depth+1); err != nil {
+		item, err := toData(v.Index(i), depth+1)
+		if err != nil {
 			return nil, err
 		}
+		items[i] = item
 	}
 	return items, nil
 }
@@ -182,10 +184,12 @@ func mapData(v reflect.Value, depth int) (any, error) {
 		if holdsToken(name, "&") && v.Len() == 1 {
 			return wholeToken(v.Interface()), nil
 		}
-		if name, err = settleText(name); err != nil {
+		name, err = settleText(name)
+		if err != nil {
 			return nil, err
 		}
-		if fields[name], err = toData(value, depth+1); err != nil {
+		fields[name], err = toData(value, depth+1)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -49,7 +49,8 @@ func (a *App) removeDraft() {
 func removeOldDrafts(outdir string) {
 	entries, _ := os.ReadDir(outdir)
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && strings.HasPrefix(entry.Name(), draftPrefix) && time.Since(info.ModTime()) > time.Hour {
+		info, err := entry.Info()
+		if err == nil && strings.HasPrefix(entry.Name(), draftPrefix) && time.Since(info.ModTime()) > time.Hour {
 			_ = os.RemoveAll(filepath.Join(outdir, entry.Name()))
 		}
 	}

@@ -95,7 +95,8 @@ func (s *Stack) checkClusterNames(resources []stateResource, problems *problem.L
 		if name := r.cluster(); !known[name] {
 			known[name] = true
 			problems.At(s.origin, "the state of stack %s holds objects in a cluster named %s, which the stack no longer has; "+
-				"if you renamed that cluster, give it formerName: %[2]s; to delete its objects, keep it for one apply with nothing in it",
+				"if you renamed that cluster, give it formerName: %[2]s; "+
+				"to delete its objects, keep it for one apply with nothing in it",
 				s.Name, name)
 		}
 	}
@@ -122,7 +123,8 @@ func (s *Stack) checkStackName(location string, problems *problem.List) {
 			}
 		}
 		problems.At(s.origin, "the stack %s has no state yet, and %s holds the resources of a stack that is gone; "+
-			"if you renamed %s, run %s; if %[1]s is new, run `touch %[5]s`", s.Name, former, name, strings.Join(moves, " and "), own)
+			"if you renamed %s, run %s; if %[1]s is new, run `touch %[5]s`",
+			s.Name, former, name, strings.Join(moves, " and "), own)
 	}
 }
 

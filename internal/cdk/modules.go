@@ -11,7 +11,8 @@ import (
 // cdktf copies local modules into a stack, and takes their list from this entry of the App's context.
 const relativeModulesKey = "cdktfRelativeModules"
 
-var errUnlistedModule = errors.New(`cdktf copies only the local modules that cdktf.json lists; add each there, as in "terraformModules": [{"name": "db", "source": "./modules/db"}]`)
+var errUnlistedModule = errors.New(`cdktf copies only the local modules that cdktf.json lists; add each there, ` +
+	`as in "terraformModules": [{"name": "db", "source": "./modules/db"}]`)
 
 // moduleContext reads that list from cdktf.json, as the cdktf CLI would. Without one, cdktf fails only if it needs it.
 func moduleContext(dir string) map[string]any {

@@ -19,8 +19,9 @@ import (
 const numberTokenBits, numberListTokenBits = 0xfdff, 0xfbff
 
 var (
-	errListToken = errors.New("holds a token for a whole list where only its items can be; use cdktf's Fn_Element, Fn_Join or Fn_Concat")
-	errMapToken  = errors.New("holds a token for a whole map where only its entries can be; use cdktf's Fn_Lookup or Fn_Merge")
+	errListToken = errors.New("holds a token for a whole list where only its items can be; " +
+		"use cdktf's Fn_Element, Fn_Join or Fn_Concat")
+	errMapToken = errors.New("holds a token for a whole map where only its entries can be; use cdktf's Fn_Lookup or Fn_Merge")
 )
 
 // wholeToken stands for a token of any type but string.
@@ -83,7 +84,8 @@ func markTokens(v reflect.Value) (marked reflect.Value, err error) {
 		case v.Type() == reflect.TypeFor[cdktf.IResolvable]():
 			err = errors.New("holds a token in a struct's field of type IResolvable; give that field the type any")
 		case isBytes(v) && holdsToken(string(v.Bytes()), "$"):
-			err = errors.New("holds a token in bytes, which would be sent as the token's own name; use a string, such as a Secret's StringData")
+			err = errors.New("holds a token in bytes, which would be sent as the token's own name; " +
+				"use a string, such as a Secret's StringData")
 		case v.Type() == reflect.TypeFor[value.Value]():
 			err = errors.New("holds a value.Value, which would be written out as its fields; give a string or a cdktf token")
 		}

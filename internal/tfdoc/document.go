@@ -98,7 +98,7 @@ func (d *Document) AddFile(name string, file File) string {
 // Declare adds a provider block unless one of that name is there, and returns its reference.
 func (d *Document) Declare(provider tf.Provider) string {
 	reference := provider.Reference()
-	if !slices.ContainsFunc(d.Providers, func(p tf.Provider) bool { return p.Alias == provider.Alias && p.Reference() == reference }) {
+	if !slices.ContainsFunc(d.Providers, func(p tf.Provider) bool { return p.Reference() == reference }) {
 		d.Providers = append(d.Providers, provider)
 	}
 	return reference

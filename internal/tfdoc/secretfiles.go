@@ -47,9 +47,11 @@ func (d *Document) AddSecretsCheck() {
 		return
 	}
 	// An error prints the condition's line and both sides of its comparison, unless they are sensitive.
-	found := fmt.Sprintf(`sha256(join("", [for name in local.%[1]s.names : filesha256("${var.%[1]s}/${name}")]))`, secretsVariable)
+	found := fmt.Sprintf(`sha256(join("", [for name in local.%[1]s.names : filesha256("${var.%[1]s}/${name}")]))`,
+		secretsVariable)
+	digests := []string{fmt.Sprintf("%x", all.Sum(nil))}
 	content := marshal(map[string]any{
-		"locals": map[string]any{secretsVariable: map[string]any{"names": names, "digests": []string{fmt.Sprintf("%x", all.Sum(nil))}}},
+		"locals": map[string]any{secretsVariable: map[string]any{"names": names, "digests": digests}},
 		"variable": map[string]any{secretsVariable: map[string]any{
 			"description": "The folder of the Secrets' values. Do not set it.",
 			"default":     secretsDir,
@@ -93,7 +95,8 @@ func (d *Document) AddSecretValues(label string, o apply.Object, writeOnly bool)
 	values := expr.New("merge(%s)", expr.Join(parts))
 	if o.MoreData != "" {
 		// Unlike merge, a for expression fails on a key that comes twice.
-		values = expr.New("{for pair in flatten([for part in [%s, %s] : [for key, value in part : {key = key, value = value}]]) : pair.key => pair.value}", values, o.MoreData)
+		const pairs = "flatten([for part in [%s, %s] : [for key, value in part : {key = key, value = value}]])"
+		values = expr.New("{for pair in "+pairs+" : pair.key => pair.value}", values, o.MoreData)
 	}
 	d.Locals[label] = expr.Value("sensitive(%s)", values)
 	d.SecretLocals[label] = writeOnly

@@ -55,8 +55,9 @@ func (d *Document) guardSecretVariables(tree map[string]any) {
 		}
 		if condition := notEmpty[variable.Type]; inSecrets[name] && variable.NeedsValue && condition != "" {
 			block["validation"] = append(blockList(block["validation"]), map[string]any{
-				"condition":     fmt.Sprintf(condition, name),
-				"error_message": fmt.Sprintf("The variable %s would give a Secret an empty value. If that is meant, set allowEmpty: true where it is used.", name),
+				"condition": fmt.Sprintf(condition, name),
+				"error_message": fmt.Sprintf("The variable %s would give a Secret an empty value. "+
+					"If that is meant, set allowEmpty: true where it is used.", name),
 			})
 		}
 	}
