@@ -39,8 +39,8 @@ func (b *builder) backend(kubeconfigs apply.Kubeconfigs) func(toProject string) 
 	}
 	problems.AtMostOne("", given)
 	b.report("backend", problems.Err())
-	given := jsondata.MapStrings(b.config.Backend[kind], expr.Plain).(map[string]any)
-	settings := jsondata.Merge(b.backendDefaults(kind, kubeconfigs), given)
+	written := jsondata.MapStrings(b.config.Backend[kind], expr.Plain).(map[string]any)
+	settings := jsondata.Merge(b.backendDefaults(kind, kubeconfigs), written)
 	b.claimState(kind, settings)
 	b.requireStateCluster(kind, settings)
 	return func(toProject string) cdk.Backend {
