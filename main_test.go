@@ -1,6 +1,7 @@
 package main
 
 import (
+	"flag"
 	"testing"
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
@@ -10,6 +11,8 @@ import (
 	"github.com/fluxstack/fluxstack/synthtest"
 )
 
+var _ = flag.Bool("update", false, "rewrite the snapshots")
+
 func TestTheExampleProjectMatchesItsSnapshots(t *testing.T) {
 	project, err := stacks.Load(stacks.FileName)
 	testkit.OK(t, err)
@@ -18,5 +21,6 @@ func TestTheExampleProjectMatchesItsSnapshots(t *testing.T) {
 		return err
 	}) {
 		stack.Snapshot()
+		stack.SnapshotTerraform()
 	}
 }

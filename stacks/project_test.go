@@ -38,7 +38,7 @@ func TestAVersionOneProjectStillSynthesizes(t *testing.T) {
 	built := synthtest.App(t, build("testdata/v1/fluxstack.yaml"))
 	testkit.Equal(t, len(built), 2)
 	for _, stack := range built {
-		stack.Snapshot()
+		stack.SnapshotTerraform()
 	}
 }
 
@@ -61,7 +61,7 @@ func TestOnEngineKubectlAVersionOneProjectNeedsOnlyRegistryProviders(t *testing.
 	testkit.Equal(t, len(built), 2)
 	for _, stack := range built {
 		stack.AssertAbsent(wire.Source)
-		stack.Snapshot()
+		stack.SnapshotTerraform()
 	}
 }
 

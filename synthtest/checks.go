@@ -17,26 +17,9 @@ import (
 // The failure names the value by its position, so as not to print it.
 func (s *Stack) AssertAbsent(values ...string) {
 	s.t.Helper()
-	texts := map[string][]string{}
-	for name, file := range s.files {
-		texts[name] = []string{string(file.Content)}
-		var decoded any
-		if name == cdk.ConfigFile {
-			decoded = s.tree
-		} else if strings.HasSuffix(name, ".json") {
-			decoded = parse(string(file.Content))
-		}
-		jsondata.AnyString(decoded, func(text string) bool {
-			// Each string is a template, which may in turn yield a document.
-			jsondata.AnyString([]any{readData(text), readDocument(text)}, func(inner string) bool {
-				texts[name] = append(texts[name], inner)
-				if plain, err := base64.StdEncoding.DecodeString(inner); err == nil {
-					texts[name] = append(texts[name], string(plain))
-				}
-				return false
-			})
-			return false
-		})
+	texts := map[string]string{}
+	for name := range s.files {
+		texts[name] = strings.Join(s.readings(name), "\x00")
 	}
 	for i, value := range values {
 		if value == "" {
@@ -45,12 +28,40 @@ func (s *Stack) AssertAbsent(values ...string) {
 		}
 		forms := spellings(value)
 		for _, name := range slices.Sorted(maps.Keys(texts)) {
-			all := strings.Join(texts[name], "\x00")
-			if slices.ContainsFunc(forms, func(form string) bool { return strings.Contains(all, form) }) {
+			if slices.ContainsFunc(forms, func(form string) bool { return strings.Contains(texts[name], form) }) {
 				s.t.Errorf("stack %s holds value %d in %s", s.Name, i+1, name)
 			}
 		}
 	}
+}
+
+// readings gives a file's text and, of JSON, each string with its escapes and its base64 undone.
+func (s *Stack) readings(name string) []string {
+	texts := []string{string(s.files[name])}
+	var decoded any
+	if name == cdk.ConfigFile {
+		decoded = map[string]any(s.tree)
+	} else if strings.HasSuffix(name, ".json") {
+		decoded = parse(texts[0])
+	}
+	for _, template := range stringsIn(decoded) {
+		// A template may in turn yield a document.
+		for _, text := range stringsIn([]any{readData(template), readDocument(template)}) {
+			texts = append(texts, text)
+			if plain, err := base64.StdEncoding.DecodeString(text); err == nil {
+				texts = append(texts, string(plain))
+			}
+		}
+	}
+	return texts
+}
+
+func stringsIn(data any) (texts []string) {
+	jsondata.AnyString(data, func(text string) bool {
+		texts = append(texts, text)
+		return false
+	})
+	return texts
 }
 
 // spellings gives a value, its base64, and what its base64 has in common wherever it starts in longer text.

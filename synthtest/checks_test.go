@@ -1,6 +1,7 @@
 package synthtest_test
 
 import (
+	"encoding/base64"
 	"strings"
 	"testing"
 
@@ -23,5 +24,22 @@ func TestAssertAbsentFindsAValueHoweverItIsEncoded(t *testing.T) {
 }
 
 func TestAssertAbsentFindsAShortValueInsideASecret(t *testing.T) {
-	testkit.Contains(t, failures(t, func(t testing.TB) { synthtest.Synth(t, holding("Secret", "pin=4711;", "")).AssertAbsent("4711") }), "holds value 1")
+	testkit.Contains(t, failures(t, func(t testing.TB) {
+		synthtest.Synth(t, holding("Secret", "pin=4711;", "")).AssertAbsent("4711")
+	}), "holds value 1")
+}
+
+func TestAssertAbsentFindsAValueInsideLongerBase64(t *testing.T) {
+	for _, before := range []string{"", "a", "ab"} {
+		text := "Basic " + base64.StdEncoding.EncodeToString([]byte(before+"correct horse!"))
+		testkit.Contains(t, failures(t, func(t testing.TB) {
+			synthtest.Synth(t, holding("ConfigMap", text, "")).AssertAbsent("correct horse")
+		}), "holds value 1")
+	}
+}
+
+func TestAssertAbsentRefusesAnEmptyValue(t *testing.T) {
+	testkit.Equal(t, failures(t, func(t testing.TB) {
+		synthtest.Synth(t, holding("ConfigMap", "", "")).AssertAbsent("")
+	}), "value 1 is empty, so its absence cannot be checked")
 }

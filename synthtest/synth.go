@@ -11,6 +11,7 @@ import (
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/delivery"
 	"github.com/fluxstack/fluxstack/internal/files"
@@ -24,8 +25,9 @@ type Stack struct {
 	Name string
 
 	t     testing.TB
-	tree  map[string]any
-	files map[string]tfdoc.File
+	plan  declared
+	tree  kube.Map
+	files map[string][]byte
 	// dir is where the stack would be in cdktf.out, which its relative paths start from.
 	dir string
 }
@@ -92,58 +94,60 @@ func synthesize(t testing.TB, build func(cdktf.App) error) (map[string]*Stack, e
 	if err != nil {
 		return nil, err
 	}
-	declared := map[string]map[string]tfdoc.File{}
-	for _, stack := range assembled {
-		declared[stack.Name] = stack.Document.Files
-	}
 	names, err := app.StackNames()
+	if err != nil {
+		return nil, err
+	}
 	stacks := map[string]*Stack{}
 	for _, name := range names {
-		stack := &Stack{Name: name, t: t, files: map[string]tfdoc.File{}, dir: filepath.Join(outdir, "stacks", name)}
-		if err := stack.read(filepath.Join(app.Draft, "stacks", stack.Name), declared[name]); err != nil {
+		stack := &Stack{Name: name, t: t, plan: declaredIn(assembled, name), dir: filepath.Join(outdir, "stacks", name)}
+		if err := stack.read(filepath.Join(app.Draft, "stacks", name)); err != nil {
 			return nil, err
 		}
-		stacks[stack.Name] = stack
+		stacks[name] = stack
 	}
-	return stacks, err
+	return stacks, nil
 }
 
-func (s *Stack) read(dir string, declared map[string]tfdoc.File) (err error) {
-	if s.tree, err = tfdoc.Read(filepath.Join(dir, cdk.ConfigFile)); err != nil {
+func (s *Stack) read(dir string) error {
+	tree, err := tfdoc.Read(filepath.Join(dir, cdk.ConfigFile))
+	if err != nil {
 		return err
 	}
+	s.tree, s.files = tree, map[string][]byte{}
 	return fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		content, err := os.ReadFile(filepath.Join(dir, name))
-		s.files[name] = tfdoc.File{Content: content, Secret: declared[name].Secret}
+		s.files[name], err = os.ReadFile(filepath.Join(dir, name))
 		return err
 	})
 }
 
 // JSON returns the stack's cdk.tf.json.
-func (s *Stack) JSON() string { return string(s.files[cdk.ConfigFile].Content) }
+func (s *Stack) JSON() string { return string(s.files[cdk.ConfigFile]) }
 
 // Write writes the stack into a folder, where Terraform can run it. Relative paths still reach the project.
 // It builds fluxstack's provider for this machine, if the stack requires it.
 func (s *Stack) Write(dir string) {
 	s.t.Helper()
 	tree := s.tree
-	if way, refers := section(tree, "locals")[tfdoc.ProjectLocal].(string); refers {
-		tree = with(tree, filepath.ToSlash(filepath.Join(s.dir, way)), "locals", tfdoc.ProjectLocal)
+	if way, refers := tree.Get("locals", tfdoc.ProjectLocal).(string); refers {
+		tree = tree.With(filepath.ToSlash(filepath.Join(s.dir, way)), "locals", tfdoc.ProjectLocal)
 	}
-	if section(tree, "terraform", "backend", "local") != nil {
+	if tree.Map("terraform", "backend", "local") != nil {
 		// The project's real state is not for tests to touch.
-		tree = with(tree, map[string]any{"local": map[string]any{}}, "terraform", "backend")
+		tree = tree.With(map[string]any{"local": map[string]any{}}, "terraform", "backend")
 	}
 	s.check(tfdoc.RemoveFiles(dir))
-	for name, file := range s.files {
-		s.check(files.Write(filepath.Join(dir, name), file.Content, files.Private))
+	for name, content := range s.files {
+		s.check(files.Write(filepath.Join(dir, name), content, files.Private))
 	}
-	s.check(files.Stream(filepath.Join(dir, cdk.ConfigFile), files.Public, func(out *os.File) error { return tfdoc.Write(out, tree) }))
+	s.check(files.Stream(filepath.Join(dir, cdk.ConfigFile), files.Public, func(out *os.File) error {
+		return tfdoc.Write(out, tree)
+	}))
 	// Without the backend, which could ask for another platform.
-	required := section(tree, "terraform").Without("cloud").Without("backend")
+	required := tree.Map("terraform").Without("cloud").Without("backend")
 	shipment, err := delivery.Prepare(delivery.Stack{Dir: dir, Terraform: required})
 	s.check(err)
 	s.check(shipment.Commit())

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strconv"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
 	"github.com/fluxstack/fluxstack/constructs/manifestset"
+	"github.com/fluxstack/fluxstack/constructs/value"
 	"github.com/fluxstack/fluxstack/dev/constructtest"
 	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/synthtest"
@@ -45,9 +47,22 @@ var engines = []manifestset.Engine{manifestset.Native, manifestset.Kubectl, mani
 
 func holding(kind, text string, name manifestset.Engine) func(cdktf.TerraformStack) error {
 	field := map[string]string{"ConfigMap": "data", "Secret": "stringData"}[kind]
-	object := map[string]any{"apiVersion": "v1", "kind": kind, "metadata": map[string]any{"name": "settings"}, field: map[string]any{"key": text}}
-	return constructtest.Of(manifestset.New).Fill(manifestset.Config{Engine: name, Sources: []manifestset.Source{{Objects: []any{object}}}})
+	object := map[string]any{
+		"apiVersion": "v1", "kind": kind, "metadata": map[string]any{"name": "settings"}, field: map[string]any{"key": text},
+	}
+	sources := []manifestset.Source{{Objects: []any{object}}}
+	return constructtest.Of(manifestset.New).Fill(manifestset.Config{Engine: name, Sources: sources})
 }
+
+func inline(text string) []manifestset.Source { return []manifestset.Source{{Inline: text}} }
+
+func variable(stack cdktf.TerraformStack, name string) string {
+	return *cdktf.NewTerraformVariable(stack, &name, &cdktf.TerraformVariableConfig{Type: new("string")}).StringValue()
+}
+
+const repository = "git@gitlab.com:acme/fleet.git"
+
+var password = map[string]value.Value{"password": value.Text("hunter2")}
 
 func TestParallelTestsKeepTheirStacksApart(t *testing.T) {
 	for i := range 8 {
@@ -64,6 +79,13 @@ func TestOutputIsTheSameInAnyFolderAndLeavesNothingThere(t *testing.T) {
 	testkit.Equal(t, synthtest.Synth(t, holding("Secret", "a", "")).JSON(), want)
 	entries, _ := os.ReadDir(".")
 	testkit.Equal(t, len(entries), 0)
+}
+
+func TestAWrittenStackKeepsItsStateInItsOwnFolder(t *testing.T) {
+	built, dir := synthtest.Synth(t, func(cdktf.TerraformStack) error { return nil }), t.TempDir()
+	testkit.Contains(t, built.JSON(), "terraform.test.tfstate")
+	built.Write(dir)
+	testkit.Contains(t, testkit.Read(t, filepath.Join(dir, "cdk.tf.json")), `"local": {}`)
 }
 
 func TestAFailedSynthesisEndsTheTest(t *testing.T) {

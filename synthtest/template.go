@@ -12,6 +12,7 @@ import (
 
 	"github.com/fluxstack/fluxstack/constructs/kit/expr"
 	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 )
 
@@ -43,29 +44,36 @@ func readData(data any) any {
 	})
 }
 
-var standIn = regexp.MustCompile(`synthtest(\d+)expression`)
-
 // readDocument turns a template that yields YAML into data, or leaves it as text if it yields none.
 func readDocument(template string) any {
 	var expressions []string
 	text := render(template, func(expression string) string {
-		expressions = append(expressions, expr.Unencoded(expression))
-		return fmt.Sprintf("synthtest%dexpression", len(expressions)-1)
+		expressions = append(expressions, "${"+expr.Unencoded(expression)+"}")
+		return standInFor(len(expressions) - 1)
 	})
 	data, isMap := parse(text).(map[string]any)
 	if !isMap {
 		return template
 	}
 	// A generated chart takes the objects that hold expressions as documents inside its values.
-	if deferred, ok := section(data, "objects")["deferred"].([]any); ok {
+	if deferred, ok := kube.Map(data).Get("objects", "deferred").([]any); ok {
 		for i, list := range deferred {
 			deferred[i] = parse(fmt.Sprint(list))
 		}
 	}
+	return withExpressions(data, expressions)
+}
+
+// A stand-in keeps the place of an expression while a document is parsed.
+var standIn = regexp.MustCompile(`synthtest(\d+)expression`)
+
+func standInFor(index int) string { return fmt.Sprintf("synthtest%dexpression", index) }
+
+func withExpressions(data any, expressions []string) any {
 	return jsondata.MapStrings(data, func(s string) string {
 		return standIn.ReplaceAllStringFunc(s, func(match string) string {
 			if i, _ := strconv.Atoi(standIn.FindStringSubmatch(match)[1]); i < len(expressions) {
-				return "${" + expressions[i] + "}"
+				return expressions[i]
 			}
 			return match
 		})

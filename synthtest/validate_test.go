@@ -32,6 +32,7 @@ func TestValidateFailsOnlyOnWhatTheProviderRefuses(t *testing.T) {
 		t.Setenv("TERRAFORM_BINARY_NAME", cli)
 		testkit.Equal(t, validate(manifestset.Kubectl, "kubectl_manifest", map[string]any{"force_new": true}), "")
 		testkit.Equal(t, validate(manifestset.Native, "fluxstack_objects", map[string]any{"name": "other"}), "")
-		testkit.Contains(t, validate(manifestset.Native, "fluxstack_objects", map[string]any{"no_such_argument": true}), "fails validate", "no_such_argument")
+		refusal := validate(manifestset.Native, "fluxstack_objects", map[string]any{"no_such_argument": true})
+		testkit.Contains(t, refusal, "fails validate", "no_such_argument")
 	}
 }

@@ -35,7 +35,7 @@ func TestEachWayInMatchesItsSnapshot(t *testing.T) {
 		"aks":       {AKS: &cluster.AKS{}, Host: "aks.example.com", CA: value.Variable("ca")},
 	} {
 		config.KeepProviders = []string{"kubectl", "kubernetes", "helm"}
-		t.Run(name, func(t *testing.T) { construct.Synth(t, config).Snapshot() })
+		t.Run(name, func(t *testing.T) { construct.Synth(t, config).SnapshotTerraform() })
 	}
 }
 

@@ -25,7 +25,7 @@ const (
 var knownHosts = deploykey.KnownHosts{Text: "other" + hostKey + "\n[git.example.com]:2222" + hostKey}
 
 func TestTheDefaultsMatchTheirSnapshot(t *testing.T) {
-	construct.Synth(t, deploykey.Config{URL: hosted}).Snapshot()
+	construct.Synth(t, deploykey.Config{URL: hosted}).SnapshotTerraform()
 }
 
 func TestEverythingOverriddenMatchesItsSnapshot(t *testing.T) {
@@ -33,11 +33,11 @@ func TestEverythingOverriddenMatchesItsSnapshot(t *testing.T) {
 		URL: selfHosted, Namespace: "git", SecretName: "identity", Algorithm: deploykey.ECDSA, Rotation: "2", Register: deploykey.GitHub,
 		APIURL: "https://api.example.com/api/v3/", Token: value.Variable("token"), Push: true, Title: "Robot", KnownHosts: knownHosts,
 		Overrides: map[string]map[string]any{"github_repository_deploy_key": {"lifecycle": map[string]any{"prevent_destroy": true}}},
-	}).Snapshot()
+	}).SnapshotTerraform()
 }
 
 func TestEngineKubectlMatchesItsSnapshot(t *testing.T) {
-	construct.SynthOn(t, cluster.Kubectl, deploykey.Config{URL: hosted}).Snapshot()
+	construct.SynthOn(t, cluster.Kubectl, deploykey.Config{URL: hosted}).SnapshotTerraform()
 }
 
 func TestAKeyOfYourOwnIsNeitherCopiedNorRegistered(t *testing.T) {

@@ -41,15 +41,15 @@ var overridden = flux.Config{
 }
 
 func TestTheDefaultsMatchTheirSnapshot(t *testing.T) {
-	construct.Synth(t, flux.Config{URL: repository}).Snapshot()
+	construct.Synth(t, flux.Config{URL: repository}).SnapshotTerraform()
 }
 
 func TestEverythingOverriddenMatchesItsSnapshot(t *testing.T) {
-	construct.Synth(t, overridden).Snapshot()
+	construct.Synth(t, overridden).SnapshotTerraform()
 }
 
 func TestEngineKubectlMatchesItsSnapshot(t *testing.T) {
-	construct.SynthOn(t, cluster.Kubectl, flux.Config{URL: repository}).Snapshot()
+	construct.SynthOn(t, cluster.Kubectl, flux.Config{URL: repository}).SnapshotTerraform()
 }
 
 func TestUninstallingLeavesOnlyTheProviders(t *testing.T) {

@@ -13,14 +13,14 @@ import (
 var v1 = constructtest.Of(flux.NewV1)
 
 func TestTheV1DefaultsMatchTheirSnapshot(t *testing.T) {
-	v1.Synth(t, flux.V1Config{URL: repository}).Snapshot()
+	v1.Synth(t, flux.V1Config{URL: repository}).SnapshotTerraform()
 }
 
 func TestV1OverriddenMatchesItsSnapshot(t *testing.T) {
 	v1.Synth(t, flux.V1Config{
 		URL: repository, Branch: "master", Path: "prod", Interval: time.Minute, GarbageCollection: true,
 		DeployKey: deploykey.Config{Push: true, SecretName: "key"}, Release: helmrelease.Config{Namespace: "gitops"},
-	}).Snapshot()
+	}).SnapshotTerraform()
 }
 
 func TestV1RefusesMisuseAndHTTPS(t *testing.T) {

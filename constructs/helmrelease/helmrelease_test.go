@@ -18,7 +18,7 @@ var construct = constructtest.Of(helmrelease.New)
 var published = helmrelease.Config{Repository: "https://charts.example.com", Chart: "web", Version: "1.2.3"}
 
 func TestTheDefaultsMatchTheirSnapshot(t *testing.T) {
-	construct.Synth(t, published).Snapshot()
+	construct.Synth(t, published).SnapshotTerraform()
 }
 
 func TestEverythingOverriddenMatchesItsSnapshot(t *testing.T) {
@@ -27,7 +27,7 @@ func TestEverythingOverriddenMatchesItsSnapshot(t *testing.T) {
 		Defaults: map[string]any{"replicas": 1}, Values: map[string]any{"script": "${HOME} %{x} {{ y }}", "gone": nil},
 		CreateNamespace: new(false), Wait: new(false), Hooks: new(false), Timeout: time.Minute, Atomic: true,
 		TakeOver: "helm_release.old", Overrides: map[string]map[string]any{"helm_release": {"max_history": 3}},
-	}).Snapshot()
+	}).SnapshotTerraform()
 }
 
 func TestTokensOfEveryTypeMayBeValues(t *testing.T) {

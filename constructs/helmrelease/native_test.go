@@ -46,5 +46,5 @@ func TestSecretValuesAreInNoPublicFile(t *testing.T) {
 	if public := built.JSON(); strings.Contains(public, "hunter2") || strings.Contains(public, "aHVudGVyM") {
 		t.Error("cdk.tf.json holds a secret value")
 	}
-	built.Snapshot()
+	built.SnapshotTerraform()
 }

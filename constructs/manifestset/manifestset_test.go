@@ -39,7 +39,7 @@ func TestTheDefaultsOfEachEngineMatchTheirSnapshot(t *testing.T) {
 	for _, name := range engines {
 		// The set's own engine comes before the cluster's.
 		t.Run(string(name), func(t *testing.T) {
-			construct.SynthOn(t, cluster.Kubectl, manifestset.Config{Sources: app, Engine: name}).Snapshot()
+			construct.SynthOn(t, cluster.Kubectl, manifestset.Config{Sources: app, Engine: name}).SnapshotTerraform()
 		})
 	}
 }
@@ -70,7 +70,7 @@ func TestEverythingOverriddenMatchesItsSnapshot(t *testing.T) {
 		cluster.Native:  {"fluxstack_objects": {"lifecycle": map[string]any{"prevent_destroy": true}}},
 		cluster.Kubectl: {"kubectl_manifest": {"force_conflicts": false}},
 	} {
-		t.Run(string(engine), func(t *testing.T) { construct.SynthOn(t, engine, overridden(overrides)).Snapshot() })
+		t.Run(string(engine), func(t *testing.T) { construct.SynthOn(t, engine, overridden(overrides)).SnapshotTerraform() })
 	}
 }
 

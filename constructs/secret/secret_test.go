@@ -37,12 +37,12 @@ func TestEachFormMatchesItsSnapshot(t *testing.T) {
 		"rancherProject": {Data: data, RancherWithValuesInState: &secret.Rancher{ProjectID: "c-a:p-b", APIURL: "https://rancher.example.com"}},
 		"rancherCluster": {Data: data, RancherWithValuesInState: &secret.Rancher{ClusterID: "c-a"}},
 	} {
-		t.Run(name, func(t *testing.T) { construct.Synth(t, config).Snapshot() })
+		t.Run(name, func(t *testing.T) { construct.Synth(t, config).SnapshotTerraform() })
 	}
 }
 
 func TestEngineKubectlMatchesItsSnapshot(t *testing.T) {
-	construct.SynthOn(t, cluster.Kubectl, secret.Config{Data: data}).Snapshot()
+	construct.SynthOn(t, cluster.Kubectl, secret.Config{Data: data}).SnapshotTerraform()
 }
 
 func TestAFileIsNotCopiedAndTextStaysOutOfTheConfiguration(t *testing.T) {

@@ -39,14 +39,14 @@ func TestEachFormMatchesItsSnapshot(t *testing.T) {
 			return nil
 		}}},
 	} {
-		t.Run(name, func(t *testing.T) { construct.Synth(t, config).Snapshot() })
+		t.Run(name, func(t *testing.T) { construct.Synth(t, config).SnapshotTerraform() })
 	}
 }
 
 func TestEngineKubectlMatchesItsSnapshot(t *testing.T) {
 	config := minimal
 	config.Wait = new(true)
-	construct.SynthOn(t, cluster.Kubectl, config).Snapshot()
+	construct.SynthOn(t, cluster.Kubectl, config).SnapshotTerraform()
 }
 
 func TestARunWaitsForTheOperator(t *testing.T) {

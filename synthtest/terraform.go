@@ -2,6 +2,7 @@ package synthtest
 
 import (
 	"encoding/json"
+	"path"
 	"regexp"
 	"strings"
 
@@ -9,9 +10,41 @@ import (
 
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/kit/tf"
+	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/provider/wire"
 	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
+
+// YAML returns all of the stack, as SnapshotTerraform shows it: Terraform's JSON as YAML, with Kubernetes objects and
+// Helm values spelled out, and a list of the files beside it. It is the same in any folder.
+func (s *Stack) YAML() string {
+	s.t.Helper()
+	view := tidyMap(s.tree)
+	s.spellOutGroups(view)
+	for name := range view.Map("resource", "fluxstack_before_release") {
+		// They repeat the release's own arguments.
+		delete(view.Map("resource", "fluxstack_before_release", name), "settings")
+	}
+	listing := map[string]any{}
+	for name, content := range s.files {
+		switch {
+		case name == cdk.ConfigFile, name == tfdoc.SecretsCheckFile, strings.HasSuffix(name, tfdoc.ObjectsSuffix):
+		case s.plan.document.Files[name].Secret:
+			listing[name] = "secret"
+		case isObjectList(name):
+			listing[name] = parse(string(content))
+		default:
+			listing[name] = digest(content)
+		}
+	}
+	return s.printTerraform(view, listing)
+}
+
+// isObjectList reports whether a file is one that a generated chart prints.
+func isObjectList(name string) bool {
+	matched, _ := path.Match(tf.FilesDir+"/charts/*/charts/objects/*.json", name)
+	return matched
+}
 
 var slotExpression = regexp.MustCompile(`(?s)^\$\{ephemeralasnull\(jsonencode\((?:tostring\((.*)\)|(.*))\)\)\}$`)
 
@@ -20,7 +53,7 @@ var slotExpression = regexp.MustCompile(`(?s)^\$\{ephemeralasnull\(jsonencode\((
 func (s *Stack) described(block kube.Map) (objects []kube.Map) {
 	cluster := strings.TrimPrefix(block.String("provider"), tf.Native+".")
 	var file wire.File
-	s.check(json.Unmarshal(s.files[tf.FilesDir+"/"+cluster+tfdoc.ObjectsSuffix].Content, &file))
+	s.check(json.Unmarshal(s.files[tf.FilesDir+"/"+cluster+tfdoc.ObjectsSuffix], &file))
 	for _, o := range file.Groups[block.String("name")] {
 		var expressions []string
 		for _, slot := range block.Maps("inputs", "values", o.Key) {
