@@ -120,7 +120,12 @@ func (s *Stack) withoutTokenLocals(text string) string {
 func (s *Stack) resolve(token string) string { return s.withoutTokenLocals(s.plan.expression(token)) }
 
 // text returns declared text with ${expression} for each value that Terraform fills in.
-func (s *Stack) text(declared string) string { return expr.Unencoded(expr.Raw(declared, s.resolve)) }
+func (s *Stack) text(declared string) string {
+	if !expr.Deferred(declared) {
+		return expr.Plain(declared)
+	}
+	return expr.Unencoded(expr.Raw(declared, s.resolve))
+}
 
 // data returns a copy of declared data, with text applied to all of it.
 func (s *Stack) data(declared map[string]any) kube.Map {

@@ -114,6 +114,16 @@ func TestASummaryShowsAChangeToALocalChart(t *testing.T) {
 	}
 }
 
+// helmProvider has as much of a binding as a cluster asks for.
+type helmProvider struct {
+	cdktf.TerraformProvider
+	stack cdktf.TerraformStack
+}
+
+func (helmProvider) TerraformResourceType() *string     { return new("helm") }
+func (helmProvider) Alias() *string                     { return new("mine") }
+func (p helmProvider) CdktfStack() cdktf.TerraformStack { return p.stack }
+
 func TestASummaryShowsWhichClusterEachObjectGoesTo(t *testing.T) {
 	synthtest.Snapshot(t, func(stack cdktf.TerraformStack) error {
 		for name, config := range map[string]cluster.Config{
@@ -122,6 +132,7 @@ func TestASummaryShowsWhichClusterEachObjectGoesTo(t *testing.T) {
 			"file":    {Kubeconfig: "kube/config", Context: "edge", Overrides: map[string]map[string]any{"helm": {"qps": 5}}},
 			"host":    {Host: variable(stack, "url"), Token: value.Variable("token"), ServerName: "api", ProxyURL: "http://proxy"},
 			"inside":  {InCluster: true},
+			"own":     {Context: "own", Providers: []cdktf.TerraformProvider{helmProvider{stack: stack}}},
 		} {
 			in := constructtest.Must(cluster.New(stack, name, config))
 			constructtest.Must(secret.New(stack, "in-"+name, secret.Config{Cluster: in, Name: "db", Data: password}))
