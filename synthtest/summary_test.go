@@ -126,11 +126,12 @@ func (p helmProvider) CdktfStack() cdktf.TerraformStack { return p.stack }
 
 func TestASummaryShowsWhichClusterEachObjectGoesTo(t *testing.T) {
 	synthtest.Snapshot(t, func(stack cdktf.TerraformStack) error {
+		url, slower := variable(stack, "url"), map[string]map[string]any{"helm": {"qps": 5}}
 		for name, config := range map[string]cluster.Config{
 			"current": {CurrentContext: true, Engine: cluster.Kubectl, RecordNamespace: "records"},
 			"eks":     {EKS: &cluster.EKS{Name: "prod", Region: "eu-west-1"}},
-			"file":    {Kubeconfig: "kube/config", Context: "edge", Overrides: map[string]map[string]any{"helm": {"qps": 5}}},
-			"host":    {Host: variable(stack, "url"), Token: value.Variable("token"), ServerName: "api", ProxyURL: "http://proxy"},
+			"file":    {Kubeconfig: "kube/config", Context: "edge", Overrides: slower},
+			"host":    {Host: url, Token: value.Variable("token"), ServerName: "api", ProxyURL: "http://proxy"},
 			"inside":  {InCluster: true},
 			"own":     {Context: "own", Providers: []cdktf.TerraformProvider{helmProvider{stack: stack}}},
 		} {
@@ -170,7 +171,8 @@ func TestASummaryShowsAReleasesSettingsAndMergedValues(t *testing.T) {
 			Defaults:    map[string]any{"image": map[string]any{"name": "web", "tag": "a", "pull": "never"}, "probe": true},
 			ValuesFiles: []string{file},
 			Values: map[string]any{
-				"image": map[string]any{"tag": "c"}, "replicas": replicas.NumberValue(), "host": "web." + variable(stack, "domain"),
+				"image": map[string]any{"tag": "c"}, "replicas": replicas.NumberValue(),
+				"host": "web." + variable(stack, "domain"),
 			},
 			SecretValues: password, LeaveFields: map[string][]string{"Deployment": {"spec.replicas"}},
 			CreateNamespace: new(false), Wait: new(false), Hooks: new(false), Atomic: true, Timeout: time.Minute,
@@ -212,7 +214,8 @@ func TestASummaryShowsWhatAnyConstructDeclares(t *testing.T) {
 			Data:                     map[string]value.Value{"user": value.Text("hunter2"), "token": value.Variable("token")},
 			RancherWithValuesInState: &secret.Rancher{APIURL: "https://rancher.example.com", ClusterID: "c-1"},
 		}))
-		name := *cdktf.Token_AsString(cdktf.Fn_Lookup(map[string]any{"north": "logs"}, new(variable(stack, "region")), nil), nil)
+		region := variable(stack, "region")
+		name := *cdktf.Token_AsString(cdktf.Fn_Lookup(map[string]any{"north": "logs"}, &region, nil), nil)
 		return kit.Build(&storage{}, stack, "logs", kit.Spec{Kind: "storage", Cluster: in}, func(b *kit.Builder) {
 			made := b.AddResource("logs", &bucket{Name: name, Password: "hunter2"})
 			b.AddOutput("bucket", tf.Output{Value: made.Ref("id"), Description: "The bucket"})

@@ -75,9 +75,11 @@ func Refused(t testing.TB, err error, fragments ...string) {
 func Random() *rand.Rand { return rand.New(rand.NewPCG(2027, 1)) }
 
 var awkward = []string{
-	"$", "$", "%", "{", "{", "}", `\`, `"`, "'", "~", "${", "%{", "$${", "%%{", "{{", "${a}", `\u0041`, `\n`, "#", ": ", "---", " ", "a", "z", "0",
-	"\n", "\r", "\t", "\x00", "\x01", "\x1b", "\x7f", "\u0085", "\u00a0", "\u2028", "\ufeff", "\uffff", "é", "e\u0301", "\u0338", "\u212b",
-	"🚀", "\U0001d15e", "\U0001d165", "<no value>", "${TfToken[TOKEN.0]}", "#{TfToken[TOKEN.1]}", "&{TfToken[TOKEN.2]}", "{TfToken[",
+	"$", "$", "%", "{", "{", "}", `\`, `"`, "'", "~", "${", "%{", "$${", "%%{", "{{", "${a}",
+	`\u0041`, `\n`, "#", ": ", "---", " ", "a", "z", "0", "\n", "\r", "\t", "\x00", "\x01", "\x1b", "\x7f",
+	"\u0085", "\u00a0", "\u2028", "\ufeff", "\uffff", "é", "e\u0301", "\u0338", "\u212b",
+	"🚀", "\U0001d15e", "\U0001d165", "<no value>",
+	"${TfToken[TOKEN.0]}", "#{TfToken[TOKEN.1]}", "&{TfToken[TOKEN.2]}", "{TfToken[",
 }
 
 // Awkward returns short text made of what Terraform, cdktf, Helm, YAML or JSON treats specially.
