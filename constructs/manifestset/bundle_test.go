@@ -2,6 +2,7 @@ package manifestset_test
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -79,8 +80,11 @@ func TestAnotherKindLiesBetweenAnAggregatedRoleAndItsParts(t *testing.T) {
 		"{apiVersion: v1, kind: ServiceAccount, metadata: {name: kept, annotations: {helm.sh/resource-policy: keep}}}": "c spacer-2 b kept spacer-1 a",
 	} {
 		var names []string
-		for _, o := range construct.Synth(t, manifestset.Config{Engine: manifestset.Helm, Sources: inline(roles + other)}).Objects() {
-			name := o.GetName()
+		built := construct.Synth(t, manifestset.Config{Engine: manifestset.Helm, Sources: inline(roles + other)})
+		// Spacers, and the order among them, are only in the generated chart.
+		_, chart, _ := strings.Cut(built.YAML(), "~files:")
+		for _, match := range regexp.MustCompile(`(?m)^ +name: (\S+)$`).FindAllStringSubmatch(chart, -1) {
+			name := match[1]
 			names = append(names, name[max(0, strings.Index(name, "spacer")):])
 		}
 		testkit.Equal(t, strings.Join(names, " "), want)

@@ -108,7 +108,8 @@ func TestEveryGoSnippetCompilesAndRuns(t *testing.T) {
 	testkit.Write(t, filepath.Join(dir, "overlay.json"), string(overlay))
 	program := filepath.Join(dir, "snippets.test")
 	run(t, ".", "go", "test", "-c", "-vet=off", "-overlay", filepath.Join(dir, "overlay.json"), "-o", program, "./testdata/project")
-	testkit.Contains(t, run(t, dir, program, "-update", "-test.v"), "--- PASS: TestSnippet0", "--- PASS: TestAddons")
+	t.Setenv("FLUXSTACK_UPDATE", "1")
+	testkit.Contains(t, run(t, dir, program, "-test.v"), "--- PASS: TestSnippet0", "--- PASS: TestAddons")
 }
 
 func run(t *testing.T, dir, program string, args ...string) string {
