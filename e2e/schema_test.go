@@ -16,6 +16,10 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/dev/lab/tfrun"
 	"github.com/fluxstack/fluxstack/internal/delivery"
+	"github.com/fluxstack/fluxstack/internal/engine/kubectl"
+	"github.com/fluxstack/fluxstack/internal/engine/kubernetes"
+	"github.com/fluxstack/fluxstack/internal/engine/native"
+	"github.com/fluxstack/fluxstack/internal/engine/registry"
 	"github.com/fluxstack/fluxstack/internal/input/configfile"
 	"github.com/fluxstack/fluxstack/internal/provider/wire"
 	"github.com/fluxstack/fluxstack/internal/tfdoc"
@@ -40,8 +44,9 @@ func TestEveryExampleValidates(t *testing.T) {
 
 var (
 	resourceBlocks = []tf.Block{
-		&tf.Objects{}, &tf.Inventory{}, &tf.Cleanup{}, &tf.PublicKey{}, &tf.FluxAdoption{}, &tf.BeforeRelease{}, &tf.AfterRelease{},
-		&tf.KubectlManifest{}, &tf.KubernetesManifest{}, &tf.Secret{}, &tf.SecretData{}, &tf.HelmRelease{}, &tf.Trigger{},
+		&native.Objects{}, &native.Inventory{}, &native.Cleanup{}, &tf.PublicKey{}, &tf.FluxAdoption{},
+		&native.BeforeRelease{}, &native.AfterRelease{},
+		&kubectl.Manifest{}, &kubernetes.Manifest{}, &tf.Secret{}, &registry.SecretData{}, &tf.HelmRelease{}, &tf.Trigger{},
 		&tf.GitLabKey{}, &tf.GitHubKey{}, &tf.RancherSecret{}, &tf.RancherSecretV2{},
 	}
 	ephemeralBlocks = []tf.Block{&tf.PrivateKey{}, &tf.GoogleLogin{}, &tf.EKSLogin{}}
@@ -89,9 +94,9 @@ func TestEveryFieldOfEveryBlockIsInTheProvidersSchema(t *testing.T) {
 		check("provider "+block.Provider(), block, schema)
 	}
 	if declared := countBlockTypes(); checked != declared {
-		t.Errorf("checked %d blocks, but package tf declares %d", checked, declared)
+		t.Errorf("checked %d blocks, but package tf and the engines declare %d", checked, declared)
 	}
-	compare(t, "helm_release", reflect.TypeFor[tf.GuardedRelease](), providers[tf.Helm].ResourceSchemas["helm_release"].Block)
+	compare(t, "helm_release", reflect.TypeFor[native.GuardedRelease](), providers[tf.Helm].ResourceSchemas["helm_release"].Block)
 	if !providers[tf.Native].ResourceSchemas["fluxstack_objects"].Block.Attributes["inputs"].WriteOnly {
 		t.Error("inputs is not write-only")
 	}
@@ -103,7 +108,8 @@ func TestEveryFieldOfEveryBlockIsInTheProvidersSchema(t *testing.T) {
 }
 
 func countBlockTypes() (count int) {
-	for _, name := range must(filepath.Glob("../constructs/kit/tf/*.go")) {
+	engines := must(filepath.Glob("../internal/engine/*/*.go"))
+	for _, name := range append(must(filepath.Glob("../constructs/kit/tf/*.go")), engines...) {
 		for _, declaration := range must(parser.ParseFile(token.NewFileSet(), name, nil, 0)).Decls {
 			method, isFunction := declaration.(*ast.FuncDecl)
 			if isFunction && !strings.HasSuffix(name, "_test.go") && method.Recv != nil && (method.Name.Name == "Type" || method.Name.Name == "Provider") {

@@ -11,7 +11,7 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/kit/apply"
 	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/internal/cdk"
-	"github.com/fluxstack/fluxstack/internal/engine"
+	"github.com/fluxstack/fluxstack/internal/engine/helm"
 	"github.com/fluxstack/fluxstack/internal/files"
 )
 
@@ -46,7 +46,7 @@ func providersToKeep(used map[providerUse]bool, cluster string) (names []string)
 			names = append(names, name)
 		}
 	}
-	if used[providerUse{"terraform", engine.GuardAlias(cluster)}] {
+	if used[providerUse{"terraform", helm.GuardAlias(cluster)}] {
 		names = append(names, apply.KeepBundles)
 	}
 	return names

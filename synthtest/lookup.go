@@ -12,7 +12,8 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/constructs/problem"
-	"github.com/fluxstack/fluxstack/internal/engine"
+	"github.com/fluxstack/fluxstack/internal/engine/kubectl"
+	"github.com/fluxstack/fluxstack/internal/engine/kubernetes"
 )
 
 func section(tree map[string]any, path ...string) kube.Map { return kube.Map(tree).Map(path...) }
@@ -99,7 +100,7 @@ func (s *Stack) Objects() []Object {
 		}
 	}
 	for _, r := range s.Resources("kubectl_manifest") {
-		if r.Arguments["field_manager"] != engine.WaiterManager {
+		if r.Arguments["field_manager"] != kubectl.WaiterManager {
 			add(r, readDocument(kube.Map(r.Arguments).String("yaml_body")))
 		}
 	}
@@ -122,7 +123,7 @@ func (s *Stack) Objects() []Object {
 // withoutTemplateMark drops the annotation that engine kubernetes declares and never sends.
 func withoutTemplateMark(manifest kube.Map) map[string]any {
 	for name := range manifest.Map("metadata", "annotations") {
-		if strings.HasPrefix(name, engine.TemplateMark) {
+		if strings.HasPrefix(name, kubernetes.TemplateMark) {
 			manifest = manifest.Without("metadata", "annotations", name)
 		}
 	}

@@ -1,74 +1,50 @@
-// Package engine turns the objects of one cluster into the Terraform resources that apply them.
 package engine
 
 import (
-	"regexp"
+	"maps"
 	"slices"
 
 	"github.com/fluxstack/fluxstack/constructs/kit/apply"
-	"github.com/fluxstack/fluxstack/constructs/kit/expr"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 )
 
-// Object is a declared object, and what has been found out about it.
+// Object is a declared object, and what plan has found out about it. It does not change once an engine has it.
 type Object struct {
+	// Object has its namespace settled, the body that policies have left, and Options that are not nil.
 	apply.Object
-	// Engine is that of Options or else the cluster's. It is settled when the stack is assembled.
+	// Engine is that of Options or else the cluster's. It is empty where a construct's own Resource writes the object.
 	Engine apply.Engine
 	// FormerID is the identity that the object may have had before its CRD came into the stack, or left it.
 	FormerID kube.ID
-	// Waiter waits for the object, where Resource does not. Place sets it.
-	Waiter *tf.Resource
-
-	awaited, autoscaled bool
-	tier                int
-	sensitive           *regexp.Regexp
-}
-
-// registryWait is the object's own wait as the registry providers take it.
-func (o *Object) registryWait() (wait tf.WaitFor) {
-	if o.RegistryWait != nil {
-		return tf.WaitFor{Fields: o.RegistryWait.Fields}
-	}
-	for _, condition := range o.Wait.Conditions {
-		wait.Conditions = append(wait.Conditions, tf.StatusCondition(condition))
-	}
-	for _, field := range o.Wait.Fields {
-		wait.Fields = append(wait.Fields, tf.FieldMatch{Key: field.Path, Value: field.Value})
-	}
-	return wait
-}
-
-func (o *Object) waitAnnotations() map[string]any {
-	if o.RegistryWait == nil {
-		return nil
-	}
-	return o.RegistryWait.Annotations
+	// Awaited marks a CRD, Job or APIService whose readiness another object needs.
+	Awaited bool
+	// Autoscaled marks a workload whose replicas an autoscaler may change.
+	Autoscaled bool
+	// Tier is higher for an aggregated ClusterRole than for the roles that it gathers.
+	Tier int
 }
 
 // Kept reports whether the object stays in the cluster when it leaves the stack.
 func (o *Object) Kept() bool { return o.Keep || o.HoldsOthers() && !o.Options.Teardown }
 
-// hides reports whether text may hold what a plan should not print. Nothing is known of a token.
-func (o *Object) hides(text string) bool {
-	return expr.Deferred(text) && (expr.Tokens(text) != nil || o.sensitive != nil && slices.ContainsFunc(expr.Split(text), func(s expr.Segment) bool {
-		return s.Expression && o.sensitive.MatchString(s.Text)
-	}))
+// AwaitsRollout is false for a workload that its controller will not update by itself.
+func (o *Object) AwaitsRollout() bool {
+	spec := o.Body.Map("spec")
+	return o.AwaitRollout && o.RollsOut() && spec["paused"] != true && spec.String("updateStrategy", "type") != "OnDelete"
 }
 
-func (o *Object) hasOwnWait() bool { return !o.Wait.IsZero() }
-
-func (o *Object) deletesItself() bool {
+// DeletesItself is true of a Job with a time to live.
+func (o *Object) DeletesItself() bool {
 	return o.GroupKind == kube.Job && o.Body.Get("spec", "ttlSecondsAfterFinished") != nil
 }
 
-// holdsValues is false for the empty Secrets that installs leave for a controller to fill.
-func (o *Object) holdsValues() bool {
+// HoldsValues is true of a Secret, but for the empty ones that installs leave for a controller to fill.
+func (o *Object) HoldsValues() bool {
 	if o.GroupKind != kube.Secret {
 		return false
 	}
-	if o.WriteOnly {
+	if o.WriteOnly || o.MoreData != "" {
 		return true
 	}
 	for _, field := range []string{"data", "stringData"} {
@@ -81,44 +57,21 @@ func (o *Object) holdsValues() bool {
 	return false
 }
 
-// growsOnAdmission is true of a Pod that sets a list to which the server adds its token's volume or its tolerations.
-func (o *Object) growsOnAdmission() bool {
-	spec := o.Body.Map("spec")
-	getsVolume := len(spec.Maps("volumes")) > 0 && spec["automountServiceAccountToken"] != false
-	return o.GroupKind == kube.Pod && (getsVolume || len(spec.Maps("tolerations")) > 0)
+// BlankKeys lists the keys of a Secret that holds no values.
+func (o *Object) BlankKeys() []string {
+	if o.GroupKind != kube.Secret || o.HoldsValues() {
+		return nil
+	}
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(o.Body.Map("data"))), maps.Keys(o.Body.Map("stringData")))
+	slices.Sort(keys)
+	return keys
 }
 
-// route is the kind of resource that applies an object.
-type route int
-
-const (
-	viaNative route = iota
-	viaKubectl
-	viaKubernetes
-	viaBundle
-	viaOwnRelease
-	viaWriteOnlySecret
-)
-
-func (o *Object) route() route {
-	switch {
-	case o.Engine == apply.Native:
-		return viaNative
-	case o.holdsValues() && !o.Adopt:
-		return viaWriteOnlySecret
-	case o.holdsValues(), o.deletesItself():
-		// Helm keeps a Secret's values out of state, and does not miss a Job that is gone.
-		return viaOwnRelease
-	case o.Engine == apply.Helm:
-		return viaBundle
-	case o.Engine == apply.Kubernetes && (o.HoldsOthers() || o.Keep):
-		// kubernetes_manifest cannot leave an object behind.
-		return viaOwnRelease
-	case o.Engine == apply.Kubernetes && (o.GroupKind == kube.Secret || o.growsOnAdmission()):
-		// It also copies the live object to state, and fails if a list has grown.
-		return viaOwnRelease
-	case o.Engine == apply.Kubernetes:
-		return viaKubernetes
+// IsGeneratedKey is true of a Secret that a construct has the kubernetes provider write, whatever the engine.
+func (o *Object) IsGeneratedKey() bool {
+	if o.Resource == nil {
+		return false
 	}
-	return viaKubectl
+	_, isSecret := o.Resource.Block.(*tf.Secret)
+	return isSecret
 }

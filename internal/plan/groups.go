@@ -1,28 +1,23 @@
 package plan
 
 import (
-	"cmp"
 	"math/big"
 	"slices"
 	"strings"
 
 	"github.com/fluxstack/fluxstack/constructs/kit/expr"
 	"github.com/fluxstack/fluxstack/constructs/kit/tf"
+	"github.com/fluxstack/fluxstack/internal/engine"
 )
 
-// Objects of engine native share a resource when the same outside things come before them, and the same come after.
+// Grouped objects share a resource when the same outside things come before them, and the same come after.
 // Outside things are the stack's other resources, the user's own, and the gates that those or another cluster wait for.
 // Along every edge the first set can only grow and the second only shrink, so groups cannot form a cycle.
 
-// group is the objects of one fluxstack_objects resource, in order.
+// group is the steps that share one resource, in order.
 type group struct {
-	resource *tf.Resource
-	cluster  *Cluster
-	steps    []*Step
-	// earlier lists the resources of the stack that come before it, at any distance.
-	earlier []*tf.Resource
-	// servers lists the addresses of the releases among them, and of the user's own resources that come before it.
-	servers []string
+	engine.Group
+	steps []*Step
 }
 
 // markers numbers names, so that a set of them is the bits of a number.
@@ -62,11 +57,11 @@ func outsideSteps(steps []*Step) []bool {
 	outside := make([]bool, len(steps))
 	for _, step := range steps {
 		isWantedGate := step.Resource == nil && step.Units[0].Wanted
-		if isWantedGate || step.Resource != nil && !step.isNative() {
+		if isWantedGate || step.Resource != nil && !step.grouped {
 			outside[step.index] = true
 		}
 		for _, first := range step.WaitsFor {
-			if first.cluster != step.cluster && !first.isNative() {
+			if first.cluster != step.cluster && !first.grouped {
 				outside[first.index] = true
 			}
 		}
@@ -95,7 +90,7 @@ func surround(ordered []*Step, names *markers) []surroundings {
 			names.add(&own.after, step.Address())
 			own.feeds.SetInt64(0)
 		}
-		if step.isNative() {
+		if step.grouped {
 			bits := string(own.before.Bytes())
 			if spelled[bits] == "" {
 				spelled[bits] = "after " + strings.Join(names.list(&own.before), " ")
@@ -111,10 +106,10 @@ func surround(ordered []*Step, names *markers) []surroundings {
 	return around
 }
 
-// group gives each object of engine native its resource.
-func (a *assembler) group(ordered []*Step) (groups []*group) {
-	if !slices.ContainsFunc(ordered, (*Step).isNative) {
-		return nil
+// group gives each grouped object the resource that it shares.
+func (a *assembler) group(ordered []*Step) {
+	if !slices.ContainsFunc(ordered, isGrouped) {
+		return
 	}
 	type identity struct {
 		cluster              *Cluster
@@ -122,49 +117,50 @@ func (a *assembler) group(ordered []*Step) (groups []*group) {
 	}
 	names := &markers{bits: map[string]int{}}
 	around, found := surround(ordered, names), map[identity]*group{}
-	resources := map[string]*tf.Resource{}
-	for _, r := range a.document.Resources {
-		resources[r.Address()] = r
-	}
-	lasts := map[*tf.Resource]*tf.Resource{}
+	byAddress := map[string]*Step{}
 	for _, step := range ordered {
-		if step.guards != nil {
-			lasts[step.Resource] = step.last()
+		if step.Resource != nil && !step.grouped {
+			byAddress[step.Address()] = step
 		}
 	}
 	for _, step := range ordered {
-		if !step.isNative() {
+		if !step.grouped {
 			continue
 		}
 		own := &around[step.index]
 		id := identity{step.cluster, string(own.before.Bytes()), string(own.after.Bytes()), string(own.feeds.Bytes())}
 		if found[id] == nil {
 			before := names.list(&own.before)
-			name := groupName(step.cluster.Name, before, names.list(&own.after), names.list(&own.feeds))
-			g := &group{cluster: step.cluster, resource: &tf.Resource{Name: name, Block: &tf.Objects{Name: name}}}
-			for _, address := range before {
-				r := resources[address]
-				if r != nil && r.Mode == tf.Managed {
-					g.earlier = append(g.earlier, cmp.Or(lasts[r], r))
-				}
-				if r != nil && isRelease(r) || r == nil && !strings.HasPrefix(address, "local.") {
-					g.servers = append(g.servers, address)
-				}
-			}
-			found[id], groups = g, append(groups, g)
-			a.document.Resources = append(a.document.Resources, g.resource)
+			step.Resource.Name = groupName(step.cluster.Name, before, names.list(&own.after), names.list(&own.feeds))
+			found[id] = newGroup(step.Resource, before, byAddress)
+			a.document.Resources = append(a.document.Resources, step.Resource)
+			c := a.planOf(step.cluster)
+			c.groups = append(c.groups, found[id])
 		}
-		step.Resource = found[id].resource
+		step.Resource = found[id].Resource
 		found[id].steps = append(found[id].steps, step)
 	}
-	return groups
+}
+
+func newGroup(r *tf.Resource, before []string, byAddress map[string]*Step) *group {
+	g := &group{Group: engine.Group{Resource: r}}
+	for _, address := range before {
+		step := byAddress[address]
+		if step != nil && step.Resource.Mode == tf.Managed {
+			g.Earlier = append(g.Earlier, step.last())
+		}
+		if step != nil && step.Resource.Release() != nil || step == nil && !strings.HasPrefix(address, "local.") {
+			g.Servers = append(g.Servers, address)
+		}
+	}
+	return g
 }
 
 // groupName is the cluster's own for objects that stand by themselves. A new name loses nothing, but lengthens one plan.
 func groupName(cluster string, before, after, feeds []string) string {
 	// Each object feeds itself.
 	comesFirst := after != nil || len(feeds) > 1
-	digest := expr.Digest(strings.Join([]string{strings.Join(before, " "), strings.Join(after, " "), strings.Join(feeds, ",")}, "\n"), 8)
+	digest := expr.Digest(strings.Join(before, " ")+"\n"+strings.Join(after, " ")+"\n"+strings.Join(feeds, ","), 8)
 	switch {
 	case before != nil && comesFirst:
 		return cluster + "_between_" + digest
@@ -174,33 +170,4 @@ func groupName(cluster string, before, after, feeds []string) string {
 		return cluster + "_before_" + digest
 	}
 	return cluster
-}
-
-// dependencies lists what comes just before a group. It looks through gates, which may wait for the group itself.
-func (g *group) dependencies() (addresses, tokens []string) {
-	seen := map[*Step]bool{}
-	var visit func(step *Step)
-	visit = func(step *Step) {
-		for _, token := range step.external() {
-			if !slices.Contains(tokens, token) {
-				tokens = append(tokens, token)
-			}
-		}
-		for _, first := range step.WaitsFor {
-			if seen[first] || first.Resource == g.resource {
-				continue
-			}
-			seen[first] = true
-			if first.Resource == nil {
-				visit(first)
-			} else {
-				addresses = append(addresses, first.lastAddress())
-			}
-		}
-	}
-	for _, step := range g.steps {
-		visit(step)
-	}
-	slices.Sort(addresses)
-	return slices.Compact(addresses), tokens
 }

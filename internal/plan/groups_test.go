@@ -111,7 +111,9 @@ func TestGroupsKeepEveryWaitAndAddNoneOnAnotherResource(t *testing.T) {
 				from, to := view.addressOf[later], view.addressOf[earlier]
 				must, does := later != earlier && later.reaches(earlier, map[*Unit]bool{}), view.reaches(from, to)
 				if from == to && later != earlier {
-					does = slices.ContainsFunc(objects[earlier.Name].Gates, func(gate string) bool { return slices.Contains(objects[later.Name].After, gate) })
+					does = slices.ContainsFunc(objects[earlier.Name].Gates, func(gate string) bool {
+						return slices.Contains(objects[later.Name].After, gate)
+					})
 				}
 				amongGroups := from != to && strings.HasPrefix(from, tf.Native) && strings.HasPrefix(to, tf.Native)
 				if must && !does || !must && does && !amongGroups {
@@ -129,7 +131,7 @@ func TestRenamingConstructsMovesNoObject(t *testing.T) {
 			testkit.OK(t, err)
 			var list []string
 			for _, step := range assembled.Steps {
-				if step.isNative() {
+				if step.grouped {
 					list = append(list, step.String()+" "+step.Address())
 				}
 			}
@@ -145,7 +147,8 @@ func TestANamespaceThatALateObjectNeedsIsNotGroupedWithAWorkload(t *testing.T) {
 	add := func(name string, body kube.Map, waitsFor ...*Unit) *Unit {
 		u := addUnit(stack, name)
 		u.WaitsFor = waitsFor
-		u.Objects = []apply.Object{{Object: kube.NewObject(body.With(name, "metadata", "name"), problem.Position{}), Options: &apply.Options{Namespace: "apps"}}}
+		u.Objects = []apply.Object{{Object: kube.NewObject(body.With(name, "metadata", "name"), problem.Position{}),
+			Options: &apply.Options{Namespace: "apps"}}}
 		return u
 	}
 	operator := addUnit(stack, "operator")

@@ -38,7 +38,8 @@ func addCluster(stack *Stack, name string) *Cluster {
 		Name: name, Engine: apply.Native, RecordNamespace: kube.DefaultNamespace, Connection: tf.Connection{Context: "prod"},
 		Providers: map[string]tf.Provider{}, Keep: map[string]bool{},
 	}}
-	for _, config := range []tf.ProviderConfig{tf.NativeProvider{}, tf.KubectlProvider{}, tf.HelmProvider{}, tf.KubernetesProvider{}} {
+	configs := []tf.ProviderConfig{tf.NativeProvider{}, tf.KubectlProvider{}, tf.HelmProvider{}, tf.KubernetesProvider{}}
+	for _, config := range configs {
 		cluster.Providers[config.Provider()] = tf.Provider{Alias: name, Config: config}
 	}
 	cluster.Unit = &Unit{Terraform: tfdoc.New(), Stack: stack, Name: name, Label: name, Cluster: cluster}

@@ -25,8 +25,8 @@ func (a *assembler) identify(units []*Unit) (members []member, defined map[kube.
 				defined[o.Defines()] = kube.Scope(o.Body.String("spec", "scope"))
 			}
 			copied := engine.Object{Object: o}
+			copied.Options = cmp.Or(o.Options, &apply.Options{})
 			if o.Resource == nil {
-				copied.Options = cmp.Or(o.Options, &apply.Options{})
 				copied.Engine = cmp.Or(copied.Options.Engine, u.Cluster.Engine)
 			} else {
 				copied.Body = writtenBody(o)
@@ -39,7 +39,7 @@ func (a *assembler) identify(units []*Unit) (members []member, defined map[kube.
 	}
 	first := make(map[kube.ID]member, len(members))
 	for _, m := range members {
-		if m.Options != nil {
+		if m.Resource == nil {
 			a.settleNamespace(m.Object, defined)
 		}
 		earlier, taken := first[m.Key()]
@@ -50,7 +50,8 @@ func (a *assembler) identify(units []*Unit) (members []member, defined map[kube.
 		case earlier.unit == m.unit:
 			a.problems = append(a.problems, m.Problem("is already defined at %s", earlier.Position))
 		default:
-			a.problems = append(a.problems, m.Problem("is in %s, and also in %s at %s; an object has one owner", m.unit.Label, earlier.unit.Label, earlier.Position))
+			a.problems = append(a.problems, m.Problem("is in %s, and also in %s at %s; an object has one owner",
+				m.unit.Label, earlier.unit.Label, earlier.Position))
 		}
 	}
 	for _, m := range members {
@@ -84,6 +85,7 @@ func (a *assembler) settleNamespace(o *engine.Object, defined map[kube.GroupKind
 	case namespace != kube.DefaultNamespace || o.Engine == apply.Kubernetes:
 		// A wrong guess would change the address later, and a changed address deletes the object.
 		a.problems = append(a.problems, o.Problem(
-			"names no namespace, and its CRD is not in this stack to say whether it needs one; give it one, or add scopes: {%s: Namespaced} (or Cluster) to the set", o.GroupKind))
+			"names no namespace, and its CRD is not in this stack to say whether it needs one; "+
+				"give it one, or add scopes: {%s: Namespaced} (or Cluster) to the set", o.GroupKind))
 	}
 }

@@ -27,9 +27,9 @@ func (s *Step) mayShare(first *Step) bool {
 	switch {
 	case s.Resource == nil || first.Resource == nil:
 		return false
-	case s.isNative():
+	case s.grouped:
 		// The provider looks for an object's CRD among its own edges.
-		return first.isNative() && first.cluster == s.cluster && first.Objects[0].GroupKind != kube.Definition
+		return first.grouped && first.cluster == s.cluster && first.Objects[0].GroupKind != kube.Definition
 	}
 	return s.Resource.Mode == tf.Managed && first.Resource.Mode == tf.Managed
 }
@@ -42,10 +42,12 @@ func (a *assembler) findJunctions() {
 		}
 	}
 	common := func(step *Step) []*Step {
-		return slices.DeleteFunc(slices.Clone(step.WaitsFor), func(first *Step) bool { return waiters[first.index] < many || !step.mayShare(first) })
+		return slices.DeleteFunc(slices.Clone(step.WaitsFor), func(first *Step) bool {
+			return waiters[first.index] < many || !step.mayShare(first)
+		})
 	}
 	type identity struct {
-		native  bool
+		grouped bool
 		members string
 	}
 	sharers := map[identity][]*Step{}
@@ -55,7 +57,7 @@ func (a *assembler) findJunctions() {
 			for _, member := range members {
 				indexes = binary.AppendVarint(indexes, int64(member.index))
 			}
-			id := identity{step.isNative(), string(indexes)}
+			id := identity{step.grouped, string(indexes)}
 			sharers[id] = append(sharers[id], step)
 		}
 	}

@@ -64,7 +64,7 @@ func (a *assembler) writeDependencies() {
 		addresses[i] = step.lastAddress()
 	}
 	for _, step := range a.steps {
-		if step.Resource == nil || step.isNative() {
+		if step.Resource == nil || step.grouped {
 			continue
 		}
 		var dependsOn []string
@@ -75,7 +75,8 @@ func (a *assembler) writeDependencies() {
 			dependsOn = append(dependsOn, step.junction.declare(a.document))
 		}
 		slices.Sort(dependsOn)
-		step.Resource.Block.Common().DependsOn = append(slices.Compact(dependsOn), step.external()...)
+		meta := step.Resource.Block.Common()
+		meta.DependsOn = slices.Concat(meta.DependsOn, slices.Compact(dependsOn), step.external())
 	}
 }
 
@@ -111,10 +112,12 @@ func (a *Assembly) Gates() map[string]any {
 	locals := map[string]any{}
 	needed := map[*Step]bool{}
 	for _, step := range slices.Backward(a.Steps) {
-		if step.isNative() {
-			// The cluster's inventory refers to what the cluster waits for.
+		if step.grouped {
+			// Its engine may refer to what the cluster waits for.
 			for _, first := range step.WaitsFor {
-				needed[first] = needed[first] || first.Resource == nil && slices.Contains(step.cluster.Unit.WaitsFor, first.Units[0])
+				if first.Resource == nil && slices.Contains(step.cluster.Unit.WaitsFor, first.Units[0]) {
+					needed[first] = true
+				}
 			}
 			continue
 		}

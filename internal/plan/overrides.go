@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
@@ -12,15 +11,12 @@ import (
 
 // override lays each unit's raw Terraform over its resources: by type first, then by address.
 func (a *assembler) override() {
-	for _, r := range a.document.Resources {
-		r.Override = nil
-	}
 	names := map[*Unit][]string{}
 	for _, step := range a.steps {
 		for _, u := range step.Units {
 			r := step.Resource
 			// The steps of a group share their resource.
-			if r == nil || u.Overrides == nil || step.isNative() && slices.Contains(names[u], r.Address()) {
+			if r == nil || u.Overrides == nil || step.grouped && slices.Contains(names[u], r.Address()) {
 				continue
 			}
 			for _, key := range []string{r.Block.Type(), r.Address()} {
@@ -34,8 +30,8 @@ func (a *assembler) override() {
 	for _, u := range a.stack.Units {
 		for _, key := range slices.Sorted(maps.Keys(u.Overrides)) {
 			if !slices.Contains(names[u], key) {
-				message := fmt.Sprintf("%s is neither a type nor an address of its resources%s", key, overrideHint(key, names[u]))
-				a.problems = append(a.problems, u.problem("overrides", message))
+				a.refuse(u, "overrides", "%s is neither a type nor an address of its resources%s", key,
+					overrideHint(key, names[u]))
 			}
 		}
 	}
@@ -45,7 +41,8 @@ func overrideHint(key string, names []string) string {
 	isForRegistry := slices.Contains([]string{tf.Kubectl, tf.Kubernetes}, tf.ProviderOf(key))
 	release := (&tf.HelmRelease{}).Type()
 	isForHelperRelease := tf.ProviderOf(key) == tf.Helm && !slices.Contains(names, release)
-	if (isForRegistry || isForHelperRelease) && slices.Contains(names, (&tf.Objects{}).Type()) {
+	isNative := func(name string) bool { return tf.ProviderOf(name) == tf.Native }
+	if (isForRegistry || isForHelperRelease) && slices.ContainsFunc(names, isNative) {
 		return "; engine native has no such resource, so remove it or set cluster.engine: kubectl"
 	}
 	return problem.Suggest(key, names)

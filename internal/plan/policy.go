@@ -51,10 +51,11 @@ func (a *assembler) police(u *Unit, o *apply.Object) {
 // checkChange refuses what no policy may do.
 func checkChange(o *apply.Object, before, after kube.Map) error {
 	differs := func(path ...string) bool { return !reflect.DeepEqual(before.Get(path...), after.Get(path...)) }
+	redefines := differs("spec", "group") || differs("spec", "names", "kind") || differs("spec", "scope")
 	switch {
 	case differs("apiVersion"), differs("kind"), differs("metadata", "name"), differs("metadata", "namespace"):
 		return errors.New("a policy may not change its apiVersion, kind, name or namespace")
-	case o.GroupKind == kube.Definition && (differs("spec", "group") || differs("spec", "names", "kind") || differs("spec", "scope")):
+	case o.GroupKind == kube.Definition && redefines:
 		return errors.New("a policy may not change the group, kind or scope that it defines")
 	case o.GroupKind == kube.Secret && (differs("data") || differs("stringData")):
 		return errors.New("a policy may not give a Secret values")

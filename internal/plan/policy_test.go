@@ -86,7 +86,8 @@ func TestWhatNoPolicyMayDoIsRefusedAtTheObject(t *testing.T) {
 
 func TestAFaultThatAnObjectCameWithIsNotThePolicys(t *testing.T) {
 	stack := emptyStack()
-	addSet(t, stack, "set", "", "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, newer: true}").Policies = []Policy{labelling}
+	addSet(t, stack, "set", "",
+		"{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, newer: true}").Policies = []Policy{labelling}
 	testkit.Contains(t, written(t, assemble(t, stack)), "platform")
 }
 
@@ -134,9 +135,10 @@ func TestPoliciesChangeTheMetadataOfWhatAConstructsOwnResourceWrites(t *testing.
 		*declared = map[string]string{"app": "web"}
 		stack := emptyStack()
 		u := addWritten(stack, block)
-		testkit.Equal(t, assemble(t, stack).Objects()[0].Body, kube.Map{"apiVersion": "v1", "kind": "Secret", "metadata": map[string]any{
-			"name": "key", "namespace": "apps", "labels": map[string]any{"app": "web"},
-		}})
+		testkit.Equal(t, assemble(t, stack).Objects()[0].Body,
+			kube.Map{"apiVersion": "v1", "kind": "Secret", "metadata": map[string]any{
+				"name": "key", "namespace": "apps", "labels": map[string]any{"app": "web"},
+			}})
 
 		u.Policies = []Policy{labelling, setting("yes", "metadata", "annotations", "seen")}
 		labels, annotations := assemble(t, stack).Document.Resources[0].Block.(tf.Labelled).ObjectMetadata()

@@ -9,7 +9,6 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/internal/engine"
-	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // releasesOf returns the units that install a chart.
@@ -20,9 +19,11 @@ func (a *assembler) releasesOf(units []*Unit) (releases []*Unit) {
 			continue
 		}
 		if earlier := first[u.Release.ID()]; earlier != nil {
-			a.problems = append(a.problems, u.problem("", "the release "+u.Release.ID().Namespace+"/"+u.Release.ID().Name+" is also installed by "+earlier.Label))
+			a.refuse(u, "", "the release %s/%s is also installed by %s", u.Release.ID().Namespace, u.Release.ID().Name,
+				earlier.Label)
 		}
-		first[u.Release.ID()], releases = u, append(releases, u)
+		first[u.Release.ID()] = u
+		releases = append(releases, u)
 	}
 	return releases
 }
@@ -39,33 +40,33 @@ func serving(releases []*Unit, kind kube.GroupKind) *Unit {
 var standingNamespaces = []string{kube.DefaultNamespace, "kube-system", "kube-public"}
 
 // linkReleases orders charts among objects. A chart's content is unknown here, so only its namespace tells.
-func (a *assembler) linkReleases(cluster *Cluster, releases []*Unit, members []member) {
+func (a *assembler) linkReleases(c *clusterPlan, releases []*Unit) {
 	if releases == nil {
 		return
 	}
-	namespaces := map[string]*tf.Resource{}
+	members, namespaces := c.members, map[string]*tf.Resource{}
 	for _, m := range members {
 		if m.GroupKind == kube.Namespace {
-			namespaces[m.Name] = m.Resource
+			namespaces[m.Name] = c.placed[m.Object].Resource
 		}
 		if server := serving(releases, m.GroupKind); server != nil {
-			a.link(m.Resource, server.Release.Resource, false)
+			a.link(c.placed[m.Object].Resource, server.Release.Resource, false)
 		}
 	}
 	for _, u := range releases {
 		name := u.Release.ID().Namespace
 		if namespaces[name] == nil && needsEarlyNamespace(u, releases, members) {
-			namespaces[name] = a.namespaceMaker(cluster, name)
+			namespaces[name] = a.namespaceMaker(c.Cluster, name)
 			for _, m := range members {
 				if m.Namespace == name {
-					a.link(m.Resource, namespaces[name], true)
+					a.link(c.placed[m.Object].Resource, namespaces[name], true)
 				}
 			}
 		}
 		for _, m := range earlyMembers(u, members) {
 			// A token may come from the release itself, and Terraform would then find a cycle.
 			if m.GroupKind == kube.Secret && m.unit.External == nil && !jsondata.AnyString(map[string]any(m.Body), holdsToken) {
-				a.link(u.Release.Resource, m.Resource, false)
+				a.link(u.Release.Resource, c.placed[m.Object].Resource, false)
 			}
 		}
 	}
@@ -102,7 +103,8 @@ func (a *assembler) earlyNamespaces(cluster *Cluster, releases []*Unit, members 
 	for _, u := range releases {
 		id := kube.Namespace.Named("", u.Release.ID().Namespace)
 		isIt := func(m member) bool { return m.ID == id }
-		if slices.ContainsFunc(members, isIt) || slices.ContainsFunc(added, isIt) || !needsEarlyNamespace(u, releases, members) {
+		if slices.ContainsFunc(members, isIt) || slices.ContainsFunc(added, isIt) ||
+			!needsEarlyNamespace(u, releases, members) {
 			continue
 		}
 		body := kube.Map{"apiVersion": "v1", "kind": id.Kind, "metadata": map[string]any{"name": id.Name}}
@@ -123,20 +125,4 @@ func (a *assembler) namespaceMaker(cluster *Cluster, namespace string) *tf.Resou
 		Name: apply.ReleaseName(a.stack.Name, "namespace"), Namespace: namespace, CreateNamespace: true, UpgradeInstall: true,
 		Chart: a.document.AddChart("empty", "empty", nil), Version: apply.ChartVersion,
 	}}, cluster).Resource
-}
-
-// forgetReleases lets go of the releases that another stack declares, in case they came from this one.
-func (a *assembler) forgetReleases(cluster *Cluster, used map[string]string) {
-	for _, id := range a.foreign[cluster].all {
-		if id.GroupKind != wire.ReleaseKind {
-			continue
-		}
-		address := (&tf.Resource{Name: id.Label(cluster.Name), Block: &tf.HelmRelease{}}).Address()
-		if slices.ContainsFunc(a.document.Resources, func(r *tf.Resource) bool { return r.Address() == address }) {
-			continue
-		}
-		// Terraform needs the provider to let go of a resource, and only local state tells whether there is one.
-		used[tf.Helm] = a.provider(cluster, tf.Helm)
-		a.document.Forgets = append(a.document.Forgets, address)
-	}
 }

@@ -41,19 +41,17 @@ func (a *Assembly) Owners() map[string][]*Unit {
 			add(step.Resource, step.Units...)
 		}
 		if step.guards != nil {
-			add(step.guards.before, step.Units...)
-			add(step.guards.after, step.Units...)
+			add(step.guards.Before, step.Units...)
+			add(step.guards.After, step.Units...)
 		}
 	}
 	for _, step := range a.Steps {
-		if step.cluster == nil {
-			continue
-		}
-		add(inventoryOf(step.cluster), step.cluster.Unit)
-		add(&tf.Resource{Name: step.cluster.Name, Block: &tf.Cleanup{}}, step.cluster.Unit)
-		if step.Resource != nil && owners[step.Address()] == nil {
+		if step.cluster != nil && step.Resource != nil && owners[step.Address()] == nil {
 			add(step.Resource, step.cluster.Unit)
 		}
+	}
+	for r, u := range a.unordered {
+		add(r, u)
 	}
 	return owners
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/kit/expr"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/kit/tf"
+	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
 
@@ -31,52 +32,44 @@ func (s *Stack) siblings() []*Stack {
 	return found
 }
 
-// foreignObjects is what other stacks put in the same cluster. Another cluster of this stack with the same
-// connection, as when one is kept beside its new name, counts as a linked stack.
-type foreignObjects struct {
-	// linked lists what linked stacks declare, and this one does not.
-	linked []kube.ID
-	// all lists what any other stack of the project declares.
-	all []kube.ID
-	// stacks names the stacks that declare those.
-	stacks []string
-}
-
 // elsewhere refuses an object that a linked stack has too, since destroying either would take it from the other.
-func (a *assembler) elsewhere(cluster *Cluster, members []member) (foreign foreignObjects) {
+func (a *assembler) elsewhere(cluster *Cluster, members []member) (foreign engine.Foreign) {
 	siblings := a.stack.siblings()
 	var here map[kube.ID]member
 	listed := map[kube.ID]bool{}
 	for _, other := range a.stack.Project {
 		isSibling := slices.Contains(siblings, other)
 		units := slices.DeleteFunc(slices.Clone(other.Units), func(u *Unit) bool {
-			return u.Cluster == nil || u.Cluster == cluster || !u.Cluster.isSurely(cluster) && (!isSibling || !u.Cluster.sameAs(cluster))
+			isSame := u.Cluster != nil && (u.Cluster.isSurely(cluster) || isSibling && u.Cluster.sameAs(cluster))
+			return !isSame || u.Cluster == cluster
 		})
 		if len(units) == 0 {
 			continue
 		}
-		foreign.stacks = append(foreign.stacks, other.Name)
+		foreign.Stacks = append(foreign.Stacks, other.Name)
 		if here == nil {
 			here = byKey(members)
 		}
 		for _, u := range units {
-			if u.Release != nil {
-				foreign.all = append(foreign.all, releaseAsObject(u.Release))
+			if u.installs() {
+				foreign.All = append(foreign.All, engine.ReleaseID(u.Release))
 			}
 		}
 		// The other stack reports its own problems.
 		theirs, _ := new(assembler).identify(units)
 		for _, m := range theirs {
-			foreign.all = append(foreign.all, m.ID)
-			switch ours, shared := here[m.Key()]; {
+			foreign.All = append(foreign.All, m.ID)
+			ours, shared := here[m.Key()]
+			switch {
 			case !isSibling:
-			case other == a.stack && m.isGeneratedKey() && cluster.isEmpty():
+			case other == a.stack && m.IsGeneratedKey() && cluster.isEmpty():
 				a.moveKey(cluster, m)
 			case !shared && !listed[m.Key()]:
 				listed[m.Key()] = true
-				foreign.linked = append(foreign.linked, m.ID)
+				foreign.Linked = append(foreign.Linked, m.ID)
 			case shared && !ours.Kept() && other != a.stack:
-				a.problems = append(a.problems, ours.Problem("is also in the stack %s, at %s; an object has one owner", other.Name, m.Position))
+				a.problems = append(a.problems,
+					ours.Problem("is also in the stack %s, at %s; an object has one owner", other.Name, m.Position))
 			}
 		}
 	}
@@ -93,20 +86,11 @@ func (a *assembler) moveKey(former *Cluster, key member) {
 	for _, r := range key.unit.Terraform.Resources {
 		from := &tf.Resource{Name: key.Label(former.Name), Block: r.Block}
 		move := tfdoc.Move{From: from.Address(), To: r.Address()}
-		isAmbiguous := slices.ContainsFunc(a.document.Moves, func(m tfdoc.Move) bool { return m.From == move.From || m.To == move.To })
-		if r.Mode == tf.Managed && r.Name == key.Resource.Name && !isAmbiguous {
+		overlaps := func(m tfdoc.Move) bool { return m.From == move.From || m.To == move.To }
+		if r.Mode == tf.Managed && r.Name == key.Resource.Name && !slices.ContainsFunc(a.document.Moves, overlaps) {
 			a.document.Moves = append(a.document.Moves, move)
 		}
 	}
-}
-
-// isGeneratedKey is true of a Secret that the kubernetes provider writes on every engine.
-func (m member) isGeneratedKey() bool {
-	if m.Options != nil {
-		return false
-	}
-	_, isSecret := m.Resource.Block.(*tf.Secret)
-	return isSecret
 }
 
 func byKey(members []member) map[kube.ID]member {
@@ -128,7 +112,8 @@ func (c *Cluster) sameAs(other *Cluster) bool {
 // isSurely reports whether two clusters are one, whatever variables each stack is given and whichever context is current.
 func (c *Cluster) isSurely(other *Cluster) bool {
 	ours, theirs := c.Connection, other.Connection
-	if ours.Host != theirs.Host || ours.Context != theirs.Context || ours.Kubeconfig != theirs.Kubeconfig || ours.Kubeconfigs != theirs.Kubeconfigs {
+	sameFiles := ours.Kubeconfig == theirs.Kubeconfig && ours.Kubeconfigs == theirs.Kubeconfigs
+	if ours.Host != theirs.Host || ours.Context != theirs.Context || !sameFiles {
 		return false
 	}
 	return ours.Host+ours.Context != "" && !expr.Deferred(ours.Host+ours.Context) && !holdsToken(ours.Kubeconfig)

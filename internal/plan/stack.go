@@ -8,7 +8,6 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/kit/apply"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/problem"
-	"github.com/fluxstack/fluxstack/internal/provider/wire"
 	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
 
@@ -105,7 +104,7 @@ func (u *Unit) reaches(other *Unit, seen map[*Unit]bool) bool {
 	return false
 }
 
-func releaseName(r *apply.Release) string { return r.ID().Namespace + "/" + r.ID().Name }
-
-// releaseAsObject stands for a release among objects, where all that counts is that its namespace is in use.
-func releaseAsObject(r *apply.Release) kube.ID { return wire.ReleaseID(releaseName(r)) }
+// installs reports whether the unit has a release, and a helm_release for it.
+func (u *Unit) installs() bool {
+	return u.Release != nil && slices.Contains(u.Terraform.Resources, u.Release.Resource) && u.Release.Block() != nil
+}

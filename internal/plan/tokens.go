@@ -5,9 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sourcegraph/conc/iter"
+
 	"github.com/fluxstack/fluxstack/constructs/kit/expr"
 	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
-	"github.com/fluxstack/fluxstack/internal/parallel"
 	"github.com/fluxstack/fluxstack/internal/plan/graph"
 )
 
@@ -16,16 +17,16 @@ var waitedFor = regexp.MustCompile(`(?:^|[^\w.])((?:module|local|(?:data\.|ephem
 
 // followTokens finds what the tokens of a step refer to. Objects that wait for different things cannot share a group.
 func (a *assembler) followTokens(g *graph.Graph) {
-	if !slices.ContainsFunc(a.steps, (*Step).isNative) {
+	if !slices.ContainsFunc(a.steps, isGrouped) {
 		return
 	}
 	byAddress, resolved := map[string]*Step{}, map[string][]string{}
 	for _, step := range a.steps {
-		if !step.isNative() {
+		if !step.grouped {
 			byAddress[step.Address()] = step
 		}
 	}
-	for i, tokens := range parallel.Map(a.steps, (*Step).tokens) {
+	for i, tokens := range iter.Map(a.steps, func(step **Step) []string { return (*step).tokens() }) {
 		step := a.steps[i]
 		for _, token := range tokens {
 			if _, known := resolved[token]; !known {
@@ -54,7 +55,7 @@ func (s *Step) tokens() (tokens []string) {
 	for _, u := range s.Units {
 		tokens = append(tokens, u.External...)
 	}
-	if s.isNative() {
+	if s.grouped {
 		jsondata.AnyString(map[string]any(s.Objects[0].Body), func(text string) bool {
 			if expr.Deferred(text) {
 				tokens = append(tokens, expr.Tokens(text)...)

@@ -1,77 +1,10 @@
 package tf
 
-// KubectlManifest is a kubectl_manifest.
-type KubectlManifest struct {
-	Meta
-	Body            string    `json:"yaml_body"`
-	ServerSideApply bool      `json:"server_side_apply"`
-	ForceConflicts  bool      `json:"force_conflicts"`
-	FieldManager    string    `json:"field_manager"`
-	WaitForRollout  bool      `json:"wait_for_rollout"`
-	ApplyOnly       bool      `json:"apply_only,omitempty"`
-	WaitForDeletion bool      `json:"wait,omitempty"`
-	DeleteCascade   string    `json:"delete_cascade,omitempty"`
-	IgnoreFields    []string  `json:"ignore_fields,omitempty"`
-	SensitiveFields []string  `json:"sensitive_fields,omitempty"`
-	WaitFor         *WaitFor  `json:"wait_for,omitempty"`
-	Timeouts        *Timeouts `json:"timeouts,omitempty"`
-}
-
-func (*KubectlManifest) Type() string { return "kubectl_manifest" }
-
-// WaitFor is what a kubectl_manifest waits for; all of it must hold at once.
-type WaitFor struct {
-	Conditions []StatusCondition `json:"condition,omitempty"`
-	Fields     []FieldMatch      `json:"field,omitempty"`
-}
-
-// StatusCondition is an entry of status.conditions.
-type StatusCondition struct {
-	Type   string `json:"type"`
-	Status string `json:"status"`
-}
-
 // FieldMatch compares a field with a value or, with ValueType "regex", a pattern.
 type FieldMatch struct {
 	Key       string `json:"key"`
 	Value     string `json:"value"`
 	ValueType string `json:"value_type,omitempty"`
-}
-
-// Timeouts bounds the creation of a kubectl_manifest, the one operation for which it takes a limit.
-type Timeouts struct {
-	Create string `json:"create"`
-}
-
-// ManifestTimeouts bounds the operations of a kubernetes_manifest.
-type ManifestTimeouts struct {
-	Create string `json:"create"`
-	Update string `json:"update"`
-}
-
-// KubernetesManifest is a kubernetes_manifest.
-type KubernetesManifest struct {
-	Meta
-	Manifest       map[string]any    `json:"manifest"`
-	FieldManager   FieldManager      `json:"field_manager"`
-	ComputedFields []string          `json:"computed_fields,omitempty"`
-	Wait           *ManifestWait     `json:"wait,omitempty"`
-	Timeouts       *ManifestTimeouts `json:"timeouts,omitempty"`
-}
-
-func (*KubernetesManifest) Type() string { return "kubernetes_manifest" }
-
-// FieldManager says how a kubernetes_manifest applies.
-type FieldManager struct {
-	Name           string `json:"name"`
-	ForceConflicts bool   `json:"force_conflicts"`
-}
-
-// ManifestWait is what a kubernetes_manifest waits for. It takes one of the three.
-type ManifestWait struct {
-	Rollout    bool              `json:"rollout,omitempty"`
-	Conditions []StatusCondition `json:"condition,omitempty"`
-	Fields     map[string]string `json:"fields,omitempty"`
 }
 
 // Metadata is the metadata block of the kubernetes provider's typed resources.
@@ -96,23 +29,6 @@ type Secret struct {
 }
 
 func (*Secret) Type() string { return "kubernetes_secret_v1" }
-
-// SecretName identifies a Secret that exists.
-type SecretName struct {
-	Name      string `json:"name"`
-	Namespace string `json:"namespace"`
-}
-
-// SecretData is a kubernetes_secret_v1_data: some keys of a Secret that exists.
-type SecretData struct {
-	Meta
-	Metadata     SecretName `json:"metadata"`
-	Data         string     `json:"data"`
-	FieldManager string     `json:"field_manager"`
-	Force        bool       `json:"force"`
-}
-
-func (*SecretData) Type() string { return "kubernetes_secret_v1_data" }
 
 // HelmRelease is a helm_release.
 type HelmRelease struct {
@@ -142,6 +58,11 @@ type HelmRelease struct {
 }
 
 func (*HelmRelease) Type() string { return "helm_release" }
+
+// Release lets Resource.Release find the block, even inside another that embeds it.
+func (r *HelmRelease) Release() *HelmRelease { return r }
+
+func (*HelmRelease) SettledAttribute() string { return "metadata.revision" }
 
 // Trigger is a terraform_data.
 type Trigger struct {

@@ -75,31 +75,31 @@ func (r *Resource) Attribute(name string) expr.Expr { return expr.Expr(r.Address
 // Ref returns text that stands for one of the resource's attributes.
 func (r *Resource) Ref(attribute string) string { return r.Attribute(attribute).Text() }
 
-// Touch returns a cheap reference to the resource, for a value whose only job is to depend on it.
+// Touch returns a cheap reference to the resource, for a value whose only job is to depend on it. It refers to id,
+// unless the block names another attribute with a method TouchAttribute() string.
 func (r *Resource) Touch() string {
-	switch r.Block.(type) {
-	case *KubernetesManifest:
-		return r.Ref("manifest.kind")
-	case *FluxAdoption:
-		return r.Ref("namespace")
-	case *Objects, *PublicKey:
-		return r.Ref("name")
-	case *AfterRelease:
-		return r.Ref("release")
+	if block, names := r.Block.(interface{ TouchAttribute() string }); names {
+		return r.Ref(block.TouchAttribute())
 	}
 	return r.Ref("id")
 }
 
-// Settled returns a value that is unknown in a plan that creates the resource, or upgrades the release.
+// Settled returns a value that is unknown in a plan that creates the resource, or upgrades the release. It refers to
+// what Touch does, unless the block names another attribute with a method SettledAttribute() string.
 func (r *Resource) Settled() string {
 	reference := r.Touch()
-	if r.Release() != nil {
-		reference = r.Ref("metadata.revision")
-	}
-	if _, isAfterRelease := r.Block.(*AfterRelease); isAfterRelease {
-		reference = r.Ref("status")
+	if block, names := r.Block.(interface{ SettledAttribute() string }); names {
+		reference = r.Ref(block.SettledAttribute())
 	}
 	return expr.Value("can(%s)", expr.Quote(reference))
+}
+
+// Release returns the block of a helm_release, or nil for another resource.
+func (r *Resource) Release() *HelmRelease {
+	if block, isRelease := r.Block.(interface{ Release() *HelmRelease }); isRelease {
+		return block.Release()
+	}
+	return nil
 }
 
 // ProviderOf returns the local name of the provider that a resource type belongs to.

@@ -176,7 +176,8 @@ func (in *inference) declared(i int) {
 		case len(parts) == 5 && parts[1] == "namespaces":
 			id = kube.GroupKind{Group: parts[0], Kind: parts[3]}.Named(parts[2], parts[4])
 		default:
-			in.problems = append(in.problems, o.Problem("%s has %q; write GROUP/namespaces/NAMESPACE/KIND/NAME or GROUP/KIND/NAME", dependsOnAnnotation, reference))
+			in.problems = append(in.problems, o.Problem(
+				"%s has %q; write GROUP/namespaces/NAMESPACE/KIND/NAME or GROUP/KIND/NAME", dependsOnAnnotation, reference))
 			continue
 		}
 		target, found := in.find(id)

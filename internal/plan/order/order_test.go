@@ -27,7 +27,8 @@ func parse(t *testing.T, lines []string) (objects []*kube.Object) {
 		documents, err := yamldoc.Parse(line, "{"+words[2]+"}", yamldoc.Options{})
 		testkit.OK(t, err)
 		namespace, name, _ := strings.Cut(words[1], "/")
-		objects = append(objects, &kube.Object{ID: kube.GroupKind{Group: groups[words[0]], Kind: words[0]}.Named(namespace, name), Body: documents[0].Data.(map[string]any)})
+		objects = append(objects, &kube.Object{ID: kube.GroupKind{Group: groups[words[0]], Kind: words[0]}.Named(namespace,
+			name), Body: documents[0].Data.(map[string]any)})
 	}
 	return objects
 }
@@ -64,21 +65,27 @@ func TestObjectsWaitForTheirNamespaceAndDefinition(t *testing.T) {
 }
 
 func TestObjectsWaitForWhatTheyName(t *testing.T) {
-	edges(t, "binding>role", "Role a/role", "Role b/role", "ClusterRole /other", "RoleBinding a/binding roleRef: {kind: Role, name: role}")
+	edges(t, "binding>role", "Role a/role", "Role b/role", "ClusterRole /other",
+		"RoleBinding a/binding roleRef: {kind: Role, name: role}")
 	edges(t, "binding>role", "ClusterRole /role", "RoleBinding a/binding roleRef: {kind: ClusterRole, name: role}")
-	edges(t, "token>robot", "ServiceAccount a/robot", "Secret a/token metadata: {annotations: {kubernetes.io/service-account.name: robot}}")
-	edges(t, "claim>fast claim>disk", "StorageClass /fast", "PersistentVolume /disk", "PersistentVolumeClaim a/claim spec: {storageClassName: fast, volumeName: disk}")
+	edges(t, "token>robot", "ServiceAccount a/robot",
+		"Secret a/token metadata: {annotations: {kubernetes.io/service-account.name: robot}}")
+	edges(t, "claim>fast claim>disk", "StorageClass /fast", "PersistentVolume /disk",
+		"PersistentVolumeClaim a/claim spec: {storageClassName: fast, volumeName: disk}")
 	edges(t, "web~nginx", "IngressClass /nginx", "Ingress a/web spec: {ingressClassName: nginx}")
-	edges(t, "binding>policy", "ValidatingAdmissionPolicy /policy", "ValidatingAdmissionPolicyBinding /binding spec: {policyName: policy}")
+	edges(t, "binding>policy", "ValidatingAdmissionPolicy /policy",
+		"ValidatingAdmissionPolicyBinding /binding spec: {policyName: policy}")
 }
 
 func TestAnAutoscalerMarksItsTarget(t *testing.T) {
-	edges(t, "autoscaled:web", "Deployment a/web", "HorizontalPodAutoscaler a/hpa spec: {scaleTargetRef: {kind: Deployment, name: web}}")
+	edges(t, "autoscaled:web", "Deployment a/web",
+		"HorizontalPodAutoscaler a/hpa spec: {scaleTargetRef: {kind: Deployment, name: web}}")
 }
 
 func TestTheDependsOnAnnotationIsFollowedAndChecked(t *testing.T) {
 	const annotated = "ConfigMap a/late metadata: {annotations: {config.kubernetes.io/depends-on: '%s'}}"
-	edges(t, "late!migrate late!b awaited:migrate awaited:b", "Job a/migrate", "Namespace /b", fmt.Sprintf(annotated, "batch/namespaces/a/Job/migrate, /Namespace/b"))
+	edges(t, "late!migrate late!b awaited:migrate awaited:b", "Job a/migrate", "Namespace /b",
+		fmt.Sprintf(annotated, "batch/namespaces/a/Job/migrate, /Namespace/b"))
 	_, err := order.Infer(parse(t, []string{fmt.Sprintf(annotated, "migrate,/Namespace/b")}))
 	testkit.Refused(t, err, "write GROUP/namespaces", "names Namespace b, which is not in this stack")
 }

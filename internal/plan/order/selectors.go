@@ -31,5 +31,7 @@ func (in *inference) maySelectNamespace(selector labels.Selector, name string) b
 		return selector.Matches(labels.Merge(labelsOf(in.objects[namespace]), known))
 	}
 	requirements, _ := selector.Requirements()
-	return !slices.ContainsFunc(requirements, func(r labels.Requirement) bool { return known.Has(r.Key()) && !r.Matches(known) })
+	return !slices.ContainsFunc(requirements, func(r labels.Requirement) bool {
+		return known.Has(r.Key()) && !r.Matches(known)
+	})
 }

@@ -13,7 +13,9 @@ import (
 
 // kinds lists the kinds present, in a fixed order.
 func (in *inference) kinds() []kube.GroupKind {
-	return slices.SortedFunc(maps.Keys(in.byKind), func(a, b kube.GroupKind) int { return strings.Compare(a.String(), b.String()) })
+	return slices.SortedFunc(maps.Keys(in.byKind), func(a, b kube.GroupKind) int {
+		return strings.Compare(a.String(), b.String())
+	})
 }
 
 func (in *inference) plural(kind kube.GroupKind) string {
@@ -58,7 +60,8 @@ func (in *inference) webhooks() {
 			// A server may read built-in objects of its own install before it turns ready, and may need those that
 			// its selectors exempt, such as the pod network's.
 			blocks := func(o *kube.Object) bool {
-				return o.Namespace != "" && o.Namespace != service.String("namespace") && webhook.String("failurePolicy") != "Ignore" &&
+				return o.Namespace != "" && o.Namespace != service.String("namespace") &&
+					webhook.String("failurePolicy") != "Ignore" &&
 					objects.Matches(labelsOf(o)) && in.maySelectNamespace(namespaces, o.Namespace)
 			}
 			for _, kind := range kinds {

@@ -18,7 +18,8 @@ type need struct {
 
 func accountOf(workload *kube.Object) kube.ID {
 	pod := workload.PodTemplate().Map("spec")
-	return kube.ServiceAccount.Named(workload.Namespace, cmp.Or(pod.String("serviceAccountName"), pod.String("serviceAccount"), "default"))
+	name := cmp.Or(pod.String("serviceAccountName"), pod.String("serviceAccount"), "default")
+	return kube.ServiceAccount.Named(workload.Namespace, name)
 }
 
 func needsOf(workload *kube.Object) []need {
@@ -93,7 +94,8 @@ func (in *inference) workloads() {
 				if mentions == nil {
 					mentions = in.indexMentions()
 				}
-				for _, maker := range slices.Concat(jobs[o.Namespace], mentions[kube.ID{Namespace: o.Namespace, Name: need.id.Name}]) {
+				mentioning := mentions[kube.ID{Namespace: o.Namespace, Name: need.id.Name}]
+				for _, maker := range slices.Concat(jobs[o.Namespace], mentioning) {
 					in.edge(i, maker, Preferred)
 				}
 			}

@@ -32,5 +32,6 @@ func TestAWorkloadPrefersWhatMightUnblockIt(t *testing.T) {
 }
 
 func TestAnUndeclaredSecretMayComeFromAJobOrACustomResource(t *testing.T) {
-	edges(t, "web~maker web~issuer", workload("volumes: [{secret: {secretName: x}}]"), "Job a/maker", "Job b/far", "Kettle a/issuer spec: {secretName: x}", "Kettle a/other")
+	edges(t, "web~maker web~issuer", workload("volumes: [{secret: {secretName: x}}]"), "Job a/maker", "Job b/far",
+		"Kettle a/issuer spec: {secretName: x}", "Kettle a/other")
 }

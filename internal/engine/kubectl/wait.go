@@ -1,4 +1,4 @@
-package engine
+package kubectl
 
 import (
 	"fmt"
@@ -8,6 +8,8 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/kit/apply"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/kit/tf"
+	"github.com/fluxstack/fluxstack/internal/engine"
+	"github.com/fluxstack/fluxstack/internal/engine/registry"
 )
 
 // The provider's own rollout wait reacts only to later changes, so it hangs on an object that has settled.
@@ -16,6 +18,10 @@ import (
 
 func matching(key, pattern string) tf.FieldMatch {
 	return tf.FieldMatch{Key: key, Value: pattern, ValueType: "regex"}
+}
+
+func status(pattern string, args ...any) []tf.FieldMatch {
+	return []tf.FieldMatch{matching("status", fmt.Sprintf(pattern, args...))}
 }
 
 var generationObserved = apply.Current(apply.ObservedGeneration, `\b`)
@@ -36,60 +42,40 @@ func sameCount(first, second string) (matches []tf.FieldMatch) {
 	return matches
 }
 
-// rollsOut is false for a workload that its controller will not update by itself.
-func rollsOut(o *Object) bool {
-	spec := o.Body.Map("spec")
-	return o.AwaitRollout && o.RollsOut() && spec["paused"] != true && spec.String("updateStrategy", "type") != "OnDelete"
-}
-
-func rolloutFinished(o *Object) []tf.FieldMatch {
+func rolloutFinished(o *engine.Object) []tf.FieldMatch {
 	const terminating = `( terminatingReplicas:\d+)?`
 	replicas, fixed := o.Body.Get("spec", "replicas").(int64)
-	fixed = fixed && !o.autoscaled
+	fixed = fixed && !o.Autoscaled
 	switch {
 	case o.GroupKind == kube.DaemonSet:
-		return append(sameCount("desiredNumberScheduled", "updatedNumberScheduled"), sameCount("desiredNumberScheduled", "numberReady")...)
+		const desired = "desiredNumberScheduled"
+		return append(sameCount(desired, "updatedNumberScheduled"), sameCount(desired, "numberReady")...)
 	case fixed && replicas == 0:
 		return nil
 	case o.GroupKind == kube.Deployment && fixed:
-		return []tf.FieldMatch{matching("status", fmt.Sprintf(`(?s)availableReplicas:%d .* replicas:%[1]d%s updatedReplicas:%[1]d]$`, replicas, terminating))}
+		return status(`(?s)availableReplicas:%d .* replicas:%[1]d%s updatedReplicas:%[1]d]$`, replicas, terminating)
 	case o.GroupKind == kube.Deployment:
 		// The count is another's to choose, so the controller's own verdict serves, with no pod unavailable.
-		return []tf.FieldMatch{matching("status", `(?s)availableReplicas:1 .* replicas:1`+terminating+` updatedReplicas:1]$|`+
-			`NewReplicaSetAvailable.*Generation:\d+( readyReplicas:\d+ replicas:\d+`+terminating+` updatedReplicas:\d+|`+terminating+`)]$`)}
+		return status(`(?s)availableReplicas:1 .* replicas:1%s updatedReplicas:1]$|`+
+			`NewReplicaSetAvailable.*Generation:\d+`+
+			`( readyReplicas:\d+ replicas:\d+%[1]s updatedReplicas:\d+|%[1]s)]$`, terminating)
 	}
 	// A StatefulSet. With a partition, only the pods above it are updated.
 	partition, _ := o.Body.Get("spec", "updateStrategy", "rollingUpdate", "partition").(int64)
 	switch {
 	case fixed && partition == 0:
-		return []tf.FieldMatch{matching("status", fmt.Sprintf(`readyReplicas:%d replicas:%[1]d .*updatedReplicas:%[1]d]$`, replicas))}
+		return status(`readyReplicas:%d replicas:%[1]d .*updatedReplicas:%[1]d]$`, replicas)
 	case fixed:
-		return []tf.FieldMatch{matching("status", fmt.Sprintf(`readyReplicas:%d replicas:%[1]d\b`, replicas))}
+		return status(`readyReplicas:%d replicas:%[1]d\b`, replicas)
 	case partition == 0:
 		return append(sameCount("readyReplicas", "replicas"), sameCount("replicas", "updatedReplicas")...)
 	}
 	return sameCount("readyReplicas", "replicas")
 }
 
-// readyCondition is the condition that others need of an object that has no rollout.
-func readyCondition(o *Object) []tf.StatusCondition {
-	condition := ""
-	switch {
-	case o.GroupKind == kube.Definition && o.awaited:
-		condition = "Established"
-	case o.GroupKind == kube.Job && o.awaited:
-		condition = "Complete"
-	case o.GroupKind == kube.APIService && o.awaited:
-		condition = "Available"
-	default:
-		return nil
-	}
-	return []tf.StatusCondition{{Type: condition, Status: "True"}}
-}
-
-func waitFor(o *Object) *tf.WaitFor {
-	wait := tf.WaitFor{Conditions: slices.Concat(readyCondition(o), o.registryWait().Conditions), Fields: o.registryWait().Fields}
-	if rollsOut(o) {
+func waitFor(o *engine.Object) *registry.Wait {
+	wait := registry.WaitOf(o)
+	if o.AwaitsRollout() {
 		wait.Fields = slices.Concat([]tf.FieldMatch{generationObserved}, rolloutFinished(o), wait.Fields)
 	}
 	if wait.Conditions == nil && wait.Fields == nil {

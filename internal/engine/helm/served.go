@@ -1,4 +1,4 @@
-package engine
+package helm
 
 import (
 	"fmt"
@@ -7,6 +7,7 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/kit/expr"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/kit/tf"
+	"github.com/fluxstack/fluxstack/internal/engine"
 )
 
 // Helm can neither upgrade nor uninstall a release that holds an apiVersion which the cluster no longer serves.
@@ -25,9 +26,9 @@ const (
 func versionedKind(kind kube.GroupKind, version string) string { return kind.String() + " " + version }
 
 // listVersions fills in the versions that the bundles hold, and those that the stack's CRDs serve.
-func (p *placement) listVersions(in *inventory, all []*Object) {
+func (e Engine) listVersions(in *inventory) {
 	in.Served = map[string][]string{}
-	for _, o := range all {
+	for _, o := range e.Objects {
 		// What only Terraform knows cannot go in the inventory's file.
 		if o.GroupKind == kube.Definition && !slices.ContainsFunc(o.Body.Maps("spec", "versions"), hasDeferredName) {
 			in.Served[o.Defines().String()] = servedBy(o)
@@ -39,7 +40,7 @@ func (p *placement) listVersions(in *inventory, all []*Object) {
 		}
 		held := versionedKind(it.GroupKind, it.Version())
 		if served, defined := in.Served[it.GroupKind.String()]; defined && !slices.Contains(served, held) {
-			p.refuse(it.Object, "its CRD does not serve the version %s; change its apiVersion", it.Version())
+			e.Out.Refuse(it.Object, "its CRD does not serve the version %s; change its apiVersion", it.Version())
 		}
 		in.Versions = append(in.Versions, held)
 	}
@@ -49,7 +50,7 @@ func (p *placement) listVersions(in *inventory, all []*Object) {
 
 func hasDeferredName(version kube.Map) bool { return expr.Deferred(version.String("name")) }
 
-func servedBy(definition *Object) []string {
+func servedBy(definition *engine.Object) []string {
 	served := []string{}
 	for _, version := range definition.Body.Maps("spec", "versions") {
 		if version["served"] != false {
@@ -60,9 +61,9 @@ func servedBy(definition *Object) []string {
 }
 
 // stillServed takes the name of the local value that holds the inventory.
-func (p *placement) stillServed(bundles expr.Expr) tf.Condition {
-	unserved := expr.Expr(bundles + "_unserved")
-	p.document.Locals[string(unserved)] = expr.Value(unservedVersions, expr.Expr(p.readRecord().Address()), "local."+bundles)
+func (e Engine) stillServed(bundles expr.Expr) tf.Condition {
+	unserved := bundles + "_unserved"
+	e.Out.Locals[string(unserved)] = expr.Value(unservedVersions, expr.Expr(e.ReadRecord().Address()), "local."+bundles)
 	return tf.Condition{
 		Condition:    expr.Value("length(local.%s) == 0", unserved),
 		ErrorMessage: fmt.Sprintf(unservedMessage, expr.Ref(`join(", ", local.%s)`, unserved)),

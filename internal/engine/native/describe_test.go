@@ -1,4 +1,4 @@
-package engine
+package native
 
 import (
 	"encoding/json"
@@ -10,11 +10,13 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/dev/testkit"
+	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
-func describeBody(body kube.Map) Described {
-	return Describe(&Object{Object: apply.Object{Object: kube.NewObject(body.With("one", "metadata", "name"), problem.Position{}), Options: &apply.Options{}}, Engine: apply.Native})
+func describeBody(body kube.Map) described {
+	object := kube.NewObject(body.With("one", "metadata", "name"), problem.Position{})
+	return describe(&engine.Object{Object: apply.Object{Object: object, Options: &apply.Options{}}})
 }
 
 func TestNoTextAroundASlotOrInItChangesAnythingElse(t *testing.T) {
@@ -37,7 +39,8 @@ func TestNoTextAroundASlotOrInItChangesAnythingElse(t *testing.T) {
 }
 
 func TestTheProvidersFileHoldsNoValueOfASecret(t *testing.T) {
-	d := describeBody(kube.Map{"apiVersion": "v1", "kind": "Secret", "stringData": map[string]any{"a": "plain"}, "data": map[string]any{"b": "YmFzZTY0"}})
+	d := describeBody(kube.Map{"apiVersion": "v1", "kind": "Secret"}.With("plain", "stringData", "a").With("YmFzZTY0",
+		"data", "b"))
 	encoded, err := json.Marshal(d.Object)
 	testkit.OK(t, err)
 	if text := string(encoded); !d.HoldsValues || strings.Contains(text, "plain") || strings.Contains(text, "YmFzZTY0") {

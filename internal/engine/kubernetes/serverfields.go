@@ -1,4 +1,4 @@
-package engine
+package kubernetes
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/internal/engine"
 )
 
 // In an update, kubernetes_manifest sends the old value of each field that the manifest leaves out, and expects it
@@ -13,7 +14,7 @@ import (
 // means the same as none, and is listed as computed. It is then the server's to set whenever it comes, goes or changes.
 
 // withServerFields declares those fields, and lists all that the server may answer differently.
-func withServerFields(o *Object, manifest kube.Map) (declared kube.Map, computed []string) {
+func withServerFields(o *engine.Object, manifest kube.Map) (declared kube.Map, computed []string) {
 	switch {
 	case o.GroupKind == kube.Job && manifest.Map("spec", "template", "metadata", "labels") != nil:
 		return manifest, []string{"spec.template.metadata.labels"}

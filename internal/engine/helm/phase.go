@@ -1,4 +1,4 @@
-package engine
+package helm
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/fluxstack/fluxstack/constructs/kit/apply"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/internal/engine/registry"
 )
 
 // A bundle is a few releases, one for each phase. An object's phase follows from its kind alone, and its
@@ -25,7 +26,8 @@ func phaseOf(kind kube.GroupKind) string {
 		return apply.CredentialsPhase
 	case !kind.Builtin():
 		return apply.CustomPhase
-	case kind.RunsPods() && kind != kube.Pod, kind == kube.MutatingWebhooks, kind == kube.ValidatingWebhooks, kind == kube.APIService:
+	case kind.RunsPods() && kind != kube.Pod,
+		kind == kube.MutatingWebhooks, kind == kube.ValidatingWebhooks, kind == kube.APIService:
 		return apply.WorkloadsPhase
 	}
 	return apply.ConfigPhase
@@ -38,22 +40,16 @@ var lateKinds = []kube.GroupKind{
 }
 
 // rank puts aggregated roles first, so that Helm deletes each before its parts.
-func (it item) rank() int {
+func rank(it registry.Item) int {
 	if it.GroupKind == kube.ClusterRole && it.Body["aggregationRule"] != nil {
-		return -2 - it.tier
+		return -2 - it.Tier
 	}
 	return slices.Index(lateKinds, it.GroupKind)
 }
 
-func applyOrder(a, b item) int {
+func applyOrder(a, b registry.Item) int {
 	return cmp.Or(
-		cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Group, b.Group),
+		cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Group, b.Group),
 		cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name),
 	)
-}
-
-// InOnePhase reports whether both objects are in bundles, in the same phase. The releases of a phase may each hold
-// something that the other refers to.
-func InOnePhase(a, b *Object) bool {
-	return a.Options != nil && b.Options != nil && a.route() == viaBundle && b.route() == viaBundle && phaseOf(a.GroupKind) == phaseOf(b.GroupKind)
 }

@@ -1,9 +1,11 @@
-package engine
+package kubectl
 
 import (
 	"github.com/fluxstack/fluxstack/constructs/kit/expr"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/kit/tf"
+	"github.com/fluxstack/fluxstack/internal/engine"
+	"github.com/fluxstack/fluxstack/internal/engine/registry"
 )
 
 // A first wait that fails or is interrupted taints its resource, and the next apply deletes what that resource
@@ -14,25 +16,26 @@ import (
 const waiterSuffix = "_wait"
 
 // WaiterManager is the field manager of waiters, and of nothing else.
-const WaiterManager = fieldManager + "-wait"
+const WaiterManager = registry.FieldManager + "-wait"
 
 // needsWaiter is false for a Job, which should run again if it failed. An object that stays when removed is safe
 // to replace, and needs one only for its timeout.
-func (o *Object) needsWaiter() bool {
+func needsWaiter(o *engine.Object) bool {
 	return o.GroupKind != kube.Job && (!o.Kept() || o.Timeout > 0 && o.GroupKind != kube.Definition)
 }
 
 // waiter takes the wait out of an object's resource.
-func waiter(o *Object, revision string) *tf.Resource {
-	applied := o.Resource.Block.(*tf.KubectlManifest)
+func waiter(o *engine.Object, r *tf.Resource, revision string) *Manifest {
+	applied := r.Block.(*Manifest)
 	metadata := map[string]any{"name": o.Name}
 	if o.Namespace != "" {
 		metadata["namespace"] = o.Namespace
 	}
-	if o.waitAnnotations() != nil {
-		metadata["annotations"] = o.waitAnnotations()
+	prompts := o.RegistryWait != nil && o.RegistryWait.Annotations != nil
+	if prompts {
+		metadata["annotations"] = o.RegistryWait.Annotations
 	}
-	block := &tf.KubectlManifest{
+	block := &Manifest{
 		Body:            expr.JSON(map[string]any{"apiVersion": o.Body["apiVersion"], "kind": o.Kind, "metadata": metadata}),
 		ServerSideApply: true, ForceConflicts: true, FieldManager: WaiterManager, ApplyOnly: true,
 		// Others change the annotation that prompts a controller, and that is no drift.
@@ -41,21 +44,13 @@ func waiter(o *Object, revision string) *tf.Resource {
 	}
 	// With these in it, each change or replacement of the object is a change of the waiter.
 	block.WaitFor.Fields = append([]tf.FieldMatch{
-		matching("metadata.annotations", RevisionPrefix+revision), {Key: "metadata.uid", Value: o.Resource.Ref("uid")},
+		matching("metadata.annotations", revisionPrefix+revision), {Key: "metadata.uid", Value: r.Ref("uid")},
 	}, block.WaitFor.Fields...)
 	applied.WaitFor, applied.Timeouts = nil, nil
 	// Only a failed creation stays in the plan, and the provider applies a timeout to creation alone.
-	block.Lifecycle = &tf.Lifecycle{ReplaceTriggeredBy: []string{o.Resource.Address()}}
-	if o.waitAnnotations() != nil {
+	block.Lifecycle = &tf.Lifecycle{ReplaceTriggeredBy: []string{r.Address()}}
+	if prompts {
 		block.Lifecycle.IgnoreChanges = []string{"yaml_body", "wait_for"}
 	}
-	return &tf.Resource{Name: o.Resource.Name + waiterSuffix, Block: block, After: []*tf.Resource{o.Resource}}
-}
-
-// Ready is the resource whose end says that the object is applied, and its wait over.
-func (o *Object) Ready() *tf.Resource {
-	if o.Waiter != nil {
-		return o.Waiter
-	}
-	return o.Resource
+	return block
 }

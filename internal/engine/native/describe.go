@@ -1,45 +1,42 @@
-package engine
+package native
 
 import (
-	"maps"
-	"regexp"
-	"slices"
-	"strings"
-
-	"github.com/fluxstack/fluxstack/constructs/kit/apply"
 	"github.com/fluxstack/fluxstack/constructs/kit/expr"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
-	"github.com/fluxstack/fluxstack/constructs/kit/tf"
+	"github.com/fluxstack/fluxstack/internal/engine"
+	"github.com/fluxstack/fluxstack/internal/engine/registry"
 	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
-// Described is an object as the provider gets it.
-type Described struct {
+// described is an object as the provider gets it.
+type described struct {
 	*wire.Object
 	// Values fill its slots.
-	Values []tf.SlotValue
+	Values []SlotValue
 }
 
-// Describe writes an object of engine native for the provider, but for its edges and a Secret's values.
-func Describe(o *Object) Described {
-	d := Described{Object: &wire.Object{
+// describe writes an object for the provider, but for its edges and a Secret's values.
+func describe(o *engine.Object) described {
+	d := described{Object: &wire.Object{
 		Key: wire.Key(o.ID), APIVersion: o.Body.String("apiVersion"), Position: o.Position.String(),
-		HoldsValues: o.holdsValues(), Prompt: o.Prompt, StandIns: standIns(o), Timeout: wire.Timeout(o.Timeout.Seconds()),
-		Keep: o.Kept(), Replace: o.Replace, IfMissing: o.IfMissing, RunsOnce: o.deletesItself(),
+		HoldsValues: o.HoldsValues(), Prompt: o.Prompt, StandIns: standIns(o), Timeout: wire.Timeout(o.Timeout.Seconds()),
+		Keep: o.Kept(), Replace: o.Replace, IfMissing: o.IfMissing, RunsOnce: o.DeletesItself(),
 		AdoptsFlux: o.Adopt && o.Prompt != "",
 	}}
 	if o.GroupKind == kube.Definition {
 		d.Defines = o.Defines().String()
 	}
-	if mayHaveOwnRelease(o.GroupKind) || o.Keep {
-		d.FormerRelease = ownReleaseName(o)
+	if registry.MayHaveOwnRelease(o) {
+		d.FormerRelease = registry.OwnReleaseName(o)
 	}
-	text := expr.StrictJSON(map[string]any{"body": map[string]any(nativeBody(o)), "wait": waitData(nativeWait(o))})
+	text := expr.StrictJSON(map[string]any{"body": map[string]any(bodyOf(o)), "wait": waitData(waitOf(o))})
 	if expr.Deferred(text) {
 		d.SlotMark = wire.SlotMark(text)
 		text = expr.WithSlots(text, func(encoded expr.Expr) string {
 			// An ephemeral value would reach state through the plan's view of the object.
-			d.Values = append(d.Values, tf.SlotValue{JSON: expr.Value("ephemeralasnull(%s)", encoded), Sensitive: expr.Value("issensitive(%s)", encoded)})
+			d.Values = append(d.Values, SlotValue{
+				JSON: expr.Value("ephemeralasnull(%s)", encoded), Sensitive: expr.Value("issensitive(%s)", encoded),
+			})
 			return wire.Slot(d.SlotMark, len(d.Values)-1)
 		})
 	}
@@ -47,8 +44,8 @@ func Describe(o *Object) Described {
 	return d
 }
 
-// nativeBody leaves out a Secret's values. Its empty ones go under data, since the server cannot track stringData.
-func nativeBody(o *Object) kube.Map {
+// bodyOf leaves out a Secret's values. Its empty ones go under data, since the server cannot track stringData.
+func bodyOf(o *engine.Object) kube.Map {
 	if o.GroupKind != kube.Secret {
 		return o.Body
 	}
@@ -61,34 +58,25 @@ func nativeBody(o *Object) kube.Map {
 			body = body.Without("metadata", field)
 		}
 	}
-	for _, key := range blankKeys(o) {
+	for _, key := range o.BlankKeys() {
 		body = body.With("", "data", key)
 	}
 	return body
 }
 
-func blankKeys(secret *Object) []string {
-	if secret.holdsValues() {
-		return nil
-	}
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(secret.Body.Map("data"))), maps.Keys(secret.Body.Map("stringData")))
-	slices.Sort(keys)
-	return keys
-}
-
-func standIns(o *Object) (paths []string) {
+func standIns(o *engine.Object) (paths []string) {
 	if o.GroupKind != kube.Secret {
-		return filledByOthers(o)
+		return o.StandInBundles()
 	}
-	for _, key := range blankKeys(o) {
+	for _, key := range o.BlankKeys() {
 		paths = append(paths, "data."+key)
 	}
 	return paths
 }
 
-func nativeWait(o *Object) wire.Wait {
-	wait := wire.Wait{Status: o.GroupKind == kube.Definition || rollsOut(o) || runsToReady(o)}
-	if o.GroupKind == kube.APIService && o.awaited {
+func waitOf(o *engine.Object) wire.Wait {
+	wait := wire.Wait{Status: o.GroupKind == kube.Definition || o.AwaitsRollout() || runsToReady(o)}
+	if o.GroupKind == kube.APIService && o.Awaited {
 		wait.Conditions = []wire.Condition{{Type: "Available", Status: "True"}}
 	}
 	for _, condition := range o.Wait.Conditions {
@@ -103,11 +91,11 @@ func nativeWait(o *Object) wire.Wait {
 var replicaSet = kube.GroupKind{Group: "apps", Kind: "ReplicaSet"}
 
 // runsToReady is for the workloads that have no rollout. A rule's own wait for one, as for Failed, is the only one.
-func runsToReady(o *Object) bool {
+func runsToReady(o *engine.Object) bool {
 	if o.GroupKind != kube.Job && o.GroupKind != kube.Pod && o.GroupKind != replicaSet {
 		return false
 	}
-	return o.awaited && o.GroupKind == kube.Job || o.AwaitRollout && !o.hasOwnWait() && o.Body.Get("spec", "suspend") != true
+	return o.Awaited && o.GroupKind == kube.Job || o.AwaitRollout && o.Wait.IsZero() && o.Body.Get("spec", "suspend") != true
 }
 
 // waitData returns a wait as decoded data, since a field's value may hold a token.
@@ -134,21 +122,4 @@ func waitData(wait wire.Wait) map[string]any {
 		data["fields"] = fields
 	}
 	return data
-}
-
-// Unadoptable reports whether the object's resource fails when the object exists already.
-func (o *Object) Unadoptable() bool {
-	switch o.Resource.Block.(type) {
-	case *tf.Secret:
-		return true
-	case *tf.KubernetesManifest:
-		return !o.Adopt
-	}
-	return false
-}
-
-// BundlePattern matches the names of a stack's releases of engine helm. A long name ends in a hash instead of a phase.
-func BundlePattern(stack string) string {
-	prefix := regexp.QuoteMeta(strings.Trim(kube.Slug(stack, '-'), "-"))
-	return "^" + prefix + "-(.*-(" + strings.Join(apply.Phases(), "|") + `)(-\d+of\d+)?|.{20,}-[0-9a-f]{8})$`
 }

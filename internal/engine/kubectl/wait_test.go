@@ -1,4 +1,4 @@
-package engine
+package kubectl
 
 import (
 	"fmt"
@@ -11,18 +11,23 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/kit/apply"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/dev/testkit"
+	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 )
 
+func workload(kind kube.GroupKind, body kube.Map) *engine.Object {
+	return &engine.Object{Object: apply.Object{Object: kube.Object{ID: kind.Named("a", "web"), Body: body}, AwaitRollout: true}}
+}
+
 // finished matches as the provider does: against the printed form of the live object, decoded from JSON.
 func finished(t *testing.T, kind kube.GroupKind, spec string, generation int, status string) bool {
-	text := fmt.Sprintf("{metadata: {creationTimestamp: now, generation: %d, name: web}, spec: {%s}, status: {%s}}", generation, spec, status)
+	text := fmt.Sprintf("{metadata: {creationTimestamp: now, generation: %d, name: web}, spec: {%s}, status: {%s}}",
+		generation, spec, status)
 	documents, err := yamldoc.Parse("live", text, yamldoc.Options{})
 	testkit.OK(t, err)
 	var live map[string]any
 	testkit.OK(t, yaml.Unmarshal([]byte(text), &live))
-	o := &Object{Object: apply.Object{Object: kube.Object{ID: kind.Named("a", "web"), Body: documents[0].Data.(map[string]any)}, AwaitRollout: true}}
-	for _, field := range waitFor(o).Fields {
+	for _, field := range waitFor(workload(kind, documents[0].Data.(map[string]any))).Fields {
 		subject := live[field.Key]
 		if field.Key == "[0]" {
 			subject = live
@@ -35,8 +40,10 @@ func finished(t *testing.T, kind kube.GroupKind, spec string, generation int, st
 }
 
 func deploymentStatus(observed, all, updated, ready int, reason string) string {
-	status := fmt.Sprintf("observedGeneration: %d, conditions: [{reason: %s, status: 'True', type: Progressing}]", observed, reason)
-	for name, count := range map[string]int{"replicas": all, "updatedReplicas": updated, "readyReplicas": ready, "availableReplicas": ready, "unavailableReplicas": all - ready} {
+	status := fmt.Sprintf("observedGeneration: %d, conditions: [{reason: %s, status: 'True', type: Progressing}]", observed,
+		reason)
+	for name, count := range map[string]int{"replicas": all, "updatedReplicas": updated, "readyReplicas": ready,
+		"availableReplicas": ready, "unavailableReplicas": all - ready} {
 		if count > 0 {
 			status += fmt.Sprintf(", %s: %d", name, count)
 		}
@@ -103,7 +110,8 @@ func TestAStatefulSetIsFinishedOnceItsPodsAreUpdatedAndReady(t *testing.T) {
 }
 
 func TestAWorkloadThatWillNotRollOutIsNotAwaited(t *testing.T) {
-	for _, body := range []kube.Map{kube.Map{}.With(true, "spec", "paused"), kube.Map{}.With("OnDelete", "spec", "updateStrategy", "type")} {
-		testkit.Equal(t, waitFor(&Object{Object: kube.Object{ID: kube.StatefulSet.Named("a", "web"), Body: body}, AwaitRollout: true}), nil)
+	for _, body := range []kube.Map{kube.Map{}.With(true, "spec", "paused"),
+		kube.Map{}.With("OnDelete", "spec", "updateStrategy", "type")} {
+		testkit.Equal(t, waitFor(workload(kube.StatefulSet, body)), nil)
 	}
 }
