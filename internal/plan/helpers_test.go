@@ -10,24 +10,25 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/constructs/problem"
+	"github.com/fluxstack/fluxstack/dev/enginetest"
 	"github.com/fluxstack/fluxstack/dev/testkit"
-	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
 
 const (
-	configMap  = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}"
-	secret     = "{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {a: hunter2}, data: {b: YmFzZTY0}}"
-	kettle     = "{apiVersion: example.com/v1, kind: Kettle, metadata: {name: a}}"
-	definition = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: kettles.example.com},
-		spec: {group: example.com, scope: Namespaced, names: {kind: Kettle, plural: kettles}, versions: [{name: v1}]}}`
+	configMap  = enginetest.ConfigMap
+	secret     = enginetest.Secret
+	kettle     = enginetest.Kettle
+	definition = enginetest.Definition
+	namespace  = enginetest.Namespace
+	deployment = enginetest.Deployment
 )
 
 var allEngines = []apply.Engine{apply.Native, apply.Kubectl, apply.Helm, apply.Kubernetes}
 
 // emptyStack has a cluster, which is its first unit.
 func emptyStack() *Stack {
-	stack := &Stack{Name: "dev", Resolve: func(token string) string { return token }}
+	stack := &Stack{Name: "dev", Resolve: func(string) string { return "${random_id.a.hex}" }}
 	stack.Project = []*Stack{stack}
 	addCluster(stack, "main")
 	return stack
@@ -57,9 +58,7 @@ func addUnit(stack *Stack, name string) *Unit {
 func addSet(t *testing.T, stack *Stack, name string, engine apply.Engine, manifests ...string) *Unit {
 	u, options := addUnit(stack, name), &apply.Options{Engine: engine, Bundle: name}
 	for i, text := range manifests {
-		documents, err := yamldoc.Parse(name, text, yamldoc.Options{})
-		testkit.OK(t, err)
-		object := kube.NewObject(documents[0].Data.(map[string]any), problem.Position{File: name + ".yaml", Line: i + 1})
+		object := enginetest.Parse(t, text, problem.Position{File: name + ".yaml", Line: i + 1})
 		u.Objects = append(u.Objects, apply.Object{Object: object, Options: options})
 	}
 	return u
@@ -95,9 +94,34 @@ func refused(t *testing.T, stack *Stack, fragments ...string) {
 // written is all the text of an assembly: its Terraform, and the files beside it.
 func written(t *testing.T, assembled *Assembly) string {
 	var text strings.Builder
-	testkit.OK(t, tfdoc.Write(&text, assembled.Document.Encode().Tree(nil, nil)))
+	text.WriteString(enginetest.Text(t, assembled.Document))
 	for _, name := range slices.Sorted(maps.Keys(assembled.Document.Files)) {
 		text.Write(assembled.Document.Files[name].Content)
 	}
 	return text.String()
+}
+
+// stepOf finds a step by its String.
+func stepOf(t *testing.T, assembled *Assembly, name string) *Step {
+	t.Helper()
+	i := slices.IndexFunc(assembled.Steps, func(step *Step) bool { return step.String() == name })
+	if i < 0 {
+		t.Fatalf("%s is not among %v", name, assembled.Steps)
+	}
+	return assembled.Steps[i]
+}
+
+// waits reports whether one step waits for another directly.
+func waits(t *testing.T, assembled *Assembly, later, first string) bool {
+	t.Helper()
+	return slices.Contains(stepOf(t, assembled, later).WaitsFor, stepOf(t, assembled, first))
+}
+
+// twoStacks are of one project, and reach one cluster.
+func twoStacks() (stack, other *Stack) {
+	stack, other = emptyStack(), emptyStack()
+	other.Name = "other"
+	stack.Project = []*Stack{stack, other}
+	other.Project = stack.Project
+	return stack, other
 }

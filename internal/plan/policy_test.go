@@ -21,9 +21,7 @@ var labelling = setting("platform", "metadata", "labels", "team")
 
 func TestPoliciesSeeEachObjectOnceAndInOrderOnEveryEngine(t *testing.T) {
 	for _, name := range allEngines {
-		stack, other := emptyStack(), emptyStack()
-		stack.Project = []*Stack{stack, other}
-		other.Project = stack.Project
+		stack, other := twoStacks()
 		var seen []string
 		addSet(t, stack, "set", name, configMap, secret).Policies = []Policy{labelling, func(o kube.Object) (kube.Map, error) {
 			seen = append(seen, o.String()+" "+o.Body.String("metadata", "labels", "team"))
