@@ -135,3 +135,25 @@ func TestAGeneratedKeyMovesWithItsRenamedCluster(t *testing.T) {
 	addCluster(stack, "older")
 	testkit.Equal(t, assemble(t, stack).Document.Moves, want)
 }
+
+func TestTheHelmProviderStaysToUninstallTheLastBundle(t *testing.T) {
+	stack := emptyStack()
+	stack.Units[0].Cluster.Keep[apply.KeepBundles] = true
+	stack.InState = map[string]problem.Problem{"helm.main": {Message: "state still has a bundle"}}
+	assemble(t, stack)
+}
+
+func TestStacksThatMayReachDifferentClustersDoNotSpareEachOthersObjects(t *testing.T) {
+	token := tf.Connection{Context: "prod", Kubeconfig: enginetest.Token}
+	for _, pair := range [][2]tf.Connection{
+		{{Host: "https://a.example.com"}, {Host: "https://b.example.com"}},
+		{{Context: "prod", Kubeconfig: "a"}, {Context: "prod", Kubeconfig: "b"}},
+		{{Context: "prod", Kubeconfigs: "a"}, {Context: "prod", Kubeconfigs: "b"}},
+		{token, token},
+	} {
+		stack, other := twoStacks()
+		stack.Units[0].Cluster.Connection, other.Units[0].Cluster.Connection = pair[0], pair[1]
+		addRelease(other, "shop", "apps")
+		testkit.Equal(t, assemble(t, stack).Document.Forgets, nil)
+	}
+}

@@ -58,3 +58,21 @@ func TestWhatManyResourcesWaitForIsWrittenOnceForTerraform(t *testing.T) {
 	}
 	testkit.Equal(t, late, many)
 }
+
+func TestAnObjectsCRDStaysAmongItsOwnEdges(t *testing.T) {
+	stack := emptyStack()
+	manifests := []string{definition}
+	var early []kube.ID
+	for i := range many {
+		manifests = append(manifests,
+			strings.Replace(configMap, "name: a", fmt.Sprint("name: early", i), 1),
+			strings.Replace(kettle, "name: a", fmt.Sprint("name: late", i), 1))
+		early = append(early, kube.ConfigMap.Named(kube.DefaultNamespace, fmt.Sprint("early", i)))
+	}
+	u := addSet(t, stack, "set", "", manifests...)
+	for i := range many {
+		u.Objects[2*i+2].Needs = early
+	}
+	objects := objectsOf(t, assemble(t, stack))
+	testkit.Equal(t, objects["late0"].After, append([]string{objects["kettles.example.com"].Key}, objects["early0"].Gates...))
+}

@@ -111,3 +111,13 @@ func TestAnObjectsPromptFollowsTheSecretThatItNeeds(t *testing.T) {
 	testkit.Equal(t, objectsOf(t, assembled)["web"].Follows, []string{"Secret default/a"})
 	testkit.Equal(t, assembled.Document.Files[tfdoc.SecretsCheckFile].Secret, true)
 }
+
+func TestWaitingForAConstructIsWaitingForThoseInsideIt(t *testing.T) {
+	stack := emptyStack()
+	outer := addUnit(stack, "outer")
+	outer.Members = []*Unit{addSet(t, stack, "inner", apply.Kubectl, configMap)}
+	addSet(t, stack, "late", apply.Kubectl, deployment).WaitsFor = []*Unit{outer}
+	assembled := assemble(t, stack)
+	late, inner := stepOf(t, assembled, "Deployment default/web"), stepOf(t, assembled, "ConfigMap default/a")
+	testkit.Equal(t, viewOf(assembled).reaches(late.Address(), inner.Address()), true)
+}

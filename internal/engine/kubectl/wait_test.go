@@ -79,7 +79,8 @@ func TestADaemonSetIsFinishedOnlyOnEveryNode(t *testing.T) {
 	for _, nodes := range counts {
 		for _, done := range counts[:slices.Index(counts, nodes)+1] {
 			for _, pair := range [][2]int{{done, nodes}, {nodes, done}} {
-				status := fmt.Sprintf("currentNumberScheduled: %d, desiredNumberScheduled: %[1]d, numberMisscheduled: 0, numberReady: %d, observedGeneration: 1", nodes, pair[0])
+				status := fmt.Sprintf("currentNumberScheduled: %d, desiredNumberScheduled: %[1]d, numberMisscheduled: 0, "+
+					"numberReady: %d, observedGeneration: 1", nodes, pair[0])
 				if pair[1] > 0 {
 					status += fmt.Sprintf(", updatedNumberScheduled: %d", pair[1])
 				}
@@ -102,7 +103,8 @@ func TestAStatefulSetIsFinishedOnceItsPodsAreUpdatedAndReady(t *testing.T) {
 		{"", 3, 3, true}, {"", 3, 2, false}, {"", 2, 3, false},
 		{"replicas: 3, " + partition, 3, 1, true}, {partition, 3, 1, true}, {partition, 2, 1, false},
 	} {
-		status := fmt.Sprintf("availableReplicas: %d, observedGeneration: 2, readyReplicas: %[1]d, replicas: 3, updateRevision: web-5d, updatedReplicas: %d", c.ready, c.updated)
+		status := fmt.Sprintf("availableReplicas: %d, observedGeneration: 2, readyReplicas: %[1]d, replicas: 3, "+
+			"updateRevision: web-5d, updatedReplicas: %d", c.ready, c.updated)
 		if finished(t, kube.StatefulSet, c.spec, 2, status) != c.want {
 			t.Errorf("wrong verdict on %+v", c)
 		}

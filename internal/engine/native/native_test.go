@@ -12,6 +12,7 @@ import (
 	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/internal/engine"
 	"github.com/fluxstack/fluxstack/internal/engine/kubectl"
+	"github.com/fluxstack/fluxstack/internal/engine/registry"
 	"github.com/fluxstack/fluxstack/internal/provider/wire"
 	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
@@ -169,4 +170,10 @@ func TestSettingsThatWouldReachNothingAreRefused(t *testing.T) {
 			finish(t, e, order)
 		}
 	}
+}
+
+func TestTheProviderIsToldWhichReleaseMayHaveHeldAnObject(t *testing.T) {
+	namespace := et.Object(t, et.Namespace)
+	testkit.Equal(t, describe(namespace).FormerRelease, registry.OwnReleaseName(namespace))
+	testkit.Equal(t, describe(et.Object(t, et.ConfigMap)).FormerRelease, "")
 }

@@ -129,3 +129,8 @@ func TestWhatIsStoredInTheRecordsNamespaceComesAfterIt(t *testing.T) {
 	s.OwnRelease(namespace)
 	testkit.Refused(t, s.Out.Problems.Err(), "set.yaml:7: Namespace apps: is the cluster's recordNamespace")
 }
+
+func TestANewRecordNamespaceDoesNotUninstallAClusterScopedObject(t *testing.T) {
+	placed := New(et.Cluster(), engine.NewOutput()).OwnRelease(et.Object(t, et.Namespace))
+	testkit.Equal(t, placed.Resource.Release().Lifecycle, &tf.Lifecycle{IgnoreChanges: []string{"namespace"}})
+}

@@ -15,9 +15,11 @@ import (
 
 func parse(t *testing.T, lines []string) (objects []*kube.Object) {
 	groups := map[string]string{
-		"Deployment": "apps", "Job": "batch", "Role": kube.Role.Group, "RoleBinding": kube.Role.Group, "ClusterRole": kube.Role.Group,
+		"Deployment": "apps", "Job": "batch",
+		"Role": kube.Role.Group, "RoleBinding": kube.Role.Group, "ClusterRole": kube.Role.Group,
 		"CustomResourceDefinition": kube.Definition.Group, "APIService": kube.APIService.Group, "Kettle": "example.com",
-		"ValidatingWebhookConfiguration": kube.ValidatingWebhooks.Group, "StorageClass": kube.StorageClass.Group, "PriorityClass": kube.PriorityClass.Group,
+		"ValidatingWebhookConfiguration": kube.ValidatingWebhooks.Group,
+		"StorageClass":                   kube.StorageClass.Group, "PriorityClass": kube.PriorityClass.Group,
 		"HorizontalPodAutoscaler": kube.Autoscaler.Group, "Ingress": kube.Ingress.Group, "IngressClass": kube.Ingress.Group,
 		"ValidatingAdmissionPolicy": kube.AdmissionPolicy.Group, "ValidatingAdmissionPolicyBinding": kube.AdmissionPolicy.Group,
 	}

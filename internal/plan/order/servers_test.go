@@ -10,7 +10,8 @@ const service = "Service a/svc spec: {selector: {app: web}}"
 func TestWhatAWebhookGuardsWaitsForItsServerButTheWebhookDoesNot(t *testing.T) {
 	edges(t, "web~svc hook~svc blue~web blue~hook far~web far~hook", workload(""), service, "Kettle a/blue",
 		"ConfigMap a/own", "ConfigMap b/far",
-		"ValidatingWebhookConfiguration /hook webhooks: [{clientConfig: {service: {namespace: a, name: svc}}, rules: [{apiGroups: ['*'], resources: [kettles, configmaps]}]}]")
+		"ValidatingWebhookConfiguration /hook webhooks: [{clientConfig: {service: {namespace: a, name: svc}}, "+
+			"rules: [{apiGroups: ['*'], resources: [kettles, configmaps]}]}]")
 }
 
 func TestWhatAWebhookExemptsDoesNotWaitForIt(t *testing.T) {
@@ -24,7 +25,8 @@ func TestWhatAWebhookExemptsDoesNotWaitForIt(t *testing.T) {
 	} {
 		edges(t, "web~svc hook~svc one>b "+waiting, workload(""), service, "Namespace /b metadata: {labels: {tier: back}}",
 			"ConfigMap b/one metadata: {labels: {checked: 'yes'}}", "ConfigMap c/two",
-			"ValidatingWebhookConfiguration /hook webhooks: [{clientConfig: {service: {namespace: a, name: svc}}, rules: [{apiGroups: [''], resources: [configmaps]}], "+selector+"}]")
+			"ValidatingWebhookConfiguration /hook webhooks: [{clientConfig: {service: {namespace: a, name: svc}}, "+
+				"rules: [{apiGroups: [''], resources: [configmaps]}], "+selector+"}]")
 	}
 }
 

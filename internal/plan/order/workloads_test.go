@@ -1,8 +1,6 @@
 package order_test
 
-import (
-	"testing"
-)
+import "testing"
 
 func workload(pod string) string {
 	return "Deployment a/web spec: {template: {metadata: {labels: {app: web, tier: front}}, spec: {" + pod + "}}}"
@@ -28,7 +26,8 @@ func TestAWorkloadWaitsForWhatItsPodsRead(t *testing.T) {
 func TestAWorkloadPrefersWhatMightUnblockIt(t *testing.T) {
 	edges(t, "web~binding web~limits web~front", workload("serviceAccountName: robot"), "LimitRange a/limits",
 		"RoleBinding b/binding subjects: [{kind: ServiceAccount, name: robot, namespace: a}]",
-		"Service a/front spec: {selector: {app: web}}", "Service a/back spec: {selector: {app: web, tier: back}}", "Service b/far spec: {selector: {app: web}}")
+		"Service a/front spec: {selector: {app: web}}",
+		"Service a/back spec: {selector: {app: web, tier: back}}", "Service b/far spec: {selector: {app: web}}")
 }
 
 func TestAnUndeclaredSecretMayComeFromAJobOrACustomResource(t *testing.T) {
