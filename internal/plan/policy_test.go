@@ -21,9 +21,7 @@ var labelling = setting("platform", "metadata", "labels", "team")
 
 func TestPoliciesSeeEachObjectOnceAndInOrderOnEveryEngine(t *testing.T) {
 	for _, name := range allEngines {
-		stack, other := emptyStack(), emptyStack()
-		stack.Project = []*Stack{stack, other}
-		other.Project = stack.Project
+		stack, other := twoStacks()
 		var seen []string
 		addSet(t, stack, "set", name, configMap, secret).Policies = []Policy{labelling, func(o kube.Object) (kube.Map, error) {
 			seen = append(seen, o.String()+" "+o.Body.String("metadata", "labels", "team"))
@@ -86,7 +84,8 @@ func TestWhatNoPolicyMayDoIsRefusedAtTheObject(t *testing.T) {
 
 func TestAFaultThatAnObjectCameWithIsNotThePolicys(t *testing.T) {
 	stack := emptyStack()
-	addSet(t, stack, "set", "", "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, newer: true}").Policies = []Policy{labelling}
+	addSet(t, stack, "set", "",
+		"{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, newer: true}").Policies = []Policy{labelling}
 	testkit.Contains(t, written(t, assemble(t, stack)), "platform")
 }
 
@@ -134,9 +133,10 @@ func TestPoliciesChangeTheMetadataOfWhatAConstructsOwnResourceWrites(t *testing.
 		*declared = map[string]string{"app": "web"}
 		stack := emptyStack()
 		u := addWritten(stack, block)
-		testkit.Equal(t, assemble(t, stack).Objects()[0].Body, kube.Map{"apiVersion": "v1", "kind": "Secret", "metadata": map[string]any{
-			"name": "key", "namespace": "apps", "labels": map[string]any{"app": "web"},
-		}})
+		testkit.Equal(t, assemble(t, stack).Objects()[0].Body,
+			kube.Map{"apiVersion": "v1", "kind": "Secret", "metadata": map[string]any{
+				"name": "key", "namespace": "apps", "labels": map[string]any{"app": "web"},
+			}})
 
 		u.Policies = []Policy{labelling, setting("yes", "metadata", "annotations", "seen")}
 		labels, annotations := assemble(t, stack).Document.Resources[0].Block.(tf.Labelled).ObjectMetadata()
