@@ -55,6 +55,9 @@ func describe(b *kit.Builder, id string, config Config) apply.Cluster {
 	connection, described := connect(b, name, config)
 	if !described {
 		cluster.Engine = apply.Kubectl
+		if len(config.Overrides) > 0 {
+			b.Problems.Field("overrides", "is for our provider blocks, and with only your own providers there are none")
+		}
 		if config.Engine == Native {
 			b.Problems.Field("engine", "native cannot use your own providers; describe the connection too")
 		}
@@ -63,6 +66,11 @@ func describe(b *kit.Builder, id string, config Config) apply.Cluster {
 	cluster.Engine = apply.Engine(cmp.Or(config.Engine, Native))
 	cluster.Connection = connection
 	cluster.Providers = providers(b, name, config, connection)
+	for _, provider := range slices.Sorted(maps.Keys(config.Overrides)) {
+		if given := cluster.Given[provider]; given != "" {
+			b.Problems.Field("overrides."+provider, "does not reach your own provider %s; set it there", given)
+		}
+	}
 	cluster.MadeInStack = comesFromResource(b, config.Host+config.Kubeconfig+config.Context)
 	return cluster
 }
@@ -73,7 +81,8 @@ func nameInState(b *kit.Builder, id, formerName string) string {
 		field, name = "formerName", formerName
 	}
 	if !validID.MatchString(name) {
-		b.Problems.Field(field, "%q cannot be part of a Terraform address; start with a letter, and use a-z, 0-9, '-' and '_'", name)
+		b.Problems.Field(field,
+			"%q cannot be part of a Terraform address; start with a letter, and use a-z, 0-9, '-' and '_'", name)
 	}
 	if _, taken := b.Claim("cluster " + name); taken {
 		b.Problems.Field(field, "the stack already has a cluster with this id or formerName")
@@ -85,11 +94,13 @@ func givenProviders(b *kit.Builder, config Config) map[string]string {
 	given := map[string]string{}
 	for _, provider := range config.Providers {
 		name, reference, err := b.Reference(provider)
-		if b.Problems.Add("providers", err); err != nil {
+		if err != nil {
+			b.Problems.Add("providers", err)
 			continue
 		}
 		if given[name] != "" && given[name] != reference {
-			b.Problems.Field("providers", "holds both %s and %s; a cluster takes one of each provider", given[name], reference)
+			b.Problems.Field("providers",
+				"holds both %s and %s; a cluster takes one of each provider", given[name], reference)
 		}
 		problem.OneOf(&b.Problems, "providers", name, tf.Kubectl, tf.Kubernetes, tf.Helm)
 		given[name] = reference
@@ -106,10 +117,14 @@ func providers(b *kit.Builder, alias string, config Config, connection tf.Connec
 		tf.NativeProvider{Connection: connection, KubeconfigVariable: followedVariable(b, config)},
 		tf.KubernetesProvider{Connection: withExistingFiles(b, config, connection)},
 		tf.HelmProvider{Connection: connection, QPS: helmQPS, Burst: helmBurst},
-		tf.KubectlProvider{Connection: withMirroredFiles(connection), Path: connection.Kubeconfig, LoadKubeconfig: connection.Host == "", Retries: kubectlRetries},
+		tf.KubectlProvider{
+			Connection: withMirroredFiles(connection), Retries: kubectlRetries,
+			Path: connection.Kubeconfig, LoadKubeconfig: connection.Host == "",
+		},
 	} {
 		name := body.Provider()
-		blocks[name] = tf.Provider{Alias: alias, Config: body, Override: b.Map("overrides."+name, config.Overrides[name])}
+		override := b.Map("overrides."+name, config.Overrides[name])
+		blocks[name] = tf.Provider{Alias: alias, Config: body, Override: override}
 	}
 	return blocks
 }

@@ -122,6 +122,7 @@ type AKS struct {
 	Login string `json:"login"`
 	// TenantID is the Microsoft Entra tenant, which devicecode, interactive and spn need. The default is AZURE_TENANT_ID.
 	TenantID string `json:"tenantID"`
-	// ClientID is the application or managed identity that logs in. For devicecode and interactive, the default is AKS's own.
+	// ClientID is the application or managed identity that logs in. For devicecode and interactive, the default is
+	// AKS's own.
 	ClientID string `json:"clientID"`
 }

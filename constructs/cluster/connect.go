@@ -32,26 +32,38 @@ contexts:
 
 // connect reports false when the config leaves the connection to the user's own providers.
 func connect(b *kit.Builder, name string, config Config) (tf.Connection, bool) {
-	preset := b.Problems.AtMostOne("", map[string]bool{"gke": config.GKE != nil, "eks": config.EKS != nil, "aks": config.AKS != nil}) > 0
+	presets := b.Problems.AtMostOne("", map[string]bool{
+		"gke": config.GKE != nil, "eks": config.EKS != nil, "aks": config.AKS != nil,
+	})
 	byKubeconfig := config.Kubeconfig != "" || config.Context != "" || config.CurrentContext
-	byHost := config.Host != "" || preset
-	ways := b.Problems.AtMostOne("", map[string]bool{"a kubeconfig": byKubeconfig, "a host": byHost, "inCluster": config.InCluster})
-	if !byHost && (!config.CA.IsZero() || !config.Token.IsZero() || config.Certificates != nil || config.Exec != nil || config.ServerName != "" || config.ProxyURL != "") {
+	byHost := config.Host != "" || presets > 0
+	ways := b.Problems.AtMostOne("", map[string]bool{
+		"a kubeconfig": byKubeconfig, "a host": byHost, "inCluster": config.InCluster,
+	})
+	needsHost := config.hasLogin() || !config.CA.IsZero() || config.ServerName != "" || config.ProxyURL != ""
+	if needsHost && !byHost {
 		b.Problems.Field("host", "is required with ca, token, certificates, exec, serverName or proxyURL")
 	}
 	switch {
 	case byHost:
 		return connectToHost(b, name, config), true
 	case config.InCluster:
-		return tf.Connection{Kubeconfig: b.AddFile("in-cluster.kubeconfig", []byte(inClusterKubeconfig)), Context: "in-cluster"}, true
+		kubeconfig := b.AddFile("in-cluster.kubeconfig", []byte(inClusterKubeconfig))
+		return tf.Connection{Kubeconfig: kubeconfig, Context: "in-cluster"}, true
 	case ways == 0 && len(config.Providers) > 0:
 		return tf.Connection{}, false
 	}
-	if b.Problems.AtMostOne("", map[string]bool{"context": config.Context != "", "currentContext": config.CurrentContext}) == 0 {
-		b.Problems.Field("context", "is required, so that a stack cannot reach the wrong cluster; `kubectl config get-contexts` lists them, or set currentContext: true")
+	contexts := b.Problems.AtMostOne("", map[string]bool{
+		"context": config.Context != "", "currentContext": config.CurrentContext,
+	})
+	if contexts == 0 {
+		b.Problems.Field("context", "is required, so that a stack cannot reach the wrong cluster; "+
+			"`kubectl config get-contexts` lists them, or set currentContext: true")
 	}
 	return connectByKubeconfig(b, config), true
 }
+
+func (c Config) hasLogin() bool { return !c.Token.IsZero() || c.Certificates != nil || c.Exec != nil }
 
 func connectToHost(b *kit.Builder, name string, config Config) tf.Connection {
 	connection := tf.Connection{
@@ -61,7 +73,9 @@ func connectToHost(b *kit.Builder, name string, config Config) tf.Connection {
 		CA:    pem(b, "ca", config.CA),
 		Token: secretvalue.Credential(b, "token", config.Token),
 	}
-	logins := b.Problems.AtMostOne("", map[string]bool{"token": !config.Token.IsZero(), "certificates": config.Certificates != nil, "exec": config.Exec != nil})
+	b.Problems.AtMostOne("", map[string]bool{
+		"token": !config.Token.IsZero(), "certificates": config.Certificates != nil, "exec": config.Exec != nil,
+	})
 	if certificates := config.Certificates; certificates != nil {
 		if certificates.Certificate.IsZero() || certificates.Key.IsZero() {
 			b.Problems.Field("certificates", "needs both a certificate and a key")
@@ -72,13 +86,21 @@ func connectToHost(b *kit.Builder, name string, config Config) tf.Connection {
 	}
 	if exec := config.Exec; exec != nil {
 		b.Problems.Required("exec.command", exec.Command)
-		connection.Exec = &tf.Exec{APIVersion: cmp.Or(exec.APIVersion, execAPIVersion), Command: exec.Command, Args: exec.Args, Env: exec.Env}
+		version := cmp.Or(exec.APIVersion, execAPIVersion)
+		connection.Exec = &tf.Exec{APIVersion: version, Command: exec.Command, Args: exec.Args, Env: exec.Env}
 		if strings.Contains(exec.Command, "/") {
 			connection.Exec.Command = b.TerraformPath(exec.Command)
 		}
 	}
-	applyPreset(b, name, config, &connection, logins == 0)
-	if connection.Token == "" && connection.ClientKey == "" && connection.Exec == nil && logins == 0 && config.GKE == nil && config.EKS == nil {
+	preset := preset{Builder: b, label: name + "_cluster", connection: &connection, needsLogin: !config.hasLogin()}
+	switch {
+	case config.GKE != nil:
+		preset.gke(config.GKE)
+	case config.EKS != nil:
+		preset.eks(config.EKS)
+	case config.AKS != nil:
+		preset.aks(config.AKS)
+	case preset.needsLogin:
 		b.Problems.Field("host", "needs a token, certificates or exec")
 	}
 	connection.Host = withScheme(connection.Host)

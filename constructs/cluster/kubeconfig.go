@@ -25,7 +25,8 @@ func connectByKubeconfig(b *kit.Builder, config Config) tf.Connection {
 		return connection
 	}
 	if b.Kubeconfigs().Rival != "" {
-		b.Problems.Field("", "KUBECONFIG lists several files, and the registry providers would prefer KUBE_CONFIG_PATH; unset one of them, or set kubeconfig")
+		b.Problems.Field("", "KUBECONFIG lists several files, "+
+			"and the registry providers would prefer KUBE_CONFIG_PATH; unset one of them, or set kubeconfig")
 	}
 	connection.Kubeconfigs = expr.Value("[%s]", expr.Join(quoted(b, paths)))
 	return connection
@@ -51,7 +52,8 @@ func withExistingFiles(b *kit.Builder, config Config, connection tf.Connection) 
 	switch {
 	case connection.Kubeconfigs != "":
 		// If there is none at all, the refusal is right.
-		connection.Kubeconfigs = expr.Value("coalescelist([for file in %s : file if try(fileexists(file), false)], %[1]s)", expr.Quote(connection.Kubeconfigs))
+		const existing = "coalescelist([for file in %s : file if try(fileexists(file), false)], %[1]s)"
+		connection.Kubeconfigs = expr.Value(existing, expr.Quote(connection.Kubeconfigs))
 	case expr.Deferred(config.Kubeconfig):
 		absent := b.AddFile("absent.kubeconfig", []byte(absentKubeconfig))
 		const choice = "fileexists(pathexpand(%s)) ? %s : %s"

@@ -17,65 +17,96 @@ const (
 
 var gkeDNSEndpoint = regexp.MustCompile(`\.gke\.goog(:443)?/?$`)
 
-// applyPreset fills in what the config left out. Tokens are ephemeral, so they stay out of state, and a
-// saved plan gets a fresh one when it is applied.
-func applyPreset(b *kit.Builder, name string, config Config, connection *tf.Connection, needsLogin bool) {
-	read := func(mode tf.Mode, block tf.Block) *tf.Resource {
-		r := b.AddResource(name+"_cluster", block)
-		r.Mode = mode
-		return r
+// preset fills in what a cloud's config leaves out of a connection. Tokens are ephemeral, so they stay out of state,
+// and a saved plan gets a fresh one when it is applied.
+type preset struct {
+	*kit.Builder
+	label      string
+	connection *tf.Connection
+	// needsLogin is false when the config has a login of its own.
+	needsLogin bool
+}
+
+const besideLogin = "has no effect, as token, certificates or exec logs in; keep one"
+
+func (p preset) gke(gke *GKE) {
+	if p.connection.Host == "" {
+		p.Problems.Required("gke.name", gke.Name)
+		p.Problems.Required("gke.location", gke.Location)
+		cluster := &tf.GKECluster{Name: gke.Name, Location: gke.Location, Project: gke.Project}
+		p.lookUp(cluster, "master_auth[0].cluster_ca_certificate")
+	} else {
+		p.Refuse("has no effect, as a cluster with a host is not looked up; keep one", map[string]bool{
+			"gke.name": gke.Name != "", "gke.location": gke.Location != "", "gke.project": gke.Project != "",
+		})
 	}
-	lookUp := func(block tf.Block, caAttribute string) {
-		found := read(tf.Data, block)
-		connection.Host = found.Ref("endpoint")
-		connection.CA = cmp.Or(connection.CA, expr.Ref("base64decode(%s)", found.Attribute(caAttribute)))
+	p.connection.CA = gkeAuthority(p.connection.Host, p.connection.CA)
+	switch {
+	case !p.needsLogin:
+		p.Refuse(besideLogin, map[string]bool{"gke.useToken": gke.UseToken})
+	case gke.UseToken:
+		p.connection.Token = p.read(tf.Ephemeral, &tf.GoogleLogin{}).Ref("access_token")
+	default:
+		p.plugin("gke-gcloud-auth-plugin")
 	}
-	plugin := func(command string, args ...string) {
-		connection.Exec = &tf.Exec{APIVersion: execAPIVersion, Command: command, Args: args}
+}
+
+func (p preset) eks(eks *EKS) {
+	p.Problems.Required("eks.name", eks.Name)
+	p.Problems.Required("eks.region", eks.Region)
+	account := func() tf.Meta {
+		return tf.Meta{Provider: p.AddProvider(tf.Provider{Alias: p.label, Config: eks.provider()})}
 	}
-	switch gke, eks := config.GKE, config.EKS; {
-	case gke != nil:
-		if connection.Host == "" {
-			b.Problems.Required("gke.name", gke.Name)
-			b.Problems.Required("gke.location", gke.Location)
-			lookUp(&tf.GKECluster{Name: gke.Name, Location: gke.Location, Project: gke.Project}, "master_auth[0].cluster_ca_certificate")
-		}
-		connection.CA = gkeAuthority(connection.Host, connection.CA)
-		if needsLogin && gke.UseToken {
-			connection.Token = read(tf.Ephemeral, &tf.GoogleLogin{}).Ref("access_token")
-		} else if needsLogin {
-			plugin("gke-gcloud-auth-plugin")
-		}
-	case eks != nil:
-		b.Problems.Required("eks.name", eks.Name)
-		b.Problems.Required("eks.region", eks.Region)
-		account := func() tf.Meta {
-			return tf.Meta{Provider: b.AddProvider(tf.Provider{Alias: name + "_cluster", Config: eks.provider()})}
-		}
-		if connection.Host == "" {
-			lookUp(&tf.EKSCluster{Meta: account(), Name: eks.Name}, "certificate_authority[0].data")
-		}
-		if needsLogin && eks.UseToken {
-			connection.Token = read(tf.Ephemeral, &tf.EKSLogin{Meta: account(), Name: eks.Name}).Ref("token")
-		} else if needsLogin {
-			plugin("aws", eks.pluginArgs()...)
-		}
-	case config.AKS != nil:
-		// The azurerm data source would copy the cluster's admin credentials into state.
-		if config.Host == "" || config.CA.IsZero() {
-			b.Problems.Field("aks", "needs host and ca; `az aks get-credentials --file -` prints both")
-		}
-		if needsLogin {
-			plugin("kubelogin", config.AKS.pluginArgs()...)
-		}
+	hasHost := p.connection.Host != ""
+	if !hasHost {
+		p.lookUp(&tf.EKSCluster{Meta: account(), Name: eks.Name}, "certificate_authority[0].data")
 	}
+	switch {
+	case !p.needsLogin:
+		p.Refuse(besideLogin, map[string]bool{"eks": hasHost, "eks.useToken": eks.UseToken})
+	case eks.UseToken:
+		p.connection.Token = p.read(tf.Ephemeral, &tf.EKSLogin{Meta: account(), Name: eks.Name}).Ref("token")
+	default:
+		p.plugin("aws", eks.pluginArgs()...)
+	}
+}
+
+func (p preset) aks(aks *AKS) {
+	// The azurerm data source would copy the cluster's admin credentials into state.
+	if p.connection.Host == "" || p.connection.CA == "" {
+		p.Problems.Field("aks", "needs host and ca; `az aks get-credentials --file -` prints both")
+	}
+	if p.needsLogin {
+		p.plugin("kubelogin", aks.pluginArgs()...)
+		return
+	}
+	p.Refuse(besideLogin, map[string]bool{
+		"aks.login": aks.Login != "", "aks.tenantID": aks.TenantID != "", "aks.clientID": aks.ClientID != "",
+	})
+}
+
+func (p preset) read(mode tf.Mode, block tf.Block) *tf.Resource {
+	r := p.AddResource(p.label, block)
+	r.Mode = mode
+	return r
+}
+
+func (p preset) lookUp(block tf.Block, caAttribute string) {
+	found := p.read(tf.Data, block)
+	p.connection.Host = found.Ref("endpoint")
+	p.connection.CA = cmp.Or(p.connection.CA, expr.Ref("base64decode(%s)", found.Attribute(caAttribute)))
+}
+
+func (p preset) plugin(command string, args ...string) {
+	p.connection.Exec = &tf.Exec{APIVersion: execAPIVersion, Command: command, Args: args}
 }
 
 // gkeAuthority drops the cluster's CA for a DNS endpoint, whose certificate is a public one.
 func gkeAuthority(host, ca string) string {
 	switch {
 	case ca != "" && expr.Deferred(host):
-		return expr.Value("can(regex(%s, %s)) ? null : %s", expr.Quote(gkeDNSEndpoint.String()), expr.Quote(host), expr.Quote(ca))
+		pattern := expr.Quote(gkeDNSEndpoint.String())
+		return expr.Value("can(regex(%s, %s)) ? null : %s", pattern, expr.Quote(host), expr.Quote(ca))
 	case gkeDNSEndpoint.MatchString(host):
 		return ""
 	}

@@ -34,31 +34,36 @@ type DeployKey struct {
 // New adds a deploy key.
 func New(scope constructs.Construct, id string, config Config) (*DeployKey, error) {
 	key := &DeployKey{SecretName: cmp.Or(config.SecretName, id)}
-	spec := kit.Spec{Kind: "deploykey", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
-	err := kit.Build(key, scope, id, spec, func(b *kit.Builder) {
-		secret := kube.Secret.Named(cmp.Or(config.Namespace, kube.DefaultNamespace), key.SecretName)
-		b.Problems.Add("namespace", kube.CheckNamespace(secret.Namespace))
-		b.Problems.Add("secretName", kube.CheckName(secret.Name))
-		problem.OneOf(&b.Problems, "algorithm", config.Algorithm, Ed25519, ECDSA, RSA)
-		problem.OneOf(&b.Problems, "register", config.Register, GitLab, GitHub, None)
-		repository, err := giturl.Parse(config.URL)
-		if err == nil && repository.Scheme != "ssh" {
-			err = errors.New("must be an SSH URL for a deploy key to work")
-		}
-		if b.Problems.Add("url", err); err != nil {
-			return
-		}
-		key.KnownHosts = knownHosts(b, config.KnownHosts, repository.SSHAddress())
-		if config.PrivateKey.IsZero() {
-			key.generate(b, config, secret, repository)
-		} else {
-			key.adopt(b, config, secret)
-		}
-	})
-	if err != nil {
+	spec := kit.Spec{
+		Kind: "deploykey", Config: &config,
+		Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides,
+	}
+	if err := kit.Build(key, scope, id, spec, func(b *kit.Builder) { key.declare(b, config) }); err != nil {
 		return nil, err
 	}
 	return key, nil
+}
+
+func (k *DeployKey) declare(b *kit.Builder, config Config) {
+	secret := kube.Secret.Named(cmp.Or(config.Namespace, kube.DefaultNamespace), k.SecretName)
+	b.Problems.Add("namespace", kube.CheckNamespace(secret.Namespace))
+	b.Problems.Add("secretName", kube.CheckName(secret.Name))
+	problem.OneOf(&b.Problems, "algorithm", config.Algorithm, Ed25519, ECDSA, RSA)
+	problem.OneOf(&b.Problems, "register", config.Register, GitLab, GitHub, None)
+	repository, err := giturl.Parse(config.URL)
+	if err == nil && repository.Scheme != "ssh" {
+		err = errors.New("must be an SSH URL for a deploy key to work")
+	}
+	if err != nil {
+		b.Problems.Add("url", err)
+		return
+	}
+	k.KnownHosts = knownHosts(b, config.KnownHosts, repository.SSHAddress())
+	if config.PrivateKey.IsZero() {
+		k.generate(b, config, secret, repository)
+	} else {
+		k.adopt(b, config, secret)
+	}
 }
 
 // PublicKey returns a token for the public key in OpenSSH's format, or "" for a key of your own.
@@ -76,25 +81,7 @@ var keyBlocks = map[Algorithm]tf.PrivateKey{
 }
 
 func (k *DeployKey) generate(b *kit.Builder, config Config, id kube.ID, repository giturl.URL) {
-	label, algorithm := id.Label(b.Cluster.Name), cmp.Or(config.Algorithm, Ed25519)
-	pair := b.AddResource(label, new(keyBlocks[algorithm]))
-	pair.Mode = tf.Ephemeral
-	// The values can only be written whole, so new host keys mean a new key too.
-	rotation := b.AddResource(label, &tf.Trigger{TriggersReplace: map[string]string{
-		"rotation": config.Rotation, "algorithm": string(algorithm), "known_hosts": expr.Digest(k.KnownHosts, 12),
-	}})
-	secret := b.AddResource(label, &tf.Secret{
-		Meta: tf.Meta{Lifecycle: &tf.Lifecycle{
-			ReplaceTriggeredBy: []string{rotation.Address()},
-			// Flux v1 keeps its sync marker here.
-			IgnoreChanges: []string{"metadata[0].annotations"},
-		}},
-		Metadata:     tf.Metadata{Name: id.Name, Namespace: id.Namespace, Labels: secretLabels(b)},
-		Text:         map[string]string{"identity": pair.Ref("private_key_openssh"), "identity.pub": pair.Ref("public_key_openssh"), "known_hosts": k.KnownHosts},
-		TextRevision: 1,
-	}, pair, rotation)
-	b.AddObject(apply.Object{Object: kube.Object{ID: id}, Resource: secret})
-
+	secret, rotation := k.addSecret(b, config, id)
 	// Taking the uid makes the public key follow the Secret that is really there, however the last apply ended.
 	uid := secret.Ref("metadata[0].uid")
 	reader, publicKey := addReader(b, id, uid, secret)
@@ -103,22 +90,51 @@ func (k *DeployKey) generate(b *kit.Builder, config Config, id kube.ID, reposito
 	b.AddOutput(kube.Slug(b.Cluster.Name+"_"+id.Key().Namespace+"_"+id.Name, '_')+"_public_key", tf.Output{
 		Value: k.publicKey.Text(), Description: "Deploy key for " + repository.String(),
 	})
-	title := cmp.Or(config.Title, "fluxstack "+b.StackName+"/"+b.Cluster.Name) + " " + expr.Ref("substr(%s, 0, 8)", expr.Quote(uid))
+	title := cmp.Or(config.Title, "fluxstack "+b.StackName+"/"+b.Cluster.Name)
+	title += " " + expr.Ref("substr(%s, 0, 8)", expr.Quote(uid))
 	// Even with unregister this declares the provider, which Terraform needs in order to remove the key.
 	block := registration(b, config, repository, title, k.publicKey.Text())
 	if config.ExpiresInDays != 0 {
 		expire(b, config.ExpiresInDays, rotation, block)
 	}
-	if block != nil && !config.Unregister {
-		if isLeavingNative(b) {
-			// The new reader's key is unknown in the plan. A new Secret still replaces the registration, by its title.
-			ignoreChanges(block, "key")
-		}
-		if config.ExpiresInDays != 0 {
-			b.RequireProvider("gitlab", gitLabWithExpiry)
-		}
-		b.AddResource(label, block, reader)
+	if block == nil || config.Unregister {
+		return
 	}
+	if isLeavingNative(b) {
+		// The new reader's key is unknown in the plan. A new Secret still replaces the registration, by its title.
+		ignoreChanges(block, "key")
+	}
+	if config.ExpiresInDays != 0 {
+		b.RequireProvider("gitlab", gitLabWithExpiry)
+	}
+	b.AddResource(id.Label(b.Cluster.Name), block, reader)
+}
+
+// addSecret declares a Secret with a new key in it, and the resource whose replacement makes another.
+func (k *DeployKey) addSecret(b *kit.Builder, config Config, id kube.ID) (secret, rotation *tf.Resource) {
+	label, algorithm := id.Label(b.Cluster.Name), cmp.Or(config.Algorithm, Ed25519)
+	pair := b.AddResource(label, new(keyBlocks[algorithm]))
+	pair.Mode = tf.Ephemeral
+	// The values can only be written whole, so new host keys mean a new key too.
+	rotation = b.AddResource(label, &tf.Trigger{TriggersReplace: map[string]string{
+		"rotation": config.Rotation, "algorithm": string(algorithm), "known_hosts": expr.Digest(k.KnownHosts, 12),
+	}})
+	secret = b.AddResource(label, &tf.Secret{
+		Meta: tf.Meta{Lifecycle: &tf.Lifecycle{
+			ReplaceTriggeredBy: []string{rotation.Address()},
+			// Flux v1 keeps its sync marker here.
+			IgnoreChanges: []string{"metadata[0].annotations"},
+		}},
+		Metadata: tf.Metadata{Name: id.Name, Namespace: id.Namespace, Labels: secretLabels(b)},
+		Text: map[string]string{
+			"identity":     pair.Ref("private_key_openssh"),
+			"identity.pub": pair.Ref("public_key_openssh"),
+			"known_hosts":  k.KnownHosts,
+		},
+		TextRevision: 1,
+	}, pair, rotation)
+	b.AddObject(apply.Object{Object: kube.Object{ID: id}, Resource: secret})
+	return secret, rotation
 }
 
 // secretLabels keeps Flux from the key. An annotation would never reach a Secret that exists, as those are ignored.
@@ -131,9 +147,12 @@ func secretLabels(b *kit.Builder) map[string]string {
 
 // adopt puts the user's own key in the Secret.
 func (k *DeployKey) adopt(b *kit.Builder, config Config, id kube.ID) {
-	if config.Register != "" && config.Register != None || config.Rotation != "" || config.Algorithm != "" || config.APIURL != "" || config.Title != "" || config.ExpiresInDays != 0 {
-		b.Problems.Field("privateKey", "is used as it is; leave out register, apiURL, title, rotation, expiresInDays and algorithm")
-	}
+	const reason = "has no effect with privateKey, which is used as it is and never registered"
+	b.Refuse(reason, config.forHost())
+	b.Refuse(reason, map[string]bool{
+		"register": config.Register != "" && config.Register != None, "algorithm": config.Algorithm != "",
+		"rotation": config.Rotation != "", "expiresInDays": config.ExpiresInDays != 0,
+	})
 	private := secretvalue.PEM(b, "privateKey", config.PrivateKey)
 	if private.Content != nil {
 		var locked *ssh.PassphraseMissingError
@@ -148,5 +167,6 @@ func (k *DeployKey) adopt(b *kit.Builder, config Config, id kube.ID) {
 	if expr.Deferred(k.Fingerprint) {
 		k.Fingerprint = expr.Ref("nonsensitive(sensitive(%s))", expr.Quote(k.Fingerprint))
 	}
-	b.AddObject(apply.Secret(id, map[string]any{"identity": private.Base64, "known_hosts": expr.Base64(k.KnownHosts)}))
+	data := map[string]any{"identity": private.Base64, "known_hosts": expr.Base64(k.KnownHosts)}
+	b.AddObject(apply.Secret(id, data))
 }

@@ -2,18 +2,20 @@ package deploykey
 
 import (
 	"github.com/fluxstack/fluxstack/constructs/kit"
-	"github.com/fluxstack/fluxstack/internal/input/hostkeys"
-	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
+	"github.com/fluxstack/fluxstack/constructs/kit/hostkeys"
 )
 
 // knownHosts returns the text of a known_hosts file that covers host:port and nothing else.
 func knownHosts(b *kit.Builder, source KnownHosts, address string) string {
 	const field = "knownHosts"
-	given := b.Problems.AtMostOne(field, map[string]bool{"text": source.Text != "", "file": source.File != "", "url": source.URL != "", "scan": source.Scan})
+	given := b.Problems.AtMostOne(field, map[string]bool{
+		"text": source.Text != "", "file": source.File != "", "url": source.URL != "", "scan": source.Scan,
+	})
 	if given == 0 {
 		keys := hostkeys.Builtin(address)
 		if len(keys) == 0 {
-			b.Problems.Field(field, "no host key covers %s; give a file, text or url, or scan: true", hostkeys.Name(address))
+			b.Problems.Field(field,
+				"no host key covers %s; give a file, text or url, or scan: true", hostkeys.Name(address))
 		}
 		return keys.KnownHosts(address)
 	}
@@ -22,7 +24,7 @@ func knownHosts(b *kit.Builder, source KnownHosts, address string) string {
 	switch {
 	case source.File != "":
 		name = source.File
-		text, err = yamldoc.ReadText(name, b.Path(name))
+		text, err = b.ReadText(name)
 	case source.URL != "" || source.Scan:
 		name = source.URL
 		text, err = b.HostKeys(address, source.URL)
@@ -31,8 +33,10 @@ func knownHosts(b *kit.Builder, source KnownHosts, address string) string {
 	if err == nil {
 		keys, err = hostkeys.Select(name, text, address)
 	}
-	if b.Problems.Add(field, err); err == nil && len(keys) == 0 {
-		b.Problems.Field(field, "no host key in %s covers %s; its line must start with exactly that", name, hostkeys.Name(address))
+	b.Problems.Add(field, err)
+	if err == nil && len(keys) == 0 {
+		b.Problems.Field(field,
+			"no host key in %s covers %s; its line must start with exactly that", name, hostkeys.Name(address))
 	}
 	return keys.KnownHosts(address)
 }

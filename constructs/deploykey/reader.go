@@ -16,15 +16,17 @@ const readerNotes = `{{- $secret := lookup "v1" "Secret" .Release.Namespace .Val
 `
 
 // addReader adds the resource that reads the public key from the Secret, and returns the expression for that key.
-func addReader(b *kit.Builder, id kube.ID, uid string, secret *tf.Resource) (reader *tf.Resource, publicKey expr.Expr) {
-	label := kube.GroupKind{Group: "fluxstack", Kind: "PublicKey"}.Named(id.Namespace, id.Name).Label(b.Cluster.Name)
+func addReader(b *kit.Builder, id kube.ID, uid string, secret *tf.Resource) (reader *tf.Resource, key expr.Expr) {
+	kind := kube.GroupKind{Group: "fluxstack", Kind: "PublicKey"}
+	label := kind.Named(id.Namespace, id.Name).Label(b.Cluster.Name)
 	if b.Cluster.Engine == apply.Native {
 		reader = b.AddResource(label, &tf.PublicKey{Namespace: id.Namespace, Name: id.Name, UID: uid}, secret)
 		return reader, reader.Attribute("public_key")
 	}
+	chart := b.AddChart("public-key", map[string]string{"templates/NOTES.txt": readerNotes})
 	reader = b.AddResource(label, &tf.HelmRelease{
 		Name: apply.ReleaseName(id.Name, "public-key"), Namespace: id.Namespace, UpgradeInstall: true, MaxHistory: 2,
-		Chart: b.AddChart("public-key", map[string]string{"templates/NOTES.txt": readerNotes}), Version: apply.ChartVersion,
+		Chart: chart, Version: apply.ChartVersion,
 		Values: []string{expr.JSON(map[string]any{"name": id.Name, "uid": uid})},
 	}, secret)
 	return reader, reader.Attribute("metadata.notes")

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"maps"
 	"reflect"
-	"slices"
 	"strings"
 
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
 
-	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/deploykey"
 	"github.com/fluxstack/fluxstack/constructs/kit"
 	"github.com/fluxstack/fluxstack/constructs/kit/apply"
@@ -38,7 +36,8 @@ func parseURL(b *kit.Builder, field, text string) (giturl.URL, bool) {
 	case text == "":
 		b.Problems.Required(field, text)
 	case expr.Deferred(text):
-		b.Problems.Field(field, "must be known at synthesis, to check the host's keys; use DependsOn to wait for the repository")
+		b.Problems.Field(field,
+			"must be known at synthesis, to check the host's keys; use DependsOn to wait for the repository")
 	case err != nil:
 		b.Problems.Add(field, err)
 	default:
@@ -53,7 +52,9 @@ func parseURL(b *kit.Builder, field, text string) (giturl.URL, bool) {
 
 func (in *installation) addAccess(prefix, name string, repository Repository, url giturl.URL) access {
 	in.Problems.AtMostOne(strings.TrimSuffix(prefix, "."), map[string]bool{
-		"existingSecret": repository.ExistingSecret != "", "credentials": repository.Credentials != nil, "deployKey": !reflect.ValueOf(repository.DeployKey).IsZero(),
+		"existingSecret": repository.ExistingSecret != "",
+		"credentials":    repository.Credentials != nil,
+		"deployKey":      !reflect.ValueOf(repository.DeployKey).IsZero(),
 	})
 	switch {
 	case repository.ExistingSecret != "":
@@ -61,16 +62,7 @@ func (in *installation) addAccess(prefix, name string, repository Repository, ur
 	case url.Scheme == "ssh" && repository.Credentials != nil:
 		in.Problems.Field(prefix+"credentials", "need an HTTPS or OCI URL; for SSH, use deployKey")
 	case url.Scheme == "ssh":
-		config := placeKey(in.Builder, prefix, repository.DeployKey, in.config.Cluster, url, in.namespace)
-		config.DependsOn = slices.Concat(config.DependsOn, in.config.DependsOn)
-		if key := addDeployKey(in.Builder, prefix, name, config); key != nil {
-			in.keys[name] = key
-			unregistered := (config.Register == deploykey.None || config.Unregister) && config.PrivateKey.IsZero()
-			if !config.PrivateKey.IsZero() && in.followsSecrets() {
-				return access{secret: key.SecretName}
-			}
-			return access{secret: key.SecretName, fingerprint: key.Fingerprint, unregistered: unregistered}
-		}
+		return in.addKeyAccess(prefix, name, repository.DeployKey, url)
 	case repository.Credentials != nil:
 		result := in.addCredentials(prefix+"credentials", name, *repository.Credentials, url)
 		result.fingerprint = in.revisionOf(result.secret) + in.revisionOf(result.caSecret)
@@ -79,43 +71,42 @@ func (in *installation) addAccess(prefix, name string, repository Repository, ur
 	return access{}
 }
 
-// placeKey puts a key where Flux reads it, and refuses a config that asks for another place.
-func placeKey(b *kit.Builder, prefix string, config deploykey.Config, in *cluster.Cluster, url giturl.URL, namespace string) deploykey.Config {
-	own, _ := giturl.Parse(config.URL)
-	if config.URL != "" && (own.SSHAddress() != url.SSHAddress() || own.Project() != url.Project()) {
-		b.Problems.Field(prefix+"deployKey.url", "is not the repository's, %s; leave it out", url)
+func (in *installation) addKeyAccess(prefix, name string, config deploykey.Config, url giturl.URL) access {
+	key := in.home().addDeployKey(prefix, name, config, url)
+	if key == nil {
+		return access{}
 	}
-	if config.Namespace != "" && config.Namespace != namespace {
-		b.Problems.Field(prefix+"deployKey.namespace", "is not Flux's, %s; leave it out, or set release.namespace", namespace)
+	in.keys[name] = key
+	isOwn := !config.PrivateKey.IsZero()
+	if isOwn && in.followsSecrets() {
+		return access{secret: key.SecretName}
 	}
-	if config.Cluster != nil && config.Cluster != in {
-		b.Problems.Field(prefix+"deployKey.cluster", "is not Flux's; leave it out")
-	}
-	config.Cluster, config.URL, config.Namespace = in, url.String(), namespace
-	return config
-}
-
-func addDeployKey(b *kit.Builder, prefix, name string, config deploykey.Config) *deploykey.DeployKey {
-	config.SecretName = cmp.Or(config.SecretName, name)
-	key, err := deploykey.New(b.Scope, "key-"+name, config)
-	b.Problems.Add(prefix+"deployKey", err)
-	if err == nil {
-		b.WaitFor(key)
-	}
-	return key
+	unregistered := !isOwn && (config.Register == deploykey.None || config.Unregister)
+	return access{secret: key.SecretName, fingerprint: key.Fingerprint, unregistered: unregistered}
 }
 
 func (in *installation) addCredentials(field, name string, credentials Credentials, url giturl.URL) (result access) {
-	hasPassword, hasToken, hasCA := !credentials.Password.IsZero(), !credentials.BearerToken.IsZero(), !credentials.CA.IsZero()
-	logins := map[string]bool{"password": hasPassword, "bearerToken": hasToken, "githubApp": credentials.GitHubApp != nil, "provider": credentials.Provider != ""}
-	if in.Problems.AtMostOne(field, logins) == 0 && !hasCA {
+	hasPassword := !credentials.Password.IsZero()
+	hasToken := !credentials.BearerToken.IsZero()
+	hasCA := !credentials.CA.IsZero()
+	logins := in.Problems.AtMostOne(field, map[string]bool{
+		"password": hasPassword, "bearerToken": hasToken,
+		"githubApp": credentials.GitHubApp != nil, "provider": credentials.Provider != "",
+	})
+	if !credentials.Username.IsZero() && !hasPassword {
+		in.Problems.Field(field+".username", "has no effect without a password")
+	}
+	if logins == 0 && !hasCA {
 		in.Problems.Field(field, "set password, bearerToken, githubApp, provider or ca")
 		return result
 	}
 	line := func(key string, v value.Value) value.Value {
 		return value.Text(secretvalue.Line(in.Builder, field+"."+key, v))
 	}
-	login := secret.Login{Username: line("username", cmp.Or(credentials.Username, value.Text("git"))), Password: line("password", credentials.Password)}
+	login := secret.Login{
+		Username: line("username", cmp.Or(credentials.Username, value.Text("git"))),
+		Password: line("password", credentials.Password),
+	}
 	data := map[string]value.Value{}
 	if hasCA {
 		data["ca.crt"] = value.Text(secretvalue.PEM(in.Builder, field+".ca", credentials.CA).Text)
@@ -133,7 +124,8 @@ func (in *installation) addCredentials(field, name string, credentials Credentia
 			in.Problems.Field(field+".bearerToken", "is not for registries; give the token as the password")
 		}
 		if hasPassword {
-			result.secret = in.addSecret(field, name, secret.Config{Registries: map[string]secret.Login{url.HostAndPort(): login}})
+			registries := map[string]secret.Login{url.HostAndPort(): login}
+			result.secret = in.addSecret(field, name, secret.Config{Registries: registries})
 		}
 		if hasCA {
 			result.caSecret = in.addSecret(field, name+"-ca", secret.Config{Data: data})
@@ -154,7 +146,8 @@ func (in *installation) addCredentials(field, name string, credentials Credentia
 
 func (in *installation) addSecret(field, name string, config secret.Config) string {
 	// A name of its own, so that a change from SSH to HTTPS does not turn one kind of Secret into the other.
-	config.Cluster, config.Name, config.Namespace = in.config.Cluster, name+"-auth", in.namespace
+	config.Name = name + "-auth"
+	config.Cluster, config.Namespace = in.config.Cluster, in.namespace
 	_, err := secret.New(in.Scope, "secret-"+name, config)
 	in.Problems.Add(field, err)
 	return config.Name

@@ -19,12 +19,14 @@ func (in *installation) addAdoption() {
 		return
 	}
 	if in.Cluster.Engine == apply.Kubectl {
-		in.Problems.Field("adopt", "needs engine native; on engine kubectl, Flux would undo the adoption from Git, and prune itself once its files are removed")
+		in.Problems.Field("adopt", "needs engine native; "+
+			"on engine kubectl, Flux would undo the adoption from Git, and prune itself once its files are removed")
 		return
 	}
 	// A first install that fails is uninstalled, at once or by the next apply, with all that it had adopted.
 	if in.config.Teardown {
-		in.Problems.Field("adopt", "cannot go with teardown, as a failed adoption would then delete Flux's CRDs; adopt first, then put teardown in its place")
+		in.Problems.Field("adopt", "cannot go with teardown, as a failed adoption would then delete Flux's CRDs; "+
+			"adopt first, then put teardown in its place")
 	}
 	block := &tf.FluxAdoption{Namespace: in.namespace, Keys: in.keySecrets()}
 	for _, controller := range in.controllers() {
@@ -32,7 +34,8 @@ func (in *installation) addAdoption() {
 	}
 	spec := kit.Spec{Kind: "flux", Cluster: in.config.Cluster, DependsOn: in.config.DependsOn}
 	adoption := &kit.Group{}
-	err := kit.Build(adoption, in.Scope, "adoption", spec, func(b *kit.Builder) { b.AddResource(b.Cluster.Name, block) })
+	fill := func(b *kit.Builder) { b.AddResource(b.Cluster.Name, block) }
+	err := kit.Build(adoption, in.Scope, "adoption", spec, fill)
 	in.Problems.Add("adopt", err)
 	if err == nil {
 		in.config.DependsOn = slices.Concat(in.config.DependsOn, []cdktf.ITerraformDependable{adoption})

@@ -21,7 +21,8 @@ func (in *installation) addAgeKey() *kustomizev1.Decryption {
 	if key.Content != nil {
 		in.Problems.Add("ageKey", checkIdentities(string(key.Content)))
 	}
-	name := in.addSecret("ageKey", "sops-age", secret.Config{Data: map[string]value.Value{"identity.agekey": value.Text(key.Text)}})
+	data := map[string]value.Value{"identity.agekey": value.Text(key.Text)}
+	name := in.addSecret("ageKey", "sops-age", secret.Config{Data: data})
 	return &kustomizev1.Decryption{Provider: "sops", SecretRef: local(name)}
 }
 
@@ -31,7 +32,8 @@ var ageIdentity = regexp.MustCompile(`^AGE-[0-9A-Z-]+$`)
 func checkIdentities(text string) error {
 	err := errors.New("holds no AGE-SECRET-KEY; give the file that age-keygen wrote")
 	for i, line := range strings.Split(text, "\n") {
-		switch line = strings.TrimSuffix(line, "\r"); {
+		line = strings.TrimSuffix(line, "\r")
+		switch {
 		case ageIdentity.MatchString(line):
 			err = nil
 		case line != "" && line[0] != '#':

@@ -48,23 +48,31 @@ func New(scope constructs.Construct, id string, config Config) (*Flux, error) {
 	}
 	installed := &Flux{Namespace: in.namespace, DeployKeys: in.keys}
 	spec := kit.Spec{
-		Kind: "flux", Config: &in.config, Cluster: config.Cluster, Overrides: config.Overrides, Uninstall: config.Uninstall,
+		Kind: "flux", Config: &in.config,
+		Cluster: config.Cluster, Overrides: config.Overrides, Uninstall: config.Uninstall,
 	}
-	err := kit.Build(installed, scope, id, spec, func(b *kit.Builder) {
-		in.Builder = b
-		// The Secrets of logins need not wait, so the release and the keys are told one by one.
-		b.WaitFor(config.DependsOn...)
-		if config.Cluster == nil {
-			return
-		}
-		in.addAdoption()
-		in.install()
-		in.sync()
-	})
-	if err != nil {
+	if err := kit.Build(installed, scope, id, spec, in.declare); err != nil {
 		return nil, err
 	}
 	return installed, nil
+}
+
+func (in *installation) declare(b *kit.Builder) {
+	in.Builder = b
+	// The Secrets of logins need not wait, so the release and the keys are told one by one.
+	b.WaitFor(in.config.DependsOn...)
+	if in.config.Cluster == nil {
+		return
+	}
+	b.Duration("timeout", in.config.Timeout)
+	in.addAdoption()
+	in.install()
+	in.addSources()
+	in.addKustomizations()
+}
+
+func (in *installation) home() home {
+	return home{Builder: in.Builder, cluster: in.config.Cluster, namespace: in.namespace, dependsOn: in.config.DependsOn}
 }
 
 func (c Config) mainRepository() Repository {
@@ -74,28 +82,37 @@ func (c Config) mainRepository() Repository {
 	}
 }
 
-func (in *installation) sync() {
+func (in *installation) addSources() {
 	config := in.config
 	main := config.mainRepository()
 	if config.URL != "" || len(config.Repositories) == 0 {
 		in.addSource("", MainName, main)
 	} else if !reflect.ValueOf(main).IsZero() {
-		in.Problems.Field("url", "is required with branch, tag, semver, commit, interval, deployKey, credentials, existingSecret or insecure; each of the repositories has its own")
+		in.Problems.Field("url", "is required with branch, tag, semver, commit, interval, deployKey, credentials, "+
+			"existingSecret or insecure; each of the repositories has its own")
 	}
 	for _, name := range slices.Sorted(maps.Keys(config.Repositories)) {
 		in.addSource("repositories."+name+".", name, config.Repositories[name])
 	}
+}
+
+func (in *installation) addKustomizations() {
+	config := in.config
 	kustomizations, fields := map[string]Kustomization{}, map[string]string{}
 	for name, kustomization := range config.Kustomizations {
-		kustomizations[name], fields[name] = kustomization, "kustomizations."+name+"."
+		kustomizations[name] = kustomization
+		fields[name] = "kustomizations." + name + "."
 	}
 	if config.Path != "" || len(kustomizations) == 0 && config.URL != "" {
 		if _, taken := kustomizations[MainName]; taken {
 			in.Problems.Field("kustomizations."+MainName, "is the name of the one that path makes")
 		}
-		kustomizations[MainName] = Kustomization{Path: config.Path, Prune: config.Prune, Substitute: config.Substitute, SubstituteFrom: config.SubstituteFrom}
+		kustomizations[MainName] = Kustomization{
+			Path: config.Path, Prune: config.Prune, Substitute: config.Substitute, SubstituteFrom: config.SubstituteFrom,
+		}
 	} else if config.Prune != nil || config.Substitute != nil || config.SubstituteFrom != nil {
-		in.Problems.Field("path", "is required with prune, substitute or substituteFrom, which apply to its Kustomization alone")
+		in.Problems.Field("path",
+			"is required with prune, substitute or substituteFrom, which apply to its Kustomization alone")
 	}
 	decryption := in.addAgeKey()
 	for _, name := range slices.Sorted(maps.Keys(kustomizations)) {

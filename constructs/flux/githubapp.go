@@ -11,6 +11,7 @@ import (
 
 	"github.com/fluxstack/fluxstack/constructs/kit/expr"
 	"github.com/fluxstack/fluxstack/constructs/kit/giturl"
+	"github.com/fluxstack/fluxstack/constructs/kit/safeurl"
 	"github.com/fluxstack/fluxstack/constructs/kit/secretvalue"
 	"github.com/fluxstack/fluxstack/constructs/value"
 )
@@ -33,7 +34,9 @@ func (in *installation) appData(field string, app GitHubApp, repository giturl.U
 		data["githubAppInstallationOwner"] = value.Text(owner)
 	}
 	api := cmp.Or(app.APIURL, gitHubAPI(repository))
-	if parsed, err := url.Parse(api); !expr.Deferred(api) && (err != nil || parsed.Scheme != "https" || parsed.Host == "" || parsed.User != nil) {
+	parsed, err := url.Parse(api)
+	mayBeHTTPS := expr.Deferred(api) || err == nil && parsed.Scheme == "https" && parsed.Host != ""
+	if !mayBeHTTPS || safeurl.HoldsCredentials(api) {
 		in.Problems.Field(field+".apiURL", "must be an HTTPS URL with no credentials, such as %s", gitHubAPI(repository))
 	}
 	data["githubAppBaseURL"] = value.Text(api)
@@ -49,7 +52,8 @@ func gitHubAPI(repository giturl.URL) string {
 
 // appNumber refuses what Flux would take for a missing ID.
 func (in *installation) appNumber(field, text string) value.Value {
-	if in.Problems.Required(field, text); text != "" && !expr.Deferred(text) && !number.MatchString(text) {
+	in.Problems.Required(field, text)
+	if text != "" && !expr.Deferred(text) && !number.MatchString(text) {
 		in.Problems.Field(field, "%q is not a number; Flux takes no client ID and no name", text)
 	}
 	return value.Text(text)

@@ -10,9 +10,9 @@ import (
 )
 
 var (
-	roleARN        = regexp.MustCompile(`^arn:aws[\w-]*:iam::\d{12}:role/\S+$`)
-	serviceAccount = regexp.MustCompile(`^[^@\s]+@\S+\.gserviceaccount\.com$`)
-	guid           = regexp.MustCompile(`^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`)
+	roleARN    = regexp.MustCompile(`^arn:aws[\w-]*:iam::\d{12}:role/\S+$`)
+	gcpAccount = regexp.MustCompile(`^[^@\s]+@\S+\.gserviceaccount\.com$`)
+	guid       = regexp.MustCompile(`^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`)
 )
 
 // withIdentity adds the chart values by which each cloud knows the source controller.
@@ -27,9 +27,13 @@ func (in *installation) withIdentity(values kube.Map) kube.Map {
 		}
 		annotations[key] = text
 	}
-	const someGUID = "01234567-89ab-cdef-0123-456789abcdef"
-	annotate("eks.amazonaws.com/role-arn", "awsRoleARN", identity.AWSRoleARN, roleARN, "arn:aws:iam::ACCOUNT:role/NAME")
-	annotate("iam.gke.io/gcp-service-account", "gcpServiceAccount", identity.GCPServiceAccount, serviceAccount, "NAME@PROJECT.iam.gserviceaccount.com")
+	const (
+		someRole    = "arn:aws:iam::ACCOUNT:role/NAME"
+		someAccount = "NAME@PROJECT.iam.gserviceaccount.com"
+		someGUID    = "01234567-89ab-cdef-0123-456789abcdef"
+	)
+	annotate("eks.amazonaws.com/role-arn", "awsRoleARN", identity.AWSRoleARN, roleARN, someRole)
+	annotate("iam.gke.io/gcp-service-account", "gcpServiceAccount", identity.GCPServiceAccount, gcpAccount, someAccount)
 	annotate("azure.workload.identity/client-id", "azureClientID", identity.AzureClientID, guid, someGUID)
 	annotate("azure.workload.identity/tenant-id", "azureTenantID", identity.AzureTenantID, guid, someGUID)
 	if len(annotations) == 0 {
@@ -52,6 +56,7 @@ func (in *installation) checkProvider(field string, provider Provider, repositor
 	case repository.Scheme == "http":
 		in.Problems.Field(field, "would send a cloud's token over plain HTTP; use HTTPS")
 	case repository.Scheme == "https" && (provider == AWS || provider == GCP):
-		in.Problems.Field(field, "Flux 2.8 takes %s only for an oci:// URL; for Git it takes azure, or a githubApp", provider)
+		in.Problems.Field(field,
+			"Flux 2.8 takes %s only for an oci:// URL; for Git it takes azure, or a githubApp", provider)
 	}
 }

@@ -38,7 +38,9 @@ func TestAnAppsAPIFollowsFromTheRepositorysHost(t *testing.T) {
 	for host, api := range map[string]string{
 		"github.com": "https://api.github.com", "acme.ghe.com": "https://api.acme.ghe.com", "git.example.com:8443": "https://git.example.com:8443/api/v3",
 	} {
-		built := construct.Synth(t, asApp("https://"+host+"/acme/fleet", flux.GitHubApp{ID: "7", PrivateKey: value.Variable("key")}))
+		config := asApp("https://"+host+"/acme/fleet", flux.GitHubApp{ID: "7", PrivateKey: value.Variable("key")})
+		// On engine native, Write would build the provider.
+		built := construct.SynthOn(t, cluster.Kubectl, config)
 		dir := t.TempDir()
 		built.Write(dir)
 		testkit.Equal(t, knownValues(t, dir), map[string]string{"githubAppID": "7", "githubAppInstallationOwner": "acme", "githubAppBaseURL": api})
@@ -65,7 +67,8 @@ func TestLoginsThatFluxCannotUseAreRefused(t *testing.T) {
 	key := value.Variable("key")
 	app := flux.GitHubApp{ID: "7", PrivateKey: key}
 	through := func(url string, provider flux.Provider) flux.Config {
-		return flux.Config{URL: url, Insecure: true, Credentials: &flux.Credentials{Provider: provider}}
+		insecure := strings.HasPrefix(url, "http:")
+		return flux.Config{URL: url, Insecure: insecure, Credentials: &flux.Credentials{Provider: provider}}
 	}
 	construct.Refuses(t, map[string]flux.Config{
 		"githubApp: needs the HTTPS URL":          asApp(inRegistry, app),

@@ -1,12 +1,9 @@
 package flux
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
-	"github.com/fluxstack/fluxstack/constructs/helmrelease"
-	"github.com/fluxstack/fluxstack/constructs/kit"
 	"github.com/fluxstack/fluxstack/constructs/kit/apply"
 	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
@@ -22,38 +19,26 @@ const (
 
 var (
 	defaultControllers = []Controller{SourceController, KustomizeController, HelmController, NotificationController}
-	allControllers     = append(slices.Clone(defaultControllers), ImageReflectorController, ImageAutomationController, SourceWatcher)
+	otherControllers   = []Controller{ImageReflectorController, ImageAutomationController, SourceWatcher}
+	allControllers     = slices.Concat(defaultControllers, otherControllers)
 
 	chartKeys = map[Controller]string{
-		SourceController: "sourceController", KustomizeController: "kustomizeController", HelmController: "helmController",
-		NotificationController: "notificationController", ImageReflectorController: "imageReflectionController",
-		ImageAutomationController: "imageAutomationController", SourceWatcher: "sourceWatcher",
+		SourceController:          "sourceController",
+		KustomizeController:       "kustomizeController",
+		HelmController:            "helmController",
+		NotificationController:    "notificationController",
+		ImageReflectorController:  "imageReflectionController",
+		ImageAutomationController: "imageAutomationController",
+		SourceWatcher:             "sourceWatcher",
 	}
 )
 
 func (in *installation) install() {
 	release := in.config.Release.WithChart(ChartRepository, ChartName, ChartVersion)
-	release.Cluster, release.Name, release.Namespace = in.config.Cluster, cmp.Or(release.Name, "flux"), in.namespace
-	release.DependsOn = slices.Concat(release.DependsOn, in.config.DependsOn)
+	release = release.AlsoServing(kube.GroupKind.FluxKind)
 	release.Adopt = release.Adopt || in.config.Adopt && in.Cluster.Engine == apply.Native
 	release.Defaults = jsondata.Merge(in.chartValues(), release.Defaults)
-	release.Serves = kube.GroupKind.FluxKind
-	addRelease(in.Builder, release, in.config.Teardown)
-}
-
-// addRelease puts the namespace first, so that Secrets which the release needs can be there before it.
-func addRelease(b *kit.Builder, config helmrelease.Config, teardown bool) {
-	if kit.OnByDefault(config.CreateNamespace) {
-		body := kube.Map{"apiVersion": "v1", "kind": kube.Namespace.Kind, "metadata": map[string]any{"name": config.Namespace}}
-		b.AddObject(apply.Object{
-			Object: kube.NewObject(body, problem.Position{}), Implicit: true, Options: &apply.Options{Teardown: teardown, PinnedVersion: true},
-		})
-	}
-	release, err := helmrelease.New(b.Scope, "release", config)
-	b.Problems.Add("release", err)
-	if err == nil {
-		b.WaitFor(release)
-	}
+	in.home().addRelease(release, in.config.Teardown)
 }
 
 func (in *installation) controllers() []Controller {
@@ -80,7 +65,8 @@ func (in *installation) chartValues() map[string]any {
 		in.Problems.Field("controllers", "must hold source and kustomize, which do the sync")
 	}
 	if strings.Contains(config.Registry, "://") {
-		in.Problems.Field("registry", "starts each image's name, so it takes no scheme; write it as registry.example.com/fluxcd")
+		in.Problems.Field("registry",
+			"starts each image's name, so it takes no scheme; write it as registry.example.com/fluxcd")
 	}
 	values := kube.Map{}
 	pod := func(key, image string) {

@@ -42,31 +42,37 @@ func (in *installation) addSource(prefix, name string, repository Repository) {
 	in.checkRevision(prefix, repository, url)
 	access := in.addAccess(prefix, name, repository, url)
 	interval := metav1.Duration{Duration: cmp.Or(in.Duration(prefix+"interval", repository.Interval), time.Minute)}
-	wait := !access.unregistered
+	object := syncObject{name: name, inputs: access.fingerprint, wait: !access.unregistered}
 	if in.config.Wait != nil {
-		wait = *in.config.Wait
+		object.wait = *in.config.Wait
 	}
-	needs := []kube.ID{kube.Secret.Named(in.namespace, access.secret), kube.Secret.Named(in.namespace, access.caSecret)}
-	var object source
+	object.needs = []kube.ID{
+		kube.Secret.Named(in.namespace, access.secret), kube.Secret.Named(in.namespace, access.caSecret),
+	}
 	if url.Scheme == "oci" {
-		reference := &sourcev1.OCIRepositoryRef{Tag: repository.Tag, SemVer: repository.Semver, Digest: repository.Commit}
-		if *reference == (sourcev1.OCIRepositoryRef{}) {
-			reference.Tag = "latest"
-		}
-		object = in.addSyncObject(sourcev1.GroupVersion.WithKind(sourcev1.OCIRepositoryKind), name, access.fingerprint, wait, needs, sourcev1.OCIRepositorySpec{
-			URL: url.String(), Reference: reference, Interval: interval, Insecure: repository.Insecure,
+		object.kind = sourcev1.GroupVersion.WithKind(sourcev1.OCIRepositoryKind)
+		object.spec = sourcev1.OCIRepositorySpec{
+			URL: url.String(), Reference: repository.ociReference(), Interval: interval, Insecure: repository.Insecure,
 			SecretRef: local(access.secret), CertSecretRef: local(access.caSecret), Provider: access.provider,
-		})
-	} else {
-		reference := &sourcev1.GitRepositoryRef{Branch: repository.Branch, Tag: repository.Tag, SemVer: repository.Semver, Commit: repository.Commit}
-		if *reference == (sourcev1.GitRepositoryRef{}) {
-			reference.Branch = "main"
 		}
-		object = in.addSyncObject(sourcev1.GroupVersion.WithKind(sourcev1.GitRepositoryKind), name, access.fingerprint, wait, needs, sourcev1.GitRepositorySpec{
-			URL: url.String(), Reference: reference, Interval: interval, SecretRef: local(access.secret), Provider: access.provider,
-		})
+	} else {
+		object.kind = sourcev1.GroupVersion.WithKind(sourcev1.GitRepositoryKind)
+		object.spec = sourcev1.GitRepositorySpec{
+			URL: url.String(), Reference: repository.gitReference(), Interval: interval,
+			SecretRef: local(access.secret), Provider: access.provider,
+		}
 	}
-	in.sources[name] = object
+	in.sources[name] = in.addSyncObject(object)
+}
+
+func (r Repository) ociReference() *sourcev1.OCIRepositoryRef {
+	reference := sourcev1.OCIRepositoryRef{Tag: r.Tag, SemVer: r.Semver, Digest: r.Commit}
+	return new(cmp.Or(reference, sourcev1.OCIRepositoryRef{Tag: "latest"}))
+}
+
+func (r Repository) gitReference() *sourcev1.GitRepositoryRef {
+	reference := sourcev1.GitRepositoryRef{Branch: r.Branch, Tag: r.Tag, SemVer: r.Semver, Commit: r.Commit}
+	return new(cmp.Or(reference, sourcev1.GitRepositoryRef{Branch: "main"}))
 }
 
 func local(name string) *meta.LocalObjectReference {
@@ -79,9 +85,11 @@ func local(name string) *meta.LocalObjectReference {
 func (in *installation) checkRevision(prefix string, repository Repository, url giturl.URL) {
 	// A commit with a branch is fetched from that branch alone, which is quicker.
 	in.Problems.AtMostOne(strings.TrimSuffix(prefix, "."), map[string]bool{
-		"branch": repository.Branch != "" && repository.Commit == "", "tag": repository.Tag != "", "semver": repository.Semver != "", "commit": repository.Commit != "",
+		"branch": repository.Branch != "" && repository.Commit == "",
+		"tag":    repository.Tag != "", "semver": repository.Semver != "", "commit": repository.Commit != "",
 	})
-	if _, err := semver.NewConstraint(repository.Semver); err != nil && repository.Semver != "" && !expr.Deferred(repository.Semver) {
+	_, err := semver.NewConstraint(repository.Semver)
+	if err != nil && repository.Semver != "" && !expr.Deferred(repository.Semver) {
 		in.Problems.Field(prefix+"semver", "%q is not a range, such as >=1.0.0 <2.0.0", repository.Semver)
 	}
 	switch commit := repository.Commit; {
@@ -97,7 +105,11 @@ func (in *installation) checkRevision(prefix string, repository Repository, url 
 	case url.Scheme == "oci" && strings.ContainsAny(url.Path, ":@"):
 		in.Problems.Field(prefix+"url", "ends in a tag or a digest; put that in tag or commit")
 	case url.Scheme == "http" && !repository.Insecure:
-		in.Problems.Field(prefix+"url", "is plain HTTP, so anyone on the way could change what the cluster runs; use HTTPS, or set insecure")
+		in.Problems.Field(prefix+"url",
+			"is plain HTTP, so anyone on the way could change what the cluster runs; use HTTPS, or set insecure")
+	case repository.Insecure && url.Scheme != "http" && url.Scheme != "oci":
+		in.Problems.Field(prefix+"insecure",
+			"only allows plain HTTP, and turns off no check of %s; leave it out", url.Scheme)
 	case url.Scheme != "ssh" && !reflect.ValueOf(repository.DeployKey).IsZero():
 		url.Scheme, url.User, url.Port = "ssh", "git", ""
 		in.Problems.Field(prefix+"deployKey", "needs an SSH URL, such as %s", url)

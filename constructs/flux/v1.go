@@ -2,7 +2,6 @@ package flux
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"time"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/deploykey"
 	"github.com/fluxstack/fluxstack/constructs/helmrelease"
 	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/giturl"
 	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
 )
 
@@ -45,38 +45,48 @@ type V1Config struct {
 func NewV1(scope constructs.Construct, id string, config V1Config) (*Flux, error) {
 	installed := &Flux{Namespace: cmp.Or(config.Release.Namespace, "flux")}
 	spec := kit.Spec{Kind: "flux", Config: &config, Cluster: config.Cluster, Uninstall: config.Uninstall}
-	err := kit.Build(installed, scope, id, spec, func(b *kit.Builder) {
-		b.WaitFor(config.DependsOn...)
-		url, ok := parseURL(b, "url", config.URL)
-		if !ok || config.Cluster == nil {
-			return
-		}
-		keyConfig := placeKey(b, "", config.DeployKey, config.Cluster, url, installed.Namespace)
-		keyConfig.DependsOn = slices.Concat(keyConfig.DependsOn, config.DependsOn)
-		key := addDeployKey(b, "", "flux-ssh", keyConfig)
-		if key == nil {
-			return
-		}
-		installed.DeployKeys = map[string]*deploykey.DeployKey{MainName: key}
-		release := config.Release.WithChart("https://charts.fluxcd.io", "flux", "1.13.3")
-		release.Cluster, release.Name, release.Namespace = config.Cluster, cmp.Or(release.Name, "flux"), installed.Namespace
-		release.DependsOn = slices.Concat(release.DependsOn, []cdktf.ITerraformDependable{key})
-		release.Defaults = jsondata.Merge(map[string]any{
-			"git": map[string]any{
-				"url": url.String(), "branch": cmp.Or(config.Branch, "main"), "path": v1Paths(b, config.Path), "secretName": key.SecretName,
-				"readonly": !keyConfig.Push, "pollInterval": cmp.Or(b.Duration("interval", config.Interval), 5*time.Minute).String(),
-			},
-			"ssh":                   map[string]any{"known_hosts": key.KnownHosts},
-			"syncGarbageCollection": map[string]any{"enabled": config.GarbageCollection},
-			// Flux v1 reads its key once, so a new key needs a new pod.
-			"annotations": map[string]any{"fluxstack/deploy-key": key.Fingerprint},
-		}, release.Defaults)
-		addRelease(b, release, false)
-	})
-	if err != nil {
+	if err := kit.Build(installed, scope, id, spec, func(b *kit.Builder) { installed.declareV1(b, config) }); err != nil {
 		return nil, err
 	}
 	return installed, nil
+}
+
+func (f *Flux) declareV1(b *kit.Builder, config V1Config) {
+	b.WaitFor(config.DependsOn...)
+	url, ok := parseURL(b, "url", config.URL)
+	if !ok || config.Cluster == nil {
+		return
+	}
+	place := home{Builder: b, cluster: config.Cluster, namespace: f.Namespace, dependsOn: config.DependsOn}
+	keyConfig := config.DeployKey
+	if keyConfig.Register == deploykey.None || !keyConfig.PrivateKey.IsZero() {
+		// With a key that the user registers, push is for the daemon alone.
+		keyConfig.Push = false
+	}
+	key := place.addDeployKey("", "flux-ssh", keyConfig, url)
+	if key == nil {
+		return
+	}
+	f.DeployKeys = map[string]*deploykey.DeployKey{MainName: key}
+	release := config.Release.WithChart("https://charts.fluxcd.io", "flux", "1.13.3")
+	release.Defaults = jsondata.Merge(v1Values(b, config, url, key), release.Defaults)
+	// The key has waited for the rest.
+	place.dependsOn = []cdktf.ITerraformDependable{key}
+	place.addRelease(release, false)
+}
+
+func v1Values(b *kit.Builder, config V1Config, url giturl.URL, key *deploykey.DeployKey) map[string]any {
+	interval := cmp.Or(b.Duration("interval", config.Interval), 5*time.Minute)
+	return map[string]any{
+		"git": map[string]any{
+			"url": url.String(), "branch": cmp.Or(config.Branch, "main"), "path": v1Paths(b, config.Path),
+			"secretName": key.SecretName, "readonly": !config.DeployKey.Push, "pollInterval": interval.String(),
+		},
+		"ssh":                   map[string]any{"known_hosts": key.KnownHosts},
+		"syncGarbageCollection": map[string]any{"enabled": config.GarbageCollection},
+		// Flux v1 reads its key once, so a new key needs a new pod.
+		"annotations": map[string]any{"fluxstack/deploy-key": key.Fingerprint},
+	}
 }
 
 // v1Paths drops each folder's leading slash, on which the daemon exits.

@@ -1,21 +1,12 @@
 package helmrelease
 
 import (
-	"archive/tar"
-	"bytes"
-	"compress/gzip"
-	"errors"
-	"io"
 	"path"
 	"strings"
 
-	"sigs.k8s.io/yaml"
-
+	"github.com/fluxstack/fluxstack/constructs/kit/yamlfile"
 	"github.com/fluxstack/fluxstack/constructs/problem"
-	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 )
-
-const mostMetadataBytes = 1 << 20
 
 // checkDependencies refuses a chart whose charts/ lacks one. The provider would fail at apply, and not name it.
 func checkDependencies(config Config, contents map[string][]byte) error {
@@ -24,8 +15,10 @@ func checkDependencies(config Config, contents map[string][]byte) error {
 	for _, file := range []string{"Chart.yaml", "requirements.yaml"} {
 		position := problem.Position{File: path.Join(config.Chart, file)}
 		content, present := contents[file]
-		read, err := readMetadata(position.File, content)
-		if problems.Add("", err); err == nil && present && file == "Chart.yaml" && read.Name == "" {
+		var read metadata
+		err := yamlfile.Unmarshal(position.File, content, &read)
+		problems.Add("", err)
+		if err == nil && present && file == "Chart.yaml" && read.Name == "" {
 			problems.At(position, "has no name")
 		}
 		for _, dependency := range read.Dependencies {
@@ -33,7 +26,8 @@ func checkDependencies(config Config, contents map[string][]byte) error {
 			// A path would start from the chart's copy, where there is nothing to find.
 			fetchable := repository != "" && !strings.HasPrefix(repository, "file://")
 			if !built[name] && (!fetchable || !updatesDependencies(config)) {
-				problems.At(position, "the dependency %s is not in charts/; run `helm dependency build %s`", name, config.Chart)
+				problems.At(position,
+					"the dependency %s is not in charts/; run `helm dependency build %s`", name, config.Chart)
 			}
 		}
 	}
@@ -56,10 +50,12 @@ func builtDependencies(contents map[string][]byte) map[string]bool {
 		isFolder, _ := path.Match("charts/*/Chart.yaml", file)
 		isArchive, _ := path.Match("charts/*.tgz", file)
 		if isArchive {
-			content = archivedMetadata(content)
+			files, _ := unpack(content, new(int64(maxUnpackedBytes)))
+			content = files["Chart.yaml"]
 		}
 		if isFolder || isArchive {
-			read, _ := readMetadata(file, content) // one that cannot be read counts as missing
+			var read metadata
+			_ = yamlfile.Unmarshal(file, content, &read) // one that cannot be read counts as missing
 			built[read.Name] = true
 		}
 	}
@@ -70,39 +66,4 @@ func builtDependencies(contents map[string][]byte) map[string]bool {
 type metadata struct {
 	Name         string
 	Dependencies []struct{ Name, Repository string }
-}
-
-// readMetadata accepts what Helm's own library does. Our reader only explains a fault, which it does more plainly.
-func readMetadata(name string, content []byte) (read metadata, err error) {
-	if err := yamldoc.CheckLimits(name, content, mostMetadataBytes); err != nil {
-		return read, err
-	}
-	if err := yaml.Unmarshal(content, &read); err != nil {
-		text, textErr := yamldoc.Text(name, content)
-		_, syntaxErr := yamldoc.Root(name, text)
-		if plainer := errors.Join(textErr, syntaxErr); plainer != nil {
-			return read, plainer
-		}
-		return read, problem.InFile(problem.Position{File: name}, "%v", err)
-	}
-	return read, nil
-}
-
-// archivedMetadata returns the Chart.yaml of a packaged chart, or nil.
-func archivedMetadata(archive []byte) []byte {
-	unpacked, err := gzip.NewReader(bytes.NewReader(archive))
-	if err != nil {
-		return nil
-	}
-	entries := tar.NewReader(io.LimitReader(unpacked, yamldoc.MaxFileBytes))
-	for {
-		header, err := entries.Next()
-		if err != nil {
-			return nil
-		}
-		if _, inner, _ := strings.Cut(header.Name, "/"); path.Clean(inner) == "Chart.yaml" {
-			content, _ := io.ReadAll(io.LimitReader(entries, mostMetadataBytes))
-			return content
-		}
-	}
 }

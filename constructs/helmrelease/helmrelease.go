@@ -18,9 +18,9 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/kit/expr"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/kit/tf"
+	"github.com/fluxstack/fluxstack/constructs/kit/yamlfile"
 	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/constructs/value"
-	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 )
 
 // Config describes a release.
@@ -83,45 +83,60 @@ var releaseAddress = regexp.MustCompile(`^(module\.[\w-]+(\[.+\])?\.)*helm_relea
 
 // New adds a release.
 func New(scope constructs.Construct, id string, config Config) (*Release, error) {
-	spec := kit.Spec{Kind: "helmrelease", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
+	spec := kit.Spec{
+		Kind: "helmrelease", Config: &config,
+		Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides,
+	}
 	installed := &Release{}
-	err := kit.Build(installed, scope, id, spec, func(b *kit.Builder) {
-		identity := kube.HelmRelease.Named(cmp.Or(config.Namespace, kube.DefaultNamespace), cmp.Or(config.Name, id))
-		b.Problems.Add("namespace", kube.CheckNamespace(identity.Namespace))
-		b.Problems.Add("name", kube.CheckName(identity.Name))
-		if len(identity.Name) > apply.MaxReleaseName {
-			b.Problems.Field("name", "%q is longer than Helm's limit of %d", identity.Name, apply.MaxReleaseName)
-		}
-		block := &tf.HelmRelease{
-			Name: identity.Name, Namespace: identity.Namespace, Values: values(b, config),
-			CreateNamespace: kit.OnByDefault(config.CreateNamespace), Wait: kit.OnByDefault(config.Wait), SkipHooks: !kit.OnByDefault(config.Hooks),
-			Timeout: int(b.Duration("timeout", config.Timeout).Seconds()), Atomic: config.Atomic, RetryFailed: true, ResetValues: true, MaxHistory: history,
-			TakeOwnership: config.Adopt,
-		}
-		label := identity.Label(b.Cluster.Name)
-		locateChart(b, config, label, block)
-		for _, document := range block.Values {
-			if expr.Deferred(document) {
-				block.HideValues = 1
-			}
-		}
-		installed.resource = b.AddResource(label, block)
-		b.SetRelease(apply.Release{
-			Resource: installed.resource, Serves: config.Serves, LeaveFields: config.LeaveFields, TakesOver: config.TakeOver != "",
-			SecretValues: addSecretValues(b, label, config.SecretValues), SecretNames: slices.Sorted(maps.Keys(config.SecretValues)),
-		})
-		checkNativeSettings(b, config)
-		if config.TakeOver != "" {
-			if !releaseAddress.MatchString(config.TakeOver) {
-				b.Problems.Field("takeOver", "%q is not the address of a helm_release; `terraform state list` shows them", config.TakeOver)
-			}
-			b.Move(config.TakeOver, installed.resource)
-		}
-	})
+	err := kit.Build(installed, scope, id, spec, func(b *kit.Builder) { installed.resource = addRelease(b, id, config) })
 	if err != nil {
 		return nil, err
 	}
 	return installed, nil
+}
+
+func addRelease(b *kit.Builder, id string, config Config) *tf.Resource {
+	identity := kube.HelmRelease.Named(cmp.Or(config.Namespace, kube.DefaultNamespace), cmp.Or(config.Name, id))
+	b.Problems.Add("namespace", kube.CheckNamespace(identity.Namespace))
+	b.Problems.Add("name", kube.CheckName(identity.Name))
+	if len(identity.Name) > apply.MaxReleaseName {
+		b.Problems.Field("name", "%q is longer than Helm's limit of %d", identity.Name, apply.MaxReleaseName)
+	}
+	label := identity.Label(b.Cluster.Name)
+	block := releaseBlock(b, identity, config)
+	locateChart(b, config, label, block)
+	resource := b.AddResource(label, block)
+	b.SetRelease(apply.Release{
+		Resource: resource, Serves: config.Serves, LeaveFields: config.LeaveFields, TakesOver: config.TakeOver != "",
+		SecretValues: addSecretValues(b, label, config.SecretValues),
+		SecretNames:  slices.Sorted(maps.Keys(config.SecretValues)),
+	})
+	checkNativeSettings(b, config)
+	if config.TakeOver != "" {
+		takeOver(b, config.TakeOver, resource)
+	}
+	return resource
+}
+
+func releaseBlock(b *kit.Builder, identity kube.ID, config Config) *tf.HelmRelease {
+	block := &tf.HelmRelease{
+		Name: identity.Name, Namespace: identity.Namespace, Values: values(b, config),
+		CreateNamespace: kit.OnByDefault(config.CreateNamespace), SkipHooks: !kit.OnByDefault(config.Hooks),
+		Wait: kit.OnByDefault(config.Wait), Timeout: int(b.Duration("timeout", config.Timeout).Seconds()),
+		Atomic: config.Atomic, TakeOwnership: config.Adopt, RetryFailed: true, ResetValues: true, MaxHistory: history,
+	}
+	if slices.ContainsFunc(block.Values, expr.Deferred) {
+		block.HideValues = 1
+	}
+	return block
+}
+
+func takeOver(b *kit.Builder, address string, resource *tf.Resource) {
+	if !releaseAddress.MatchString(address) {
+		b.Problems.Field("takeOver",
+			"%q is not the address of a helm_release; `terraform state list` shows them", address)
+	}
+	b.Move(address, resource)
 }
 
 // Attribute returns a token for an attribute of the helm_release, such as "metadata.app_version".
@@ -138,7 +153,7 @@ func values(b *kit.Builder, config Config) (documents []string) {
 	}
 	add(b.Map("defaults", config.Defaults))
 	for i, name := range config.ValuesFiles {
-		data, err := readValues(name, b.Path(name))
+		data, err := readValues(b, name)
 		b.Problems.Add(fmt.Sprintf("valuesFiles.%d", i), err)
 		add(data)
 	}
@@ -146,12 +161,8 @@ func values(b *kit.Builder, config Config) (documents []string) {
 	return documents
 }
 
-func readValues(name, path string) (map[string]any, error) {
-	text, err := yamldoc.ReadText(name, path)
-	if err != nil {
-		return nil, err
-	}
-	documents, err := yamldoc.Parse(name, text, yamldoc.Options{StrictMerges: true})
+func readValues(b *kit.Builder, name string) (map[string]any, error) {
+	documents, err := yamlfile.Read(b, name)
 	if err != nil || len(documents) == 0 {
 		return nil, err
 	}
@@ -162,7 +173,7 @@ func readValues(name, path string) (map[string]any, error) {
 	case !isMap:
 		return nil, problem.InFile(documents[0].Position, "a values file must hold a map")
 	case kube.Map(data).Get("sops", "mac") != nil:
-		return nil, problem.InFile(documents[0].Locator()("sops"), "is still encrypted with SOPS; decrypt it first")
+		return nil, problem.InFile(documents[0].Locate("sops"), "is still encrypted with SOPS; decrypt it first")
 	}
 	return data, nil
 }
@@ -171,7 +182,16 @@ func readValues(name, path string) (map[string]any, error) {
 // It is for constructs that wrap one. A repository alone is taken for a mirror.
 func (c Config) WithChart(repository, chart, version string) Config {
 	if c.Chart == "" || c.Chart == chart {
-		c.Repository, c.Chart, c.Version = cmp.Or(c.Repository, repository), chart, cmp.Or(c.Version, version)
+		c.Repository = cmp.Or(c.Repository, repository)
+		c.Chart = chart
+		c.Version = cmp.Or(c.Version, version)
 	}
+	return c
+}
+
+// AlsoServing returns the config with more kinds in Serves. It is for constructs that wrap a chart.
+func (c Config) AlsoServing(serves func(kube.GroupKind) bool) Config {
+	own := c.Serves
+	c.Serves = func(kind kube.GroupKind) bool { return serves(kind) || own != nil && own(kind) }
 	return c
 }

@@ -24,17 +24,14 @@ func checkNativeSettings(b *kit.Builder, config Config) {
 		}
 	}
 	if config.Adopt && config.Atomic {
-		b.Problems.Field("atomic", "does not go with adopt: if the apply failed, Helm would delete the objects that it had just taken")
+		b.Problems.Field("atomic",
+			"does not go with adopt: if the apply failed, Helm would delete the objects that it had just taken")
 	}
 	refuseVariables(b, "values", config.Values)
-	if b.Cluster.Engine != apply.Kubectl {
-		return
-	}
-	given := map[string]bool{"adopt": config.Adopt, "leaveFields": config.LeaveFields != nil, "secretValues": config.SecretValues != nil}
-	for _, field := range slices.Sorted(maps.Keys(given)) {
-		if given[field] {
-			b.Problems.Field(field, "needs engine native; this cluster's is kubectl")
-		}
+	if b.Cluster.Engine == apply.Kubectl {
+		b.Refuse("needs engine native; this cluster's is kubectl", map[string]bool{
+			"adopt": config.Adopt, "leaveFields": config.LeaveFields != nil, "secretValues": config.SecretValues != nil,
+		})
 	}
 }
 
@@ -43,7 +40,8 @@ func refuseVariables(b *kit.Builder, field string, data any) {
 	switch v := data.(type) {
 	case map[string]any:
 		if _, namesVariable := v["variable"].(string); namesVariable && len(v) == 1 && field != "values" {
-			b.Problems.Field(field, "takes no variable; move it to secretValues or, if the chart wants this very map, to a values file")
+			b.Problems.Field(field,
+				"takes no variable; move it to secretValues or, if the chart wants this very map, to a values file")
 		}
 		for _, key := range slices.Sorted(maps.Keys(v)) {
 			refuseVariables(b, field+"."+key, v[key])

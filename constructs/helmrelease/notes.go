@@ -69,7 +69,8 @@ func (f chartFiles) silence(budget *int64) (err error) {
 			f[name] = []byte(quietNotes)
 		}
 		if subchartPath.MatchString(name) {
-			if _, f[name], err = silenceArchive(f[name], budget); err != nil {
+			_, f[name], err = silenceArchive(f[name], budget)
+			if err != nil {
 				return fmt.Errorf("%s: %w", name, err)
 			}
 		}
@@ -108,7 +109,8 @@ func unpack(archive []byte, budget *int64) (chartFiles, error) {
 		if header.Typeflag != tar.TypeReg {
 			continue
 		}
-		if files[path.Clean(name)], err = io.ReadAll(entries); err != nil {
+		files[path.Clean(name)], err = io.ReadAll(entries)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/fluxstack/fluxstack/constructs/cluster"
-	"github.com/fluxstack/fluxstack/internal/input/remote"
+	"github.com/fluxstack/fluxstack/constructs/kit"
 )
 
 // Engine is the way in which Terraform applies a set.
@@ -108,7 +108,8 @@ type Source struct {
 func Paths(locations ...string) []Source {
 	sources := make([]Source, len(locations))
 	for i, location := range locations {
-		if sources[i].Path = location; remote.IsURL(location) {
+		sources[i] = Source{Path: location}
+		if kit.IsURL(location) {
 			sources[i] = Source{URL: location}
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/kit"
 	"github.com/fluxstack/fluxstack/constructs/kit/apply"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/manifest"
 	"github.com/fluxstack/fluxstack/constructs/problem"
 )
 
@@ -25,30 +26,49 @@ type Set struct{ kit.Construct }
 // New adds a set. What only the whole stack can show, such as an object in two sets or a dependency cycle,
 // is reported when the stack is synthesized.
 func New(scope constructs.Construct, id string, config Config) (*Set, error) {
-	spec := kit.Spec{Kind: "manifestset", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
+	spec := kit.Spec{
+		Kind: "manifestset", Config: &config,
+		Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides,
+	}
 	set := &Set{}
-	err := kit.Build(set, scope, id, spec, func(b *kit.Builder) {
-		vars := declare(b, config.Vars)
-		found := manifests(b, readSources(b, config), vars)
-		found = prepare(b, config, found)
-		options, timeout := engineOptions(b, config), b.Duration("timeout", config.Timeout)
-		objects, waits := make([]apply.Object, len(found)), kit.OnByDefault(config.Wait)
-		for i, m := range found {
-			objects[i] = apply.Object{Object: m.Object, Options: options, AwaitRollout: waits, Timeout: timeout}
-		}
-		if len(found) == 0 && b.Problems == nil {
-			b.Problems.Field("sources", "hold no objects; an empty set would plan to delete everything")
-		}
-		applyRules(b, config, objects)
-		for _, object := range objects {
-			b.AddObject(object)
-		}
-		takeOver(b, config.TakeOver)
-	})
-	if err != nil {
+	if err := kit.Build(set, scope, id, spec, func(b *kit.Builder) { addObjects(b, config) }); err != nil {
 		return nil, err
 	}
 	return set, nil
+}
+
+func addObjects(b *kit.Builder, config Config) {
+	found := prepare(b, config, read(b, config))
+	options := engineOptions(b, config)
+	timeout := b.Duration("timeout", config.Timeout)
+	waits := kit.OnByDefault(config.Wait)
+	objects := make([]apply.Object, len(found))
+	for i, m := range found {
+		objects[i] = apply.Object{Object: m.Object, Options: options, AwaitRollout: waits, Timeout: timeout}
+	}
+	if len(found) == 0 && b.Problems == nil {
+		b.Problems.Field("sources", "hold no objects; an empty set would plan to delete everything")
+	}
+	applyRules(b, config, objects)
+	for _, object := range objects {
+		b.AddObject(object)
+	}
+	takeOver(b, config.TakeOver)
+}
+
+func read(b *kit.Builder, config Config) []*manifest.Object {
+	input := manifest.Input{Exclude: config.Exclude, Vars: declare(b, config.Vars)}
+	hasFiles := false
+	for _, source := range config.Sources {
+		input.Sources = append(input.Sources, manifest.Source(source))
+		hasFiles = hasFiles || source.Path != "" || source.FS != nil
+	}
+	if len(config.Sources) == 0 {
+		b.Problems.Field("sources", "is required; an empty set would plan to delete everything")
+	} else if len(config.Exclude) > 0 && !hasFiles {
+		b.Problems.Field("exclude", "leaves out files, and no source is a path; to leave out objects, use filter")
+	}
+	return manifest.Read(b, input)
 }
 
 func engineOptions(b *kit.Builder, config Config) *apply.Options {
@@ -56,13 +76,8 @@ func engineOptions(b *kit.Builder, config Config) *apply.Options {
 	b.Problems.Add("namespace", kube.CheckNamespace(config.Namespace))
 	b.Problems.Add("bundle", kube.CheckNamespace(config.Bundle))
 	options := &apply.Options{
-		Engine: engineOf(b, config), Namespace: config.Namespace, Scopes: map[kube.GroupKind]kube.Scope{},
-		Teardown: config.Teardown,
-		Bundle:   cmp.Or(config.Bundle, kube.Slug(b.TreePath, '-')), MinParts: config.Parts, HandOver: config.HandOver,
-	}
-	for _, kind := range slices.Sorted(maps.Keys(config.Scopes)) {
-		problem.OneOf(&b.Problems, "scopes."+kind, config.Scopes[kind], Namespaced, ClusterScoped)
-		options.Scopes[kube.ParseGroupKind(kind)] = kube.Scope(config.Scopes[kind])
+		Engine: engineOf(b, config), Namespace: config.Namespace, Scopes: scopes(b, config), Teardown: config.Teardown,
+		Bundle: cmp.Or(config.Bundle, kube.Slug(b.TreePath, '-')), MinParts: config.Parts, HandOver: config.HandOver,
 	}
 	for _, phase := range slices.Sorted(maps.Keys(config.Parts)) {
 		problem.OneOf(&b.Problems, "parts", phase, apply.Phases()...)
@@ -76,6 +91,19 @@ func engineOptions(b *kit.Builder, config Config) *apply.Options {
 	return options
 }
 
+func scopes(b *kit.Builder, config Config) map[kube.GroupKind]kube.Scope {
+	byKind := map[kube.GroupKind]kube.Scope{}
+	for _, name := range slices.Sorted(maps.Keys(config.Scopes)) {
+		problem.OneOf(&b.Problems, "scopes."+name, config.Scopes[name], Namespaced, ClusterScoped)
+		kind := kube.ParseGroupKind(name)
+		byKind[kind] = kube.Scope(config.Scopes[name])
+		if kind.Builtin() && kind.BuiltinScope() != byKind[kind] {
+			b.Problems.Field("scopes."+name, "is a built-in kind, whose scope is %s; leave it out", kind.BuiltinScope())
+		}
+	}
+	return byKind
+}
+
 func engineOf(b *kit.Builder, config Config) apply.Engine {
 	return cmp.Or(apply.Engine(config.Engine), b.Cluster.Engine)
 }
@@ -87,7 +115,8 @@ var wholeResource = regexp.MustCompile(`^(module\.[\w-]+\.)*[a-z0-9]+_\w+\.[\w-]
 func takeOver(b *kit.Builder, addresses []string) {
 	for _, address := range addresses {
 		if !wholeResource.MatchString(address) {
-			b.Problems.Field("takeOver", "%q is not a resource or a module; write it with no index, such as kubectl_manifest.docs", address)
+			b.Problems.Field("takeOver",
+				"%q is not a resource or a module; write it with no index, such as kubectl_manifest.docs", address)
 		}
 	}
 	b.TakeOver(addresses...)

@@ -17,7 +17,8 @@ func (s Selector) matches(o *kube.Object, setNamespace string) bool {
 	if s.Kind != "" && s.Kind != o.Kind && s.Kind != o.GroupKind.String() {
 		return false
 	}
-	if s.Namespace != "" && (o.BuiltinScope() == kube.ClusterScoped || s.Namespace != cmp.Or(o.Namespace, setNamespace, kube.DefaultNamespace)) {
+	namespace := cmp.Or(o.Namespace, setNamespace, kube.DefaultNamespace)
+	if s.Namespace != "" && (s.Namespace != namespace || o.BuiltinScope() == kube.ClusterScoped) {
 		return false
 	}
 	for key, value := range s.Labels {
@@ -32,36 +33,61 @@ func (s Selector) matches(o *kube.Object, setNamespace string) bool {
 func applyRules(b *kit.Builder, config Config, objects []apply.Object) {
 	// After a fault, the object that a rule is meant for may be missing.
 	complete := b.Problems == nil
+	engine := engineOf(b, config)
 	for i, rule := range config.Rules {
 		field := "rules." + strconv.Itoa(i)
-		wait, timeout := rule.waitFor(b, field), b.Duration(field+".timeout", rule.Timeout)
-		rule.checkEngine(b, field, engineOf(b, config))
-		matched, left := false, map[string]bool{}
+		var matched []*apply.Object
 		for n := range objects {
-			o := &objects[n]
-			if !rule.Match.matches(&o.Object, config.Namespace) {
-				continue
-			}
-			matched = true
-			if rule.Wait != nil {
-				o.AwaitRollout = *rule.Wait
-			}
-			o.Wait.Conditions = append(o.Wait.Conditions, wait.Conditions...)
-			o.Wait.Fields = append(o.Wait.Fields, wait.Fields...)
-			o.Timeout, o.Keep, o.Adopt = cmp.Or(timeout, o.Timeout), o.Keep || rule.Keep, o.Adopt || rule.Adopt
-			o.Replace = o.Replace || rule.Replace
-			for _, leave := range rule.LeaveFields {
-				left[leave] = leaveField(o, leave) || left[leave]
+			if rule.Match.matches(&objects[n].Object, config.Namespace) {
+				matched = append(matched, &objects[n])
 			}
 		}
-		if !matched && complete {
+		rule.checkEngine(b, field, engine)
+		rule.applyTo(b, field, matched)
+		switch {
+		case !complete:
+		case matched == nil:
 			b.Problems.Field(field, "matches no object")
+		default:
+			rule.checkWait(b, field, engine, matched)
 		}
-		for _, leave := range rule.LeaveFields {
-			if matched && !left[leave] {
-				b.Problems.Field(field+".leaveFields", "no matching object sets %s, apart from its identity", leave)
-			}
+	}
+}
+
+func (r Rule) applyTo(b *kit.Builder, field string, matched []*apply.Object) {
+	wait := r.waitFor(b, field)
+	timeout := b.Duration(field+".timeout", r.Timeout)
+	for _, o := range matched {
+		if r.Wait != nil {
+			o.AwaitRollout = *r.Wait
 		}
+		o.Wait.Conditions = append(o.Wait.Conditions, wait.Conditions...)
+		o.Wait.Fields = append(o.Wait.Fields, wait.Fields...)
+		o.Timeout = cmp.Or(timeout, o.Timeout)
+		o.Keep = o.Keep || r.Keep
+		o.Adopt = o.Adopt || r.Adopt
+		o.Replace = o.Replace || r.Replace
+	}
+	for _, path := range r.LeaveFields {
+		isSet := leaveField(matched, path)
+		if matched != nil && !isSet {
+			b.Problems.Field(field+".leaveFields", "no matching object sets %s, apart from its identity", path)
+		}
+	}
+}
+
+// checkWait refuses a rule that asks for a wait, and would get none.
+func (r Rule) checkWait(b *kit.Builder, field string, engine apply.Engine, matched []*apply.Object) {
+	if r.Wait == nil || !*r.Wait || len(r.Conditions)+len(r.Fields) > 0 {
+		return
+	}
+	awaitable := func(o *apply.Object) bool {
+		runsToReady := o.GroupKind == kube.Job || o.GroupKind == kube.Pod || o.Kind == "ReplicaSet"
+		return o.RollsOut() || o.GroupKind == kube.Definition || runsToReady && engine == apply.Native
+	}
+	if !slices.ContainsFunc(matched, awaitable) {
+		b.Problems.Field(field+".wait",
+			"engine %s has no wait of its own for what this matches; give conditions or fields", engine)
 	}
 }
 
@@ -81,7 +107,8 @@ func (r Rule) waitFor(b *kit.Builder, field string) (wait apply.Wait) {
 		if match := conditionSyntax.FindStringSubmatch(condition); match != nil {
 			wait.Conditions = append(wait.Conditions, apply.Condition{Type: match[1], Status: cmp.Or(match[2], "True")})
 		} else {
-			b.Problems.Field(field+".conditions", "%q is neither a type, such as Ready, nor TYPE=True or TYPE=False", condition)
+			b.Problems.Field(field+".conditions",
+				"%q is neither a type, such as Ready, nor TYPE=True or TYPE=False", condition)
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(r.Fields)) {
@@ -90,12 +117,14 @@ func (r Rule) waitFor(b *kit.Builder, field string) (wait apply.Wait) {
 	return wait
 }
 
-// leaveField drops a field, so that server-side apply never claims it.
-func leaveField(o *apply.Object, fieldPath string) bool {
-	body, dropped := o.Body.Drop(fieldPath)
-	if !dropped || kube.NewObject(body, o.Position).ID != o.ID {
-		return false
+// leaveField drops a field, so that server-side apply never claims it. It reports whether any object had it.
+func leaveField(objects []*apply.Object, fieldPath string) (isSet bool) {
+	for _, o := range objects {
+		body, dropped := o.Body.Drop(fieldPath)
+		if dropped && kube.NewObject(body, o.Position).ID == o.ID {
+			o.Body = body
+			isSet = true
+		}
 	}
-	o.Body = body
-	return true
+	return isSet
 }

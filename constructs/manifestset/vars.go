@@ -11,9 +11,9 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/kit"
 	"github.com/fluxstack/fluxstack/constructs/kit/expr"
 	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
+	"github.com/fluxstack/fluxstack/constructs/kit/manifest"
 	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/constructs/problem"
-	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 )
 
 // VarType is what a variable becomes where ${name} is a whole, unquoted value. Anywhere else it is text.
@@ -61,21 +61,10 @@ func (v *Var) UnmarshalScalar(text string, value any) {
 	}
 }
 
-type variable struct {
-	text  string
-	whole any
-	used  bool
-}
+var validName = regexp.MustCompile(`^[\w.-]+$`)
 
-type variables map[string]*variable
-
-var (
-	validName = regexp.MustCompile(`^[\w.-]+$`)
-	reference = regexp.MustCompile(`\$?\$\{[\w.-]+\}`)
-)
-
-func declare(b *kit.Builder, vars map[string]Var) variables {
-	declared := variables{}
+func declare(b *kit.Builder, vars map[string]Var) map[string]manifest.Var {
+	declared := map[string]manifest.Var{}
 	for _, name := range slices.Sorted(maps.Keys(vars)) {
 		v, field := vars[name], "vars."+name
 		if !validName.MatchString(name) {
@@ -85,11 +74,16 @@ func declare(b *kit.Builder, vars map[string]Var) variables {
 		b.Problems.AtMostOne(field, map[string]bool{"text": v.Text != "", "variable": v.Variable != ""})
 		text, kind := v.Text, cmp.Or(v.Type, StringType)
 		if v.Variable != "" {
-			address, err := b.AddVariable(v.Variable, tf.Variable{Type: string(kind), Sensitive: v.Sensitive, NeedsValue: !v.AllowEmpty})
+			variable := tf.Variable{Type: string(kind), Sensitive: v.Sensitive, NeedsValue: !v.AllowEmpty}
+			address, err := b.AddVariable(v.Variable, variable)
 			b.Problems.Add(field, err)
 			text = address.Text()
+		} else {
+			b.Refuse("is for a Terraform variable; write {variable: NAME} in place of the text", map[string]bool{
+				field + ".sensitive": v.Sensitive, field + ".allowEmpty": v.AllowEmpty,
+			})
 		}
-		declared[name] = &variable{text: text, whole: typed(b, field, text, kind)}
+		declared[name] = manifest.Var{Text: text, Whole: typed(b, field, text, kind)}
 	}
 	return declared
 }
@@ -112,54 +106,4 @@ func typed(b *kit.Builder, field, text string, kind VarType) any {
 		return nil
 	}
 	return jsondata.Number(number)
-}
-
-// substitute returns a copy of data with the variables put in. It works on parsed values, so no variable
-// can change the structure. Two keys that become one are reported.
-func (vars variables) substitute(data any, collided func(key string)) any {
-	switch v := data.(type) {
-	case yamldoc.Placeholder:
-		if found := vars[string(v[2:len(v)-1])]; found != nil {
-			found.used = true
-			return found.whole
-		}
-		return string(v)
-	case string:
-		return vars.inText(v)
-	case []any:
-		items := make([]any, len(v))
-		for i, item := range v {
-			items[i] = vars.substitute(item, collided)
-		}
-		return items
-	case map[string]any:
-		fields := make(map[string]any, len(v))
-		for key, value := range v {
-			key = vars.inText(key)
-			if _, taken := fields[key]; taken {
-				collided(key)
-			}
-			fields[key] = vars.substitute(value, collided)
-		}
-		return fields
-	}
-	return data
-}
-
-// inText touches only declared names, so a script's own variables survive. $${name} gives ${name}.
-func (vars variables) inText(text string) string {
-	if len(vars) == 0 || !strings.Contains(text, "${") {
-		return text
-	}
-	return reference.ReplaceAllStringFunc(text, func(match string) string {
-		found := vars[strings.Trim(match, "${}")]
-		switch {
-		case found == nil:
-			return match
-		case strings.HasPrefix(match, "$$"):
-			return match[1:]
-		}
-		found.used = true
-		return found.text
-	})
 }

@@ -3,7 +3,6 @@ package secret
 import (
 	"fmt"
 	"maps"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -16,8 +15,6 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/kit/secretvalue"
 	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/constructs/value"
-	"github.com/fluxstack/fluxstack/internal/input/dotenv"
-	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 )
 
 // entries are a Secret's keys, from all its sources.
@@ -51,7 +48,8 @@ func gather(b *kit.Builder, config Config) *entries {
 	}
 	if config.MapVariable != "" {
 		var err error
-		e.variable, err = b.AddVariable(config.MapVariable, tf.Variable{Type: "map(string)", Sensitive: true, NeedsValue: !config.AllowEmpty})
+		variable := tf.Variable{Type: "map(string)", Sensitive: true, NeedsValue: !config.AllowEmpty}
+		e.variable, err = b.AddVariable(config.MapVariable, variable)
 		b.Problems.Add("mapVariable", err)
 	}
 	if config.AllowEmpty && config.MapVariable == "" {
@@ -81,20 +79,23 @@ func (e *entries) add(field, key string, resolved secretvalue.Resolved) {
 		e.binaryKeys = append(e.binaryKeys, key)
 	}
 	e.contents[key] = resolved.Content
-	e.base64[key], e.fields[key], e.bytes = resolved.Base64, field, e.bytes+len(resolved.Content)
+	e.base64[key] = resolved.Base64
+	e.fields[key] = field
+	e.bytes += len(resolved.Content)
 }
 
 func (e *entries) addFolder(folder string) {
-	found, err := os.ReadDir(e.Path(folder))
-	e.Problems.Add("folder", yamldoc.Named(folder, err))
+	found, err := e.ReadDir(folder)
+	e.Problems.Add("folder", err)
 	before := len(e.base64)
 	for _, entry := range found {
 		name := path.Join(folder, entry.Name())
 		if strings.HasPrefix(entry.Name(), ".") {
 			continue
 		}
-		if info, err := os.Stat(e.Path(name)); err == nil && info.IsDir() {
-			e.Problems.Field("folder", "%s is a folder, and a Secret's keys cannot nest; move it out, or name its files under data", name)
+		if info, err := e.Stat(name); err == nil && info.IsDir() {
+			e.Problems.Field("folder",
+				"%s is a folder, and a Secret's keys cannot nest; move it out, or name its files under data", name)
 			continue
 		}
 		e.addValue("folder", entry.Name(), value.File(name))
@@ -105,16 +106,17 @@ func (e *entries) addFolder(folder string) {
 }
 
 func (e *entries) addEnvFile(name string) {
-	text, err := yamldoc.ReadText(name, e.Path(name))
-	var assignments []dotenv.Assignment
+	text, err := e.ReadText(name)
+	var assignments []assignment
 	if err == nil {
-		assignments, err = dotenv.Parse(name, text)
+		assignments, err = parseEnv(name, text)
 	}
-	if e.Problems.Add("envFile", err); err == nil && assignments == nil {
+	e.Problems.Add("envFile", err)
+	if err == nil && assignments == nil {
 		e.Problems.Field("envFile", "%s sets no keys", name)
 	}
-	for _, assignment := range assignments {
-		e.addValue("envFile", assignment.Key, value.Text(expr.Literal(assignment.Value)))
+	for _, a := range assignments {
+		e.addValue("envFile", a.key, value.Text(expr.Literal(a.value)))
 	}
 }
 

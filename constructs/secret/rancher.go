@@ -8,6 +8,7 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/kit/apply"
 	"github.com/fluxstack/fluxstack/constructs/kit/expr"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/safeurl"
 	"github.com/fluxstack/fluxstack/constructs/kit/secretvalue"
 	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 )
@@ -16,7 +17,9 @@ const rancherField = "rancherWithValuesInState"
 
 func throughRancher(b *kit.Builder, config Config, id kube.ID, e *entries) {
 	rancher := config.RancherWithValuesInState
-	b.Problems.ExactlyOne(rancherField, map[string]bool{"projectID": rancher.ProjectID != "", "clusterID": rancher.ClusterID != ""})
+	b.Problems.ExactlyOne(rancherField, map[string]bool{
+		"projectID": rancher.ProjectID != "", "clusterID": rancher.ClusterID != "",
+	})
 	if config.Immutable {
 		b.Problems.Field("immutable", "is not offered through Rancher")
 	}
@@ -26,35 +29,54 @@ func throughRancher(b *kit.Builder, config Config, id kube.ID, e *entries) {
 		place = b.TreePath
 	}
 	label := kube.GroupKind{Group: place, Kind: id.Kind}.Named(config.Namespace, id.Name).Label("rancher")
-	values := b.AddSecretValues(label, e.secret(id), false)
-	meta := rancherProvider(b, rancher)
-
-	var block tf.Block
-	var after []*tf.Resource
+	secret := rancherSecret{Builder: b, config: config, id: id, entries: e, label: label}
+	secret.values = b.AddSecretValues(label, e.secret(id), false)
+	secret.meta = rancherProvider(b, rancher)
+	var r *tf.Resource
 	if rancher.ProjectID != "" {
-		if e.secretType != "" && e.secretType != "Opaque" {
-			b.Problems.Field(rancherField, "a project's secret is always Opaque; use clusterID for the type %s", e.secretType)
-		}
-		block = &tf.RancherSecret{
-			Meta: meta, Name: id.Name, Project: rancher.ProjectID, Namespace: config.Namespace, Description: config.Description,
-			Data: values.Value(), Labels: config.Labels, Annotations: config.Annotations,
-		}
+		r = secret.addToProject(rancher.ProjectID)
 	} else {
-		if e.binaryKeys != nil {
-			b.Problems.Field(rancherField, "rancher2_secret_v2 takes only text, and %s is binary; use projectID", strings.Join(e.binaryKeys, ", "))
-		}
-		// The provider plans a new type as an update, which Kubernetes refuses.
-		newType := b.AddResource(label, &tf.Trigger{TriggersReplace: map[string]string{"type": cmp.Or(e.secretType, "Opaque")}})
-		meta.Lifecycle, after = &tf.Lifecycle{ReplaceTriggeredBy: []string{newType.Address()}}, []*tf.Resource{newType}
-		block = &tf.RancherSecretV2{
-			Meta: meta, Name: id.Name, Cluster: rancher.ClusterID, Namespace: id.Namespace, SecretType: e.secretType,
-			Data: expr.Value("{for key, value in %s : key => base64decode(value)}", values), Labels: config.Labels, Annotations: config.describedAnnotations(),
-		}
+		r = secret.addToCluster(rancher.ClusterID)
 	}
-	r := b.AddResource(label, block, after...)
 	if config.Cluster != nil && (config.Namespace != "" || rancher.ClusterID != "") {
 		b.AddObject(apply.Object{Object: kube.Object{ID: id}, Resource: r})
 	}
+}
+
+// rancherSecret is what both of Rancher's resources are made from.
+type rancherSecret struct {
+	*kit.Builder
+	config  Config
+	id      kube.ID
+	entries *entries
+	label   string
+	values  expr.Expr
+	meta    tf.Meta
+}
+
+func (s rancherSecret) addToProject(project string) *tf.Resource {
+	if secretType := s.entries.secretType; secretType != "" && secretType != "Opaque" {
+		s.Problems.Field(rancherField, "a project's secret is always Opaque; use clusterID for the type %s", secretType)
+	}
+	return s.AddResource(s.label, &tf.RancherSecret{
+		Meta: s.meta, Name: s.id.Name, Project: project, Namespace: s.config.Namespace, Data: s.values.Value(),
+		Description: s.config.Description, Labels: s.config.Labels, Annotations: s.config.Annotations,
+	})
+}
+
+func (s rancherSecret) addToCluster(cluster string) *tf.Resource {
+	if binary := strings.Join(s.entries.binaryKeys, ", "); binary != "" {
+		s.Problems.Field(rancherField, "rancher2_secret_v2 takes only text, and %s is binary; use projectID", binary)
+	}
+	// The provider plans a new type as an update, which Kubernetes refuses.
+	trigger := &tf.Trigger{TriggersReplace: map[string]string{"type": cmp.Or(s.entries.secretType, "Opaque")}}
+	newType := s.AddResource(s.label, trigger)
+	s.meta.Lifecycle = &tf.Lifecycle{ReplaceTriggeredBy: []string{newType.Address()}}
+	return s.AddResource(s.label, &tf.RancherSecretV2{
+		Meta: s.meta, Name: s.id.Name, Cluster: cluster, Namespace: s.id.Namespace, SecretType: s.entries.secretType,
+		Data:   expr.Value("{for key, value in %s : key => base64decode(value)}", s.values),
+		Labels: s.config.Labels, Annotations: describedAnnotations(s.Builder, s.config),
+	}, newType)
 }
 
 func rancherProvider(b *kit.Builder, rancher *Rancher) tf.Meta {
@@ -63,6 +85,9 @@ func rancherProvider(b *kit.Builder, rancher *Rancher) tf.Meta {
 			b.Problems.Field(rancherField+".apiURL", "is required with a token or a ca")
 		}
 		return tf.Meta{}
+	}
+	if safeurl.HoldsCredentials(rancher.APIURL) {
+		b.Problems.Field(rancherField+".apiURL", "holds credentials, which would land in state; give them as token")
 	}
 	alias := "server"
 	if !expr.Deferred(rancher.APIURL) {

@@ -20,7 +20,8 @@ func (e *entries) addRegistries(registries map[string]Login) {
 		if expr.Deferred(host + username) {
 			password = e.setAside(i, password)
 		}
-		login := map[string]any{"username": username, "password": password, "auth": expr.Base64(username + ":" + password)}
+		auth := expr.Base64(username + ":" + password)
+		login := map[string]any{"username": username, "password": password, "auth": auth}
 		auths = append(auths, expr.StrictJSON(host)+":"+expr.StrictJSON(login))
 	}
 	if len(auths) == 0 {
@@ -39,5 +40,7 @@ func (e *entries) setAside(login int, text string) string {
 	if expr.Deferred(text) {
 		return text
 	}
-	return expr.Ref("sensitive(%s)", e.AddSecretFile(fmt.Sprintf("%s_%d.txt", e.UniqueName, login), []byte(expr.Plain(text))))
+	name := fmt.Sprintf("%s_%d.txt", e.UniqueName, login)
+	content := e.AddSecretFile(name, []byte(expr.Plain(text)))
+	return expr.Ref("sensitive(%s)", content)
 }

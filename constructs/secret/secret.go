@@ -22,40 +22,50 @@ type Secret struct {
 // New adds a Secret.
 func New(scope constructs.Construct, id string, config Config) (*Secret, error) {
 	identity := kube.Secret.Named(cmp.Or(config.Namespace, kube.DefaultNamespace), cmp.Or(config.Name, id))
-	spec := kit.Spec{Kind: "secret", Config: &config, Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides}
+	spec := kit.Spec{
+		Kind: "secret", Config: &config,
+		Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides,
+	}
 	if config.RancherWithValuesInState != nil && config.Cluster == nil {
 		spec.Cluster = nil
 	}
 	made := &Secret{Name: identity.Name, Namespace: identity.Namespace}
-	err := kit.Build(made, scope, id, spec, func(b *kit.Builder) {
-		b.Problems.Add("name", kube.CheckName(identity.Name))
-		b.Problems.Add("namespace", kube.CheckNamespace(identity.Namespace))
-		entries := gather(b, config)
-		if config.RancherWithValuesInState != nil {
-			throughRancher(b, config, identity, entries)
-			return
-		}
-		object := entries.secret(identity)
-		object.Body = object.Body.
-			With(b.Map("labels", config.Labels), "metadata", "labels").
-			With(b.Map("annotations", config.describedAnnotations()), "metadata", "annotations").
-			With(config.Immutable, "immutable")
-		if entries.secretType != "" {
-			object.Body["type"] = entries.secretType
-		}
-		b.Problems.Add("", kube.CheckMetadata(object.Body))
-		b.AddObject(object)
-	})
-	if err != nil {
+	if err := kit.Build(made, scope, id, spec, func(b *kit.Builder) { addSecret(b, config, identity) }); err != nil {
 		return nil, err
 	}
 	return made, nil
 }
 
-func (c Config) describedAnnotations() map[string]string {
-	annotations := map[string]string{}
-	if maps.Copy(annotations, c.Annotations); c.Description != "" {
-		annotations["kubernetes.io/description"] = c.Description
+func addSecret(b *kit.Builder, config Config, id kube.ID) {
+	b.Problems.Add("name", kube.CheckName(id.Name))
+	b.Problems.Add("namespace", kube.CheckNamespace(id.Namespace))
+	entries := gather(b, config)
+	if config.RancherWithValuesInState != nil {
+		throughRancher(b, config, id, entries)
+		return
 	}
+	object := entries.secret(id)
+	object.Body = object.Body.
+		With(b.Map("labels", config.Labels), "metadata", "labels").
+		With(b.Map("annotations", describedAnnotations(b, config)), "metadata", "annotations").
+		With(config.Immutable, "immutable")
+	if entries.secretType != "" {
+		object.Body["type"] = entries.secretType
+	}
+	b.Problems.Add("", kube.CheckMetadata(object.Body))
+	b.AddObject(object)
+}
+
+func describedAnnotations(b *kit.Builder, config Config) map[string]string {
+	const key = "kubernetes.io/description"
+	annotations := map[string]string{}
+	maps.Copy(annotations, config.Annotations)
+	if config.Description == "" {
+		return annotations
+	}
+	if own, isSet := annotations[key]; isSet && own != config.Description {
+		b.Problems.Field("annotations."+key, "is what description sets; keep one")
+	}
+	annotations[key] = config.Description
 	return annotations
 }

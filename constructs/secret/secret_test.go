@@ -55,7 +55,9 @@ func TestAFileIsNotCopiedAndTextStaysOutOfTheConfiguration(t *testing.T) {
 func TestRegistryCredentialsAreValidJSONWhateverThePassword(t *testing.T) {
 	const password = "a\"b\\c\n${d}é🚀"
 	dir := t.TempDir()
-	construct.Synth(t, secret.Config{Registries: map[string]secret.Login{"host": {Username: value.Text("robot"), Password: value.Text(password)}}}).Write(dir)
+	logins := map[string]secret.Login{"host": {Username: value.Text("robot"), Password: value.Text(password)}}
+	// On engine native, Write would build the provider.
+	construct.SynthOn(t, cluster.Kubectl, secret.Config{Registries: logins}).Write(dir)
 	names, _ := filepath.Glob(filepath.Join(dir, "fluxstack/secrets/*.json"))
 	var keys map[string][]byte
 	testkit.OK(t, json.Unmarshal([]byte(testkit.Read(t, names[0])), &keys))

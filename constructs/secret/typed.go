@@ -11,7 +11,10 @@ import (
 )
 
 func (e *entries) addTyped(config Config) {
-	e.Problems.AtMostOne("", map[string]bool{"registries": config.Registries != nil, "tls": config.TLS != nil, "basicAuth": config.BasicAuth != nil, "ssh": config.SSH != nil})
+	e.Problems.AtMostOne("", map[string]bool{
+		"registries": config.Registries != nil, "tls": config.TLS != nil,
+		"basicAuth": config.BasicAuth != nil, "ssh": config.SSH != nil,
+	})
 	var typed corev1.SecretType
 	switch {
 	case config.Registries != nil:
@@ -27,12 +30,17 @@ func (e *entries) addTyped(config Config) {
 		e.addValue("basicAuth", corev1.BasicAuthPasswordKey, value.Text(password))
 	case config.SSH != nil:
 		typed = corev1.SecretTypeSSHAuth
-		e.add("ssh.privateKey", corev1.SSHAuthPrivateKey, secretvalue.PEM(e.Builder, "ssh.privateKey", e.required("ssh.privateKey", config.SSH.PrivateKey)))
-		if !config.SSH.KnownHosts.IsZero() {
-			e.add("ssh.knownHosts", "known_hosts", secretvalue.Text(e.Builder, "ssh.knownHosts", config.SSH.KnownHosts))
-		}
+		e.addSSH(config.SSH)
 	}
 	e.secretType = cmp.Or(config.Type, string(typed))
+}
+
+func (e *entries) addSSH(identity *SSH) {
+	key := secretvalue.PEM(e.Builder, "ssh.privateKey", e.required("ssh.privateKey", identity.PrivateKey))
+	e.add("ssh.privateKey", corev1.SSHAuthPrivateKey, key)
+	if !identity.KnownHosts.IsZero() {
+		e.add("ssh.knownHosts", "known_hosts", secretvalue.Text(e.Builder, "ssh.knownHosts", identity.KnownHosts))
+	}
 }
 
 func (e *entries) required(field string, v value.Value) value.Value {

@@ -2,7 +2,6 @@ package terraformrun
 
 import (
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -38,47 +37,74 @@ const chartTemplate = `{{- $run := .Files.Get "run.json" | fromJson }}
 `
 
 func (r *run) writeChart() {
-	values := r.checkedVariables(false)
-	maps.DeleteFunc(values, func(_ string, value any) bool { return value == nil })
+	r.Refuse("has no effect with chart, which applies nothing; give it to Helm as you install", map[string]bool{
+		"namespace": r.Namespace != "", "wait": r.Wait != nil && *r.Wait, "timeout": r.Timeout != 0,
+	})
+	if len(r.Overrides) > 0 {
+		r.Problems.Field("overrides", "has no effect with chart, which makes no Terraform resource")
+	}
 	r.Namespace = "RELEASE_NAMESPACE"
-	terraform, configMap := r.bodies(nil)
-	parsed, required, properties := []any{}, []any{}, map[string]any{}
-	for _, name := range slices.Sorted(maps.Keys(r.module.variables)) {
-		v := r.module.variables[name]
-		if r.setElsewhere(name) {
-			continue
-		}
-		if properties[name] = map[string]any{}; v.parsed {
-			parsed = append(parsed, name)
-		}
-		if v.required {
-			required = append(required, name)
+	values := map[string]any{}
+	for name, value := range r.checkedVariables(false) {
+		if value != nil {
+			values[name] = value
 		}
 	}
-	data := map[string]any{"terraform": map[string]any(terraform.Without("metadata", "namespace")), "parsedVariables": parsed}
-	if configMap != nil {
-		// Helm would delete it first, and the tasks that clear the finalizer need it.
-		data["module"] = map[string]any(configMap.Without("metadata", "namespace").With("keep", "metadata", "annotations", "helm.sh/resource-policy"))
-	}
-	if values == nil {
-		values = map[string]any{}
-	}
+	data := r.chartData()
 	if jsondata.AnyString([]any{data, values}, expr.Deferred) {
 		r.Problems.Field("chart", "cannot hold tokens, since Terraform never sees it")
 	}
-	schema := map[string]any{"type": "object", "required": []any{"variables"}, "properties": map[string]any{"variables": map[string]any{
-		"type": "object", "properties": properties, "required": required, "additionalProperties": r.module.variables == nil,
-	}}}
 	indented := func(data any) ([]byte, error) { return json.MarshalIndent(data, "", "  ") }
+	folder := "helm/" + r.Name + "/"
 	add := func(name string, encode func(any) ([]byte, error), data any) {
 		content, err := encode(jsondata.MapStrings(data, expr.Plain))
 		r.Problems.Add("chart", err)
-		r.AddFile("helm/"+r.Name+"/"+name, content)
+		r.AddFile(folder+name, content)
 	}
-	text := func(data any) ([]byte, error) { return fmt.Append(nil, data), nil }
 	add("Chart.yaml", yaml.Marshal, map[string]any{"apiVersion": "v2", "name": r.Name, "version": apply.ChartVersion})
 	add("values.yaml", yaml.Marshal, map[string]any{"variables": values})
-	add("values.schema.json", indented, schema)
+	add("values.schema.json", indented, r.chartSchema())
 	add("run.json", indented, data)
-	add("templates/run.yaml", text, chartTemplate)
+	r.AddFile(folder+"templates/run.yaml", []byte(chartTemplate))
+}
+
+// chartVariables names the module's variables that the chart's values give.
+func (r *run) chartVariables() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.module.variables)), r.setElsewhere)
+}
+
+// chartData is what chartTemplate reads.
+func (r *run) chartData() map[string]any {
+	parsed := []any{}
+	for _, name := range r.chartVariables() {
+		if r.module.variables[name].parsed {
+			parsed = append(parsed, name)
+		}
+	}
+	terraform, configMap := r.bodies(nil)
+	terraform = terraform.Without("metadata", "namespace")
+	data := map[string]any{"terraform": map[string]any(terraform), "parsedVariables": parsed}
+	if configMap != nil {
+		configMap = configMap.Without("metadata", "namespace")
+		// Helm would delete it first, and the tasks that clear the finalizer need it.
+		data["module"] = map[string]any(configMap.With("keep", "metadata", "annotations", "helm.sh/resource-policy"))
+	}
+	return data
+}
+
+func (r *run) chartSchema() map[string]any {
+	required, properties := []any{}, map[string]any{}
+	for _, name := range r.chartVariables() {
+		properties[name] = map[string]any{}
+		if r.module.variables[name].required {
+			required = append(required, name)
+		}
+	}
+	variables := map[string]any{
+		"type": "object", "properties": properties, "required": required,
+		"additionalProperties": r.module.variables == nil,
+	}
+	return map[string]any{
+		"type": "object", "required": []any{"variables"}, "properties": map[string]any{"variables": variables},
+	}
 }

@@ -100,7 +100,8 @@ type Module struct {
 // UnmarshalText reads the project file's short form.
 func (m *Module) UnmarshalText(text []byte) error {
 	source := string(text)
-	if *m = (Module{Folder: source}); strings.Contains(source, "://") || strings.HasPrefix(source, "git@") {
+	*m = Module{Folder: source}
+	if strings.Contains(source, "://") || strings.HasPrefix(source, "git@") {
 		*m = Module{Git: source}
 	}
 	return nil

@@ -40,12 +40,15 @@ func (r *run) gitLogins() []scmAuthMethod {
 	address, _, _ := strings.Cut(source, "?")
 	url, err := giturl.Parse(address)
 	isKnown := err == nil && !expr.Deferred(url.Host)
-	if source != "" && !strings.HasPrefix(source, "file://") && !expr.Deferred(source) && !namesRef.MatchString(source) {
-		r.Problems.Field("module", "names no ref, so the operator would look for the branch master; end the URL with ?ref= and a tag, commit or branch")
+	isRemote := source != "" && !strings.HasPrefix(source, "file://")
+	if isRemote && !expr.Deferred(source) && !namesRef.MatchString(source) {
+		r.Problems.Field("module", "names no ref, so the operator would look for the branch master; "+
+			"end the URL with ?ref= and a tag, commit or branch")
 	}
 	if r.GitSecret == nil {
 		if isKnown && url.Scheme == "ssh" {
-			r.Problems.Field("gitSecret", "is required for a module over SSH; name the Secret and key that hold a private key")
+			r.Problems.Field("gitSecret",
+				"is required for a module over SSH; name the Secret and key that hold a private key")
 		}
 		return nil
 	}

@@ -4,9 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,8 +14,8 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/kit"
 	"github.com/fluxstack/fluxstack/constructs/kit/expr"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/safeurl"
 	"github.com/fluxstack/fluxstack/constructs/problem"
-	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 )
 
 // module is Terraform code, ready for the operator.
@@ -39,19 +37,21 @@ type variable struct {
 
 const jsonFile = "main.tf.json"
 
-// Over HTTPS, hosts take a token in place of the user. Terraform's own sources take a whole key as sshkey.
-var credentialsInURL = regexp.MustCompile(`://[^/@]*:[^/@]*@|https?://[^/@]+@|[?&]sshkey=`)
-
 func readModule(b *kit.Builder, source Module) (m module) {
-	if !b.Problems.ExactlyOne("module", map[string]bool{"inline": source.Inline != "", "folder": source.Folder != "", "git": source.Git != "", "stack": source.Stack != nil}) {
+	isOne := b.Problems.ExactlyOne("module", map[string]bool{
+		"inline": source.Inline != "", "folder": source.Folder != "",
+		"git": source.Git != "", "stack": source.Stack != nil,
+	})
+	if !isOne {
 		return m
 	}
 	var err error
 	folder := b.Label + " (module)"
 	switch {
 	case source.Git != "":
-		if credentialsInURL.MatchString(source.Git) {
-			b.Problems.Field("module", "its URL holds a password or a token, which would land in state; leave out all up to the @, and any sshkey")
+		if safeurl.HoldsCredentials(source.Git) {
+			b.Problems.Field("module", "its URL holds a password or a token, which would land in state; "+
+				"leave out all up to the @, and any sshkey")
 		}
 		return m
 	case source.Folder != "":
@@ -65,7 +65,8 @@ func readModule(b *kit.Builder, source Module) (m module) {
 	default:
 		m.inline = source.Inline
 	}
-	if b.Problems.Add("module", err); err != nil {
+	if err != nil {
+		b.Problems.Add("module", err)
 		return m
 	}
 	code := m.files
@@ -86,26 +87,29 @@ func readModule(b *kit.Builder, source Module) (m module) {
 }
 
 func readFolder(b *kit.Builder, folder string) (map[string]string, error) {
-	entries, err := os.ReadDir(b.Path(folder))
+	entries, err := b.ReadDir(folder)
 	if err != nil {
-		return nil, yamldoc.Named(folder, err)
+		return nil, err
 	}
 	files := map[string]string{}
 	var problems problem.List
 	for _, entry := range entries {
 		name := entry.Name()
 		shown := path.Join(folder, name)
-		info, err := os.Stat(b.Path(shown))
+		info, err := b.Stat(shown)
+		isHidden := strings.HasPrefix(name, ".") && name != ".terraform.lock.hcl"
 		switch {
-		case strings.HasPrefix(name, ".") && name != ".terraform.lock.hcl", strings.Contains(name, ".tfstate"), strings.HasSuffix(name, "~"):
+		case isHidden, strings.Contains(name, ".tfstate"), strings.HasSuffix(name, "~"):
 		case err == nil && info.IsDir():
 			if !slices.Contains([]string{"tests", "examples", "docs"}, name) {
-				problems.At(problem.Position{File: shown}, "is a subfolder, which a ConfigMap cannot hold; flatten the module, or use a Git source")
+				problems.At(problem.Position{File: shown},
+					"is a subfolder, which a ConfigMap cannot hold; flatten the module, or use a Git source")
 			}
 		case strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tfvars"):
-			problems.At(problem.Position{File: shown}, "may hold secrets, which do not belong in a ConfigMap; move its values to variables or secretVariables")
+			problems.At(problem.Position{File: shown},
+				"may hold secrets, which do not belong in a ConfigMap; move its values to variables or secretVariables")
 		default:
-			text, err := yamldoc.ReadText(shown, b.Path(shown))
+			text, err := b.ReadText(shown)
 			problems.Add("", err)
 			problems.Add("", kube.CheckDataKey(name))
 			files[name] = expr.Literal(text)
@@ -144,18 +148,14 @@ func inspect(folder string, code map[string]string) (map[string]variable, error)
 			// The rest follow from the first, and one of them blames line 1.
 			faults = faults[:1]
 		}
-		if diagnostics = diagnostics.Extend(faults); faults.HasErrors() {
+		diagnostics = diagnostics.Extend(faults)
+		if faults.HasErrors() {
 			continue
 		}
 		content, _, faults := file.Body.PartialContent(topLevel)
 		diagnostics = diagnostics.Extend(faults)
 		for _, block := range content.Blocks {
-			body, _, _ := block.Body.PartialContent(variableBody)
-			v := variable{position: problem.Position{File: block.DefRange.Filename, Line: block.DefRange.Start.Line}, required: body.Attributes["default"] == nil}
-			if declared := body.Attributes["type"]; declared != nil {
-				v.parsed = !slices.Contains([]string{"string", "number", "bool"}, hcl.ExprAsKeyword(declared.Expr))
-			}
-			variables[block.Labels[0]] = v
+			variables[block.Labels[0]] = readVariable(block)
 		}
 	}
 	if len(parser.Files()) == 0 && diagnostics == nil {
@@ -165,13 +165,26 @@ func inspect(folder string, code map[string]string) (map[string]variable, error)
 	for _, fault := range diagnostics.Errs() {
 		var d *hcl.Diagnostic
 		if errors.As(fault, &d) && d.Subject != nil {
-			problems.At(problem.Position{File: d.Subject.Filename, Line: d.Subject.Start.Line}, "%s: %s", d.Summary, d.Detail)
+			problems.At(startOf(*d.Subject), "%s: %s", d.Summary, d.Detail)
 		}
 	}
 	if problems != nil {
 		return nil, problems
 	}
 	return variables, nil
+}
+
+func readVariable(block *hcl.Block) variable {
+	body, _, _ := block.Body.PartialContent(variableBody)
+	v := variable{position: startOf(block.DefRange), required: body.Attributes["default"] == nil}
+	if declared := body.Attributes["type"]; declared != nil {
+		v.parsed = !slices.Contains([]string{"string", "number", "bool"}, hcl.ExprAsKeyword(declared.Expr))
+	}
+	return v
+}
+
+func startOf(r hcl.Range) problem.Position {
+	return problem.Position{File: r.Filename, Line: r.Start.Line}
 }
 
 // withoutExpressions puts a word in place of each token, which parses wherever a value may stand.

@@ -98,7 +98,8 @@ func (r *run) spec(variables []environmentVariable) spec {
 	}
 	if r.VolumeSize != "" {
 		size, err := resource.ParseQuantity(r.VolumeSize)
-		if s.VolumeSize = size.String(); err != nil || size.Value() < 1<<20 {
+		s.VolumeSize = size.String()
+		if err != nil || size.Value() < 1<<20 {
 			r.Problems.Field("volumeSize", "%q is not a size, such as 2Gi", r.VolumeSize)
 		}
 	}
@@ -128,12 +129,23 @@ func (r *run) image(version string) string {
 		r.Problems.Field("image", "needs a tag, since Infrakube adds none")
 	case r.API == Infrakube:
 	case isTagged && tag != version:
-		r.Problems.Field("image", "the operator would replace %s with the terraformVersion, %s; leave out the tag or digest", tag, version)
+		r.Problems.Field("image",
+			"the operator would replace %s with the terraformVersion, %s; leave out the tag or digest", tag, version)
 	case !isTagged && (strings.Contains(r.Image, ":") || expr.Deferred(r.Image)):
 		return r.Image + ":" + version // or it would be cut at the registry's port
 	}
 	return r.Image
 }
+
+// The operator grants access to the state only if it finds `backend ` and `kubernetes` on one line.
+const kubernetesBackend = `terraform {
+  backend "kubernetes" {
+    secret_suffix     = %q
+    namespace         = %q
+    in_cluster_config = true
+  }
+}
+`
 
 // From 1.6 on, the backend keeps suffixes that end in a number for the chunks of a large state.
 var chunkSuffix = regexp.MustCompile(`-\d+$`)
@@ -144,21 +156,25 @@ func (r *run) backend() string {
 		return r.Backend
 	}
 	suffix := cmp.Or(r.StateSuffix, r.Name+"-state")
-	if r.Problems.Add("stateSuffix", kube.CheckNamespace(suffix)); chunkSuffix.MatchString(suffix) {
+	r.Problems.Add("stateSuffix", kube.CheckNamespace(suffix))
+	if chunkSuffix.MatchString(suffix) {
 		r.Problems.Field("stateSuffix", "must not end in a dash and a number")
 	}
-	// The operator grants access to the state only if it finds `backend ` and `kubernetes` on one line.
-	return fmt.Sprintf("terraform {\n  backend \"kubernetes\" {\n    secret_suffix     = %q\n    namespace         = %q\n    in_cluster_config = true\n  }\n}\n", suffix, r.Namespace)
+	return fmt.Sprintf(kubernetesBackend, suffix, r.Namespace)
 }
 
 // everyTask holds all that a run needs. A delete task without it would hang the deletion.
 func (r *run) everyTask(variables []environmentVariable) taskOption {
 	option := taskOption{For: []string{allTasks}, Env: slices.Concat(
-		variables, r.fromSecrets("secretVariables", variablePrefix, r.SecretVariables), r.fromSecrets("credentials", "", r.Credentials), plainEnvironment(r.Env),
+		variables,
+		r.fromSecrets("secretVariables", variablePrefix, r.SecretVariables),
+		r.fromSecrets("credentials", "", r.Credentials),
+		plainEnvironment(r.Env),
 	)}
 	if r.module.needsConfigMap() {
 		// Editing the ConfigMap starts no run, but a change in the object does.
-		option.Env = append(option.Env, environmentVariable{Name: "FLUXSTACK_MODULE", Value: expr.Digest(expr.JSON(r.Map("module", r.module.files)), 16)})
+		digest := expr.Digest(expr.JSON(r.Map("module", r.module.files)), 16)
+		option.Env = append(option.Env, environmentVariable{Name: "FLUXSTACK_MODULE", Value: digest})
 	}
 	seen := map[string]bool{}
 	for _, variable := range option.Env {
@@ -168,10 +184,14 @@ func (r *run) everyTask(variables []environmentVariable) taskOption {
 		seen[variable.Name] = true
 	}
 	if r.CredentialsSecret != "" {
-		option.EnvFrom = []corev1.EnvFromSource{{SecretRef: &corev1.SecretEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: r.CredentialsSecret}}}}
+		secret := corev1.LocalObjectReference{Name: r.CredentialsSecret}
+		option.EnvFrom = []corev1.EnvFromSource{{SecretRef: &corev1.SecretEnvSource{LocalObjectReference: secret}}}
 	}
 	if r.Backend != "" && r.OutputsSecret != "" {
-		option.PolicyRules = []rbacv1.PolicyRule{{APIGroups: []string{""}, Resources: []string{"secrets"}, ResourceNames: []string{r.OutputsSecret}, Verbs: []string{"get", "patch", "update"}}}
+		option.PolicyRules = []rbacv1.PolicyRule{{
+			APIGroups: []string{""}, Resources: []string{"secrets"}, ResourceNames: []string{r.OutputsSecret},
+			Verbs: []string{"get", "patch", "update"},
+		}}
 	}
 	return option
 }
@@ -185,17 +205,22 @@ func (r *run) task(field string, task Task) taskOption {
 			r.Problems.Field(field+".for", "there is no task %s%s", name, problem.Suggest(name, taskNames))
 		}
 	}
-	option := taskOption{For: task.For, Env: plainEnvironment(task.Env), PolicyRules: task.PolicyRules, Labels: task.Labels, Annotations: task.Annotations}
+	option := taskOption{
+		For: task.For, Env: plainEnvironment(task.Env), PolicyRules: task.PolicyRules,
+		Labels: task.Labels, Annotations: task.Annotations,
+	}
 	if task.Resources != nil {
 		r.Problems.Field(field+".resources", "the operator never reads them; give the namespace a LimitRange instead")
 	}
 	// The role is made once for each run, as its first task starts.
 	makesRole := func(name string) bool { return name == allTasks || name == "setup" || name == "setup-delete" }
 	if task.PolicyRules != nil && !slices.ContainsFunc(task.For, makesRole) {
-		r.Problems.Field(field+".policyRules", `the operator would ignore them, as all tasks share one role; give them in a task with for: ["*"]`)
+		r.Problems.Field(field+".policyRules",
+			`the operator would ignore them, as all tasks share one role; give them in a task with for: ["*"]`)
 	}
 	if task.Script != "" {
-		if option.Script = (&script{Inline: task.Script}); slices.Contains(task.For, allTasks) {
+		option.Script = &script{Inline: task.Script}
+		if slices.Contains(task.For, allTasks) {
 			r.Problems.Field(field+".script", "the operator ignores a script for *; name the tasks")
 		}
 	}
@@ -207,9 +232,9 @@ func (r *run) fromSecrets(field, prefix string, keys map[string]SecretKey) (envi
 		key := keys[name]
 		r.Problems.Required(field+"."+name+".secret", key.Secret)
 		r.Problems.Required(field+"."+name+".key", key.Key)
-		environment = append(environment, environmentVariable{Name: prefix + name, ValueFrom: &corev1.EnvVarSource{
-			SecretKeyRef: &corev1.SecretKeySelector{LocalObjectReference: corev1.LocalObjectReference{Name: key.Secret}, Key: key.Key},
-		}})
+		secret := corev1.LocalObjectReference{Name: key.Secret}
+		from := &corev1.EnvVarSource{SecretKeyRef: &corev1.SecretKeySelector{LocalObjectReference: secret, Key: key.Key}}
+		environment = append(environment, environmentVariable{Name: prefix + name, ValueFrom: from})
 	}
 	return environment
 }
@@ -217,7 +242,8 @@ func (r *run) fromSecrets(field, prefix string, keys map[string]SecretKey) (envi
 // plainEnvironment doubles each $, since Kubernetes expands $(NAME) and halves $$.
 func plainEnvironment(values map[string]string) (environment []environmentVariable) {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		environment = append(environment, environmentVariable{Name: name, Value: expr.ReplaceAll(values[name], '$', "$$")})
+		escaped := expr.ReplaceAll(values[name], '$', "$$")
+		environment = append(environment, environmentVariable{Name: name, Value: escaped})
 	}
 	return environment
 }

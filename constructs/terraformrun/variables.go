@@ -29,7 +29,8 @@ func (r *run) checkedVariables(needAll bool) map[string]any {
 		switch values[name].(type) {
 		case []any, map[string]any:
 			if v, exists := declared[name]; exists && !v.parsed {
-				r.Problems.Field("variables."+name, "is a list or a map, but the module would read it as a string; give its variable a type at %s", v.position)
+				r.Problems.Field("variables."+name, "is a list or a map, but the module would read it as a string; "+
+					"give its variable a type at %s", v.position)
 			}
 		}
 	}
@@ -38,7 +39,8 @@ func (r *run) checkedVariables(needAll bool) map[string]any {
 	}
 	for _, name := range known {
 		if needAll && declared[name].required && values[name] == nil && !r.setElsewhere(name) {
-			r.Problems.Field("variables", "the module requires %s (%s), which has no value", name, declared[name].position)
+			r.Problems.Field("variables",
+				"the module requires %s (%s), which has no value", name, declared[name].position)
 		}
 	}
 	return values

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/fluxstack/fluxstack/constructs/kit/safeurl"
 )
 
 // URL is a repository's address.
@@ -28,8 +30,8 @@ var (
 	scpLike     = regexp.MustCompile(`^(?:([^@/:]+)@)?(\[[0-9a-fA-F:.]+\]|[^@/:\[\]]+):(.+)$`)
 	leadingPort = regexp.MustCompile(`^(\d{2,5})/(.+/.+)$`)
 	pageOfRepo  = regexp.MustCompile(`/-/|^[^/]+/[^/]+/(tree|blob)/`)
-	// A password is sought before parsing, which would take it for a port or a path, and quote it.
-	withPassword = regexp.MustCompile(`^(\w[\w+]*://[^/:\[]*:(\d*[^\d/@][^@]*|\d*)|[^/@:]+:[^/@]+)@`)
+	// loneUser may be a token, but is dropped from all but an SSH URL.
+	loneUser = regexp.MustCompile(`^([\w+]+://)[^/:@]*@`)
 	// A drive letter, or a scheme that lost a slash, would pass for a host.
 	notAHost   = regexp.MustCompile(`^([A-Za-z]:[/\\]|(https?|ssh|oci):)`)
 	validHost  = regexp.MustCompile(`^[\pL\pM\pN_.-]+$`)
@@ -40,23 +42,17 @@ var (
 // Its errors never repeat a URL that may hold a password.
 func Parse(text string) (URL, error) {
 	text = strings.TrimPrefix(strings.TrimSpace(text), "git clone ")
-	if withPassword.MatchString(text) {
+	if safeurl.HoldsCredentials(loneUser.ReplaceAllString(text, "$1")) {
 		return URL{}, errors.New("holds a password, which would land in state; pass it as credentials")
 	}
-	if !strings.Contains(text, "://") {
-		match := scpLike.FindStringSubmatch(text)
-		if match == nil || notAHost.MatchString(text) {
-			return URL{}, errors.New("is not a clone URL; write git@host:group/repo.git, or start it with ssh://, https:// or oci://")
-		}
-		user := cmp.Or(match[1], "git")
-		if port := leadingPort.FindStringSubmatch(match[3]); port != nil {
-			return URL{}, fmt.Errorf("%s could be a port or a group; write ssh://%s@%s:%[1]s/%[4]s or ssh://%[2]s@%[3]s/%[5]s", port[1], user, match[2], port[2], match[3])
-		}
-		text = "ssh://" + user + "@" + match[2] + "/" + strings.TrimPrefix(match[3], "/")
+	text, err := withScheme(text)
+	if err != nil {
+		return URL{}, err
 	}
 	parsed, err := url.Parse(text)
 	if err != nil {
-		return URL{}, fmt.Errorf("is not a valid URL: %w; after ssh://host, a slash starts the path and a colon the port", errors.Unwrap(err))
+		const advice = "after ssh://host, a slash starts the path and a colon the port"
+		return URL{}, fmt.Errorf("is not a valid URL: %w; %s", errors.Unwrap(err), advice)
 	}
 	u := URL{
 		Scheme: strings.TrimPrefix(parsed.Scheme, "git+"),
@@ -66,6 +62,7 @@ func Parse(text string) (URL, error) {
 		Path:   strings.Trim(parsed.Path, "/"),
 	}
 	usual, supported := usualPorts[u.Scheme]
+	overHTTP := u.Scheme == "https" || u.Scheme == "http"
 	_, portErr := strconv.ParseUint(cmp.Or(u.Port, "1"), 10, 16)
 	switch {
 	case !supported:
@@ -76,7 +73,7 @@ func Parse(text string) (URL, error) {
 		return URL{}, errors.New("has a host that is neither a name nor an IP address")
 	case portErr != nil:
 		return URL{}, fmt.Errorf("has the port %s, which is out of range", u.Port)
-	case parsed.RawQuery != "" || parsed.Fragment != "" || u.Scheme != "oci" && u.Scheme != "ssh" && pageOfRepo.MatchString(u.Path):
+	case parsed.RawQuery != "" || parsed.Fragment != "" || overHTTP && pageOfRepo.MatchString(u.Path):
 		return URL{}, errors.New("is a page, not a clone URL; copy the one under Clone or Code")
 	}
 	if u.Port == usual {
@@ -89,6 +86,23 @@ func Parse(text string) (URL, error) {
 		u.User = ""
 	}
 	return u, nil
+}
+
+// withScheme turns an scp-like address into an ssh:// URL.
+func withScheme(text string) (string, error) {
+	if strings.Contains(text, "://") {
+		return text, nil
+	}
+	match := scpLike.FindStringSubmatch(text)
+	if match == nil || notAHost.MatchString(text) {
+		const advice = "write git@host:group/repo.git, or start it with ssh://, https:// or oci://"
+		return "", errors.New("is not a clone URL; " + advice)
+	}
+	server, path := "ssh://"+cmp.Or(match[1], "git")+"@"+match[2], match[3]
+	if port := leadingPort.FindStringSubmatch(path); port != nil {
+		return "", fmt.Errorf("%s could be a port or a group; write %s:%s or %[2]s/%[3]s", port[1], server, path)
+	}
+	return server + "/" + strings.TrimPrefix(path, "/"), nil
 }
 
 // String is the form that Flux takes.

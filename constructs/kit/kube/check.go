@@ -22,33 +22,42 @@ import (
 func CheckIdentity(body Map) *Fault {
 	switch {
 	case body.Get("sops", "mac") != nil:
-		return &Fault{Path: []string{"sops"}, Message: "is still encrypted with SOPS; decrypt it first, or let Flux apply it"}
+		const message = "is still encrypted with SOPS; decrypt it first, or let Flux apply it"
+		return &Fault{Path: []string{"sops"}, Message: message}
 	case body["kind"] == nil && body["apiVersion"] == nil:
 		return &Fault{Message: "has no apiVersion and no kind, so it is not a Kubernetes object"}
 	case strings.HasPrefix(body.String("apiVersion"), "kustomize.config.k8s.io/"):
 		return &Fault{Message: "is a kustomization; name its folder as a source of its own, or exclude it"}
 	case body.Get("metadata", "name") == nil && body.Get("metadata", "generateName") != nil:
-		return &Fault{Path: []string{"metadata", "generateName"}, Message: "has generateName and no name, so each apply would make another; give it a name"}
+		const message = "has generateName and no name, so each apply would make another; give it a name"
+		return &Fault{Path: []string{"metadata", "generateName"}, Message: message}
 	}
 	for _, path := range identityPaths {
-		value, field := body.Get(path...), strings.Join(path, ".")
-		text, isText := value.(string)
-		switch {
-		case value != nil && !isText:
-			return &Fault{Path: path, Message: field + " must be a string; quote it"}
-		case text == "" && field != "metadata.namespace":
-			return &Fault{Path: path, Message: "has no " + field}
-		case expr.Deferred(text):
-			return &Fault{Path: path, Message: field + " must be known at synthesis, since the object's address comes from it"}
-		case strings.Contains(text, "{{"):
-			return &Fault{Path: path, Message: field + " holds a template that was never rendered"}
-		case strings.Contains(text, "${"):
-			return &Fault{Path: path, Message: fmt.Sprintf("%s is %s, but vars has no such variable", field, expr.Plain(text))}
-		case identityForms[field] != nil && !identityForms[field].MatchString(text):
-			return &Fault{Path: path, Message: fmt.Sprintf("%s is %q, which Kubernetes does not allow", field, expr.Plain(text))}
+		field := strings.Join(path, ".")
+		if message := checkIdentityField(field, body.Get(path...)); message != "" {
+			return &Fault{Path: path, Message: message}
 		}
 	}
 	return nil
+}
+
+func checkIdentityField(field string, value any) (message string) {
+	text, isText := value.(string)
+	switch {
+	case value != nil && !isText:
+		return field + " must be a string; quote it"
+	case text == "" && field != "metadata.namespace":
+		return "has no " + field
+	case expr.Deferred(text):
+		return field + " must be known at synthesis, since the object's address comes from it"
+	case strings.Contains(text, "{{"):
+		return field + " holds a template that was never rendered"
+	case strings.Contains(text, "${"):
+		return fmt.Sprintf("%s is %s, but vars has no such variable", field, expr.Plain(text))
+	case !identityForms[field].MatchString(text):
+		return fmt.Sprintf("%s is %q, which Kubernetes does not allow", field, expr.Plain(text))
+	}
+	return ""
 }
 
 // identityForms hold for every kind. They keep the dots, spaces and slashes of an object's key unambiguous.
@@ -98,7 +107,8 @@ func (c *typeChecker) checkKind(o *Object) {
 	hint := problem.Suggest(o.Kind, kindsInGroup)
 	c.path = []string{"kind"}
 	if groupsOfKind != nil {
-		c.path, hint = []string{"apiVersion"}, "; did you mean "+slices.Min(groupsOfKind)+"?"
+		c.path = []string{"apiVersion"}
+		hint = "; did you mean " + slices.Min(groupsOfKind) + "?"
 	}
 	c.fail(true, "%s has no kind %s%s", o.Body.String("apiVersion"), o.Kind, hint)
 	c.path = nil
@@ -107,12 +117,14 @@ func (c *typeChecker) checkKind(o *Object) {
 // checkNames leaves the names of other groups to the server, since RBAC and some others take almost any.
 func (c *typeChecker) checkNames(o *Object) {
 	fail := func(field string, err error) {
-		if c.path = []string{"metadata", field}; err != nil {
+		c.path = []string{"metadata", field}
+		if err != nil {
 			c.fail(false, "metadata.%s: %v", field, err)
 		}
 		c.path = nil
 	}
-	if o.Name != "" && o.Builtin() && o.Kind != "Event" && slices.Contains([]string{"", Deployment.Group, Job.Group}, o.Group) {
+	inStrictGroup := slices.Contains([]string{"", Deployment.Group, Job.Group}, o.Group)
+	if o.Name != "" && o.Builtin() && o.Kind != "Event" && inStrictGroup {
 		fail("name", CheckName(o.Name))
 	}
 	if o.BuiltinScope() == Namespaced {
@@ -141,13 +153,15 @@ func (c *typeChecker) checkData(o *Object) {
 				c.fail(false, "%s is still encrypted with SOPS; decrypt it first", c.where())
 			}
 			if encoded {
-				size += base64.RawStdEncoding.DecodedLen(len(strings.TrimRight(strings.ReplaceAll(value, "\n", ""), "=")))
+				digits := strings.TrimRight(strings.ReplaceAll(value, "\n", ""), "=")
+				size += base64.RawStdEncoding.DecodedLen(len(digits))
 			} else {
 				size += len(value)
 			}
 		}
 	}
-	if c.path = nil; size > MaxDataBytes {
+	c.path = nil
+	if size > MaxDataBytes {
 		c.fail(false, "holds %d bytes; Kubernetes takes at most 1 MiB", size)
 	}
 }
@@ -193,10 +207,13 @@ func CheckMetadata(body Map) error {
 		values := body.StringMap("metadata", field)
 		for _, key := range slices.Sorted(maps.Keys(values)) {
 			if !expr.Deferred(key) && len(validation.IsQualifiedName(strings.ToLower(key))) > 0 {
-				problems.Field(field, "%q is not a valid key; use up to 63 letters, digits, '-', '_' and '.', after an optional domain and '/'", key)
+				problems.Field(field, "%q is not a valid key; "+
+					"use up to 63 letters, digits, '-', '_' and '.', after an optional domain and '/'", key)
 			}
-			if field == "labels" && !expr.Deferred(values[key]) && len(validation.IsValidLabelValue(values[key])) > 0 {
-				problems.Field(field, "%q is not a valid value for %s; use up to 63 letters, digits, '-', '_' and '.'", values[key], key)
+			value := values[key]
+			if field == "labels" && !expr.Deferred(value) && len(validation.IsValidLabelValue(value)) > 0 {
+				problems.Field(field,
+					"%q is not a valid value for %s; use up to 63 letters, digits, '-', '_' and '.'", value, key)
 			}
 		}
 	}

@@ -56,7 +56,8 @@ func (id ID) Key() ID {
 // Digest hashes the identity. Users' state depends on it: it must never change.
 func (id ID) Digest(cluster string) [sha256.Size]byte {
 	id = id.Key()
-	return sha256.Sum256([]byte(cluster + "\x00" + id.Group + "\x00" + id.Kind + "\x00" + id.Namespace + "\x00" + id.Name))
+	parts := []string{cluster, id.Group, id.Kind, id.Namespace, id.Name}
+	return sha256.Sum256([]byte(strings.Join(parts, "\x00")))
 }
 
 const (

@@ -95,7 +95,8 @@ var builtinKinds = sync.OnceValue(func() map[GroupKind]builtinKind {
 	for gvk, goType := range scheme.Scheme.AllKnownTypes() {
 		add(gvk, goType)
 	}
-	add(apiextensions.SchemeGroupVersion.WithKind(Definition.Kind), reflect.TypeFor[apiextensions.CustomResourceDefinition]())
+	definitions := apiextensions.SchemeGroupVersion.WithKind(Definition.Kind)
+	add(definitions, reflect.TypeFor[apiextensions.CustomResourceDefinition]())
 	add(apiregistration.SchemeGroupVersion.WithKind(APIService.Kind), reflect.TypeFor[apiregistration.APIService]())
 	return kinds
 })

@@ -106,7 +106,8 @@ func NewObject(body Map, position problem.Position) Object {
 		group = ""
 	}
 	kind := GroupKind{Group: group, Kind: body.String("kind")}
-	return Object{ID: kind.Named(body.String("metadata", "namespace"), body.String("metadata", "name")), Body: body, Position: position}
+	id := kind.Named(body.String("metadata", "namespace"), body.String("metadata", "name"))
+	return Object{ID: id, Body: body, Position: position}
 }
 
 // Version is the apiVersion without its group.
@@ -166,14 +167,18 @@ var serverOwnedMetadata = []string{
 	"deletionGracePeriodSeconds", "managedFields", "selfLink",
 }
 
+// copiesOfOtherTools are the annotations in which they leave their own copy of a Secret, values and all.
+var copiesOfOtherTools = []string{
+	"kapp.k14s.io/original", "objectset.rio.cattle.io/applied", "banzaicloud.com/last-applied",
+}
+
 // WithoutServerFields drops what is the cluster's to write, as found in the output of kubectl get.
 func (m Map) WithoutServerFields() Map {
 	m = m.Without("status").
 		Without("metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration").
 		Without("metadata", "annotations", "deployment.kubernetes.io/revision")
 	if m["kind"] == Secret.Kind {
-		// Other tools leave their own copy of the object here, values and all.
-		for _, key := range []string{"kapp.k14s.io/original", "objectset.rio.cattle.io/applied", "banzaicloud.com/last-applied"} {
+		for _, key := range copiesOfOtherTools {
 			m = m.Without("metadata", "annotations", key)
 		}
 	}

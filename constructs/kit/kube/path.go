@@ -19,7 +19,8 @@ func find(data any, path string) (value any, found bool) {
 	step, below, nested := strings.Cut(path, ".")
 	switch v := data.(type) {
 	case map[string]any:
-		if value, found = v[path]; found || !nested {
+		value, found = v[path]
+		if found || !nested {
 			return value, found
 		}
 		return find(v[step], below)

@@ -24,7 +24,8 @@ var requiredKeys = map[corev1.SecretType][]string{
 func CheckSecretType(name string, values map[string][]byte) (faults []Fault) {
 	secretType := corev1.SecretType(name)
 	has := func(key string) bool { _, present := values[key]; return present }
-	if secretType == corev1.SecretTypeBasicAuth && !has(corev1.BasicAuthUsernameKey) && !has(corev1.BasicAuthPasswordKey) {
+	hasLogin := has(corev1.BasicAuthUsernameKey) || has(corev1.BasicAuthPasswordKey)
+	if secretType == corev1.SecretTypeBasicAuth && !hasLogin {
 		return []Fault{{Message: name + " needs the key username or password"}}
 	}
 	for _, key := range requiredKeys[secretType] {
@@ -32,7 +33,8 @@ func CheckSecretType(name string, values map[string][]byte) (faults []Fault) {
 		if !has(key) {
 			faults = append(faults, Fault{Message: fmt.Sprintf("%s needs the key %s", name, key)})
 		} else if holdsJSON && values[key] != nil && !json.Valid(values[key]) {
-			faults = append(faults, Fault{Path: []string{key}, Message: "must be JSON in UTF-8, with no byte order mark and no extra base64"})
+			const message = "must be JSON in UTF-8, with no byte order mark and no extra base64"
+			faults = append(faults, Fault{Path: []string{key}, Message: message})
 		}
 	}
 	return faults
@@ -46,7 +48,8 @@ func (c *typeChecker) checkSecretType(o *Object) {
 			if expr.Deferred(key) {
 				return
 			}
-			switch fields[key] = field; {
+			fields[key] = field
+			switch {
 			case expr.Deferred(text):
 				values[key] = nil
 			case field == "data":
@@ -60,7 +63,8 @@ func (c *typeChecker) checkSecretType(o *Object) {
 		return
 	}
 	for _, fault := range CheckSecretType(o.Body.String("type"), values) {
-		if c.path = []string{"type"}; fault.Path != nil {
+		c.path = []string{"type"}
+		if fault.Path != nil {
 			c.path = []string{fields[fault.Path[0]], fault.Path[0]}
 		}
 		c.fail(false, "%s %s", c.where(), fault.Message)

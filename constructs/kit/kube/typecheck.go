@@ -32,7 +32,8 @@ type typeChecker struct {
 }
 
 func (c *typeChecker) fail(unknown bool, format string, args ...any) {
-	c.faults = append(c.faults, Fault{Path: slices.Clone(c.path), Message: fmt.Sprintf(format, args...), Unknown: unknown})
+	fault := Fault{Path: slices.Clone(c.path), Message: fmt.Sprintf(format, args...), Unknown: unknown}
+	c.faults = append(c.faults, fault)
 }
 
 func (c *typeChecker) where() string {
@@ -151,7 +152,8 @@ func (c *typeChecker) checkStruct(value any, goType reflect.Type) {
 				continue
 			}
 			c.path = append(c.path, key)
-			c.fail(true, "unknown field %s%s", c.where(), problem.Suggest(key, slices.Collect(maps.Keys(shape.fields))))
+			hint := problem.Suggest(key, slices.Collect(maps.Keys(shape.fields)))
+			c.fail(true, "unknown field %s%s", c.where(), hint)
 			c.path = c.path[:len(c.path)-1]
 		}
 	}
@@ -177,6 +179,7 @@ type shape struct {
 	wrapsSchema   bool
 }
 
+// shapes holds at most one entry for each struct type in Kubernetes' API.
 var shapes sync.Map
 
 func shapeOf(goType reflect.Type) *shape {

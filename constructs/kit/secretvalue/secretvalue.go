@@ -2,8 +2,6 @@
 package secretvalue
 
 import (
-	"os"
-
 	"github.com/fluxstack/fluxstack/constructs/kit"
 	"github.com/fluxstack/fluxstack/constructs/kit/expr"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
@@ -22,18 +20,24 @@ type Resolved struct {
 
 // Resolve checks a value, and declares its variable if it has one.
 func Resolve(b *kit.Builder, field string, v value.Value) Resolved {
-	b.Problems.AtMostOne(field, map[string]bool{"text": v.Text != "", "file": v.File != "", "variable": v.Variable != ""})
+	b.Problems.AtMostOne(field, map[string]bool{
+		"text": v.Text != "", "file": v.File != "", "variable": v.Variable != "",
+	})
 	if v.AllowEmpty && v.Variable == "" {
 		b.Problems.Field(field+".allowEmpty", "is for a variable")
 	}
 	switch {
 	case v.Variable != "":
-		address, err := b.AddVariable(v.Variable, tf.Variable{Type: "string", Sensitive: true, NeedsValue: !v.AllowEmpty})
+		variable := tf.Variable{Type: "string", Sensitive: true, NeedsValue: !v.AllowEmpty}
+		address, err := b.AddVariable(v.Variable, variable)
 		b.Problems.Add(field, err)
 		return Deferred(address.Text())
 	case v.File != "":
 		path := expr.Quote(b.TerraformPath(v.File))
-		return Resolved{Text: expr.Ref("sensitive(file(%s))", path), Base64: expr.Ref("filebase64(%s)", path), Content: read(b, field, v.File)}
+		content := read(b, field, v.File)
+		return Resolved{
+			Text: expr.Ref("sensitive(file(%s))", path), Base64: expr.Ref("filebase64(%s)", path), Content: content,
+		}
 	case expr.Deferred(v.Text):
 		return Deferred(v.Text)
 	}
@@ -47,18 +51,19 @@ func read(b *kit.Builder, field, name string) []byte {
 	if expr.Deferred(name) {
 		return nil
 	}
-	if info, err := os.Stat(b.Path(name)); err == nil && info.Size() > kube.MaxDataBytes {
+	if info, err := b.Stat(name); err == nil && info.Size() > kube.MaxDataBytes {
 		b.Problems.Field(field, "%s holds %d bytes; a Secret takes at most 1 MiB", name, info.Size())
 		return nil
 	}
-	content, err := yamldoc.ReadBytes(name, b.Path(name))
+	content, err := b.ReadFile(name)
 	if err == nil {
 		err = yamldoc.CheckReadable(name, content)
 	}
 	if err == nil && yamldoc.IsSOPS(content) {
 		err = problem.InFile(problem.Position{File: name}, "is still encrypted with SOPS; decrypt it first")
 	}
-	if b.Problems.Add(field, err); err != nil {
+	if err != nil {
+		b.Problems.Add(field, err)
 		return nil
 	}
 	return content

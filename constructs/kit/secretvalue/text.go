@@ -11,7 +11,8 @@ import (
 )
 
 // readText is clean in Terraform, which reads the file itself so that no copy is made.
-const readText = `sensitive(replace(replace(try(file(%s), textdecodebase64(filebase64(%[1]s), "UTF-16")), "\ufeff", ""), %s, "\n"))`
+const readText = `sensitive(replace(replace(try(file(%s), textdecodebase64(filebase64(%[1]s), "UTF-16")), ` +
+	`"\ufeff", ""), %s, "\n"))`
 
 var (
 	// lineEnd also matches where the last newline is missing, without which OpenSSH refuses a key.
@@ -36,7 +37,8 @@ func resolveText(b *kit.Builder, field string, v value.Value) (resolved Resolved
 	if v.File == "" {
 		return raw, ""
 	}
-	resolved = Deferred(expr.Ref(readText, expr.Quote(b.TerraformPath(v.File)), expr.Quote("/"+lineEnd.String()+"/")))
+	path := expr.Quote(b.TerraformPath(v.File))
+	resolved = Deferred(expr.Ref(readText, path, expr.Quote("/"+lineEnd.String()+"/")))
 	asSaved, err := yamldoc.Text(v.File, raw.Content)
 	switch {
 	case raw.Content == nil:
@@ -56,7 +58,8 @@ func PEM(b *kit.Builder, field string, v value.Value) Resolved {
 	if len(resolved.Content) == 0 || strings.Contains(string(resolved.Content), "-----BEGIN ") {
 		return resolved
 	}
-	if resolved.Content = nil; v.File != "" {
+	resolved.Content = nil
+	if v.File != "" {
 		b.Problems.Field(field, "%s is not PEM; it has no -----BEGIN line", v.File)
 	} else {
 		b.Problems.Field(field, "is not PEM; for a path, write {file: PATH}")
@@ -68,7 +71,8 @@ func PEM(b *kit.Builder, field string, v value.Value) Resolved {
 func Line(b *kit.Builder, field string, v value.Value) string {
 	resolved, asSaved := resolveText(b, field, v)
 	if trailingSpace.MatchString(asSaved) {
-		b.Problems.Field(field, "%s has a space at the end of a line; remove it or, if it belongs to the value, use a variable", v.File)
+		b.Problems.Field(field,
+			"%s has a space at the end of a line; remove it or, if it belongs to the value, use a variable", v.File)
 	}
 	return chomped(v, resolved)
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fluxstack/fluxstack/internal/input/hostkeys"
+	"github.com/fluxstack/fluxstack/constructs/kit/hostkeys"
 	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 )
 

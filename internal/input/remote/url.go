@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/safeurl"
 	"github.com/fluxstack/fluxstack/internal/files"
 	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 )
@@ -102,12 +103,12 @@ func timeout(atHand bool) time.Duration {
 func (s *Store) download(address string, atHand bool) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), timeout(atHand))
 	defer cancel()
+	if safeurl.HoldsCredentials(address) {
+		return nil, fmt.Errorf("the URL holds credentials, which would land in %s", LockName)
+	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return nil, fmt.Errorf("not a valid URL: %w", errors.Unwrap(err))
-	}
-	if request.URL.User != nil {
-		return nil, fmt.Errorf("the URL on %s holds credentials, which would land in %s", request.URL.Host, LockName)
 	}
 	response, err := client().Do(request)
 	if err != nil {

@@ -1,4 +1,4 @@
-package manifestset
+package manifest
 
 import (
 	"maps"
@@ -29,11 +29,12 @@ type generated struct {
 }
 
 // rehash renames the generated ConfigMaps that the variables changed, wherever the set names them.
-func rehash(b *kit.Builder, found []*manifest, vars variables) {
+func rehash(b *kit.Builder, found []*Object, vars variables) {
 	changed := map[string]generated{}
 	for _, m := range found {
 		g, err := vars.regenerate(m)
-		if b.Problems.Add("vars", err); g.newSuffix != g.oldSuffix || g.deferred != "" {
+		b.Problems.Add("vars", err)
+		if g.newSuffix != g.oldSuffix || g.deferred != "" {
 			changed[g.oldSuffix] = g
 		}
 	}
@@ -46,18 +47,20 @@ func rehash(b *kit.Builder, found []*manifest, vars variables) {
 			// With its hash in it, a name cannot be mistaken for other text.
 			if jsondata.AnyString(body, func(text string) bool { return strings.Contains(text, suffix) }) {
 				rename := strings.NewReplacer(suffix, changed[suffix].newSuffix).Replace
-				body, deferred = jsondata.MapStrings(body, rename).(map[string]any), deferred+changed[suffix].deferred
+				body = jsondata.MapStrings(body, rename).(map[string]any)
+				deferred += changed[suffix].deferred
 			}
 		}
 		m.Object = kube.NewObject(body, m.Position)
 		if deferred != "" && m.RollsOut() {
-			m.Body = m.Body.With(expr.Digest(deferred, 10), "spec", "template", "metadata", "annotations", digestAnnotation)
+			digest := expr.Digest(deferred, 10)
+			m.Body = m.Body.With(digest, "spec", "template", "metadata", "annotations", digestAnnotation)
 		}
 	}
 }
 
 // regenerate returns the zero value for any object but a generated ConfigMap.
-func (vars variables) regenerate(m *manifest) (g generated, err error) {
+func (vars variables) regenerate(m *Object) (g generated, err error) {
 	suffix := hashSuffix.FindString(m.Name)
 	if m.GroupKind != kube.ConfigMap || suffix == "" || m.path != nil {
 		return g, nil
@@ -70,7 +73,7 @@ func (vars variables) regenerate(m *manifest) (g generated, err error) {
 		return g, err
 	}
 	known := maps.Clone(vars)
-	maps.DeleteFunc(known, func(_ string, v *variable) bool { return expr.Deferred(v.text) })
+	maps.DeleteFunc(known, func(_ string, v *variable) bool { return expr.Deferred(v.Text) })
 	if content := expr.JSON(m.Body["data"]); expr.Deferred(content) {
 		g.deferred = content
 	}

@@ -1,4 +1,4 @@
-package manifestset
+package manifest
 
 import (
 	"strings"
@@ -11,7 +11,7 @@ func FuzzVariables(f *testing.F) {
 	f.Add("a ${v} $${v} ${HOME} $${HOME} $$${v} ${${v}}", "${v}")
 	f.Add("${v", "}: {a: b}")
 	f.Fuzz(func(t *testing.T, text, value string) {
-		with := func(value, text string) string { return variables{"v": {text: value}}.inText(text) }
+		with := func(value, text string) string { return variables{"v": {Var: Var{Text: value}}}.inText(text) }
 		testkit.Equal(t, with(value, strings.ReplaceAll(text, "${v}", "$${v}")), text)
 		if !strings.Contains(text, "${v}") {
 			testkit.Equal(t, with(value, text), text)

@@ -6,8 +6,8 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/hostkeys"
 	"github.com/fluxstack/fluxstack/dev/testkit"
-	"github.com/fluxstack/fluxstack/internal/input/hostkeys"
 )
 
 func FuzzSelect(f *testing.F) {

@@ -7,9 +7,9 @@ import (
 
 	"golang.org/x/crypto/ssh/knownhosts"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/hostkeys"
 	"github.com/fluxstack/fluxstack/dev/lab/labtest"
 	"github.com/fluxstack/fluxstack/dev/testkit"
-	"github.com/fluxstack/fluxstack/internal/input/hostkeys"
 )
 
 const (

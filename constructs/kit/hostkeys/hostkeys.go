@@ -67,7 +67,8 @@ func Select(name, text, address string) (Keys, error) {
 		case marker == "@revoked":
 			revoked = append(revoked, ssh.FingerprintSHA256(key))
 		case keys[key.Type()] != nil && ssh.FingerprintSHA256(keys[key.Type()]) != ssh.FingerprintSHA256(key):
-			problems.At(position, "a second %s key for %s; Flux reads only the first, so keep the current one", key.Type(), Name(address))
+			problems.At(position,
+				"a second %s key for %s; Flux reads only the first, so keep the current one", key.Type(), Name(address))
 		default:
 			keys[key.Type()] = key
 		}

@@ -1,6 +1,4 @@
-// Package dotenv reads .env files. The usual libraries expand $NAME, which would change passwords, and let a
-// repeated key pass in silence.
-package dotenv
+package secret
 
 import (
 	"regexp"
@@ -9,8 +7,8 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/problem"
 )
 
-// Assignment is one key and its value.
-type Assignment struct{ Key, Value string }
+// assignment is one key of a .env file, and its value.
+type assignment struct{ key, value string }
 
 var (
 	opening = regexp.MustCompile(`^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=`)
@@ -20,9 +18,10 @@ var (
 	escapes = strings.NewReplacer(`\n`, "\n", `\r`, "\r", `\t`, "\t", `\"`, `"`, `\\`, `\`, `\$`, "$")
 )
 
-// Parse returns a file's assignments in order. Its errors never quote a value.
-func Parse(name, text string) ([]Assignment, error) {
-	var assignments []Assignment
+// parseEnv returns a .env file's assignments in order. Its errors never quote a value. The usual libraries expand
+// $NAME, which would change passwords, and let a repeated key pass in silence.
+func parseEnv(name, text string) ([]assignment, error) {
+	var assignments []assignment
 	var problems problem.List
 	firstLine := map[string]int{}
 	for lineNumber := 1; text != ""; {
@@ -39,7 +38,8 @@ func Parse(name, text string) ([]Assignment, error) {
 			value := strings.TrimSpace(comment.ReplaceAllString(rest, ""))
 			if start := strings.TrimSpace(rest); strings.HasPrefix(start, `"`) || strings.HasPrefix(start, "'") {
 				if whole := quoted.FindStringSubmatch(text[len(match[0]):]); whole != nil {
-					value, length = escapes.Replace(whole[1])+whole[2], len(match[0])+len(whole[0])
+					value = escapes.Replace(whole[1]) + whole[2]
+					length = len(match[0]) + len(whole[0])
 				} else {
 					problems.At(position, "the quote that opens the value of %s is not closed, or text follows it", key)
 				}
@@ -50,9 +50,11 @@ func Parse(name, text string) ([]Assignment, error) {
 			case key == "sops_mac":
 				problems.At(position, "is still encrypted with SOPS; decrypt it first")
 			}
-			firstLine[key], assignments = lineNumber, append(assignments, Assignment{key, value})
+			firstLine[key] = lineNumber
+			assignments = append(assignments, assignment{key, value})
 		}
-		lineNumber, text = lineNumber+strings.Count(text[:length], "\n"), text[length:]
+		lineNumber += strings.Count(text[:length], "\n")
+		text = text[length:]
 	}
 	if problems != nil {
 		return nil, problems

@@ -1,0 +1,58 @@
+package manifest
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/problem"
+	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
+)
+
+// Object is a manifest, and the way back to its lines.
+type Object struct {
+	kube.Object
+
+	document *yamldoc.Document
+	// path leads from the document to the object, through any Lists.
+	path    []string
+	locator func() func(path ...string) problem.Position
+}
+
+// Locate returns where a path of keys and indexes in the object was written, or the nearest place above it.
+func (o *Object) Locate(path ...string) problem.Position {
+	return o.locator()(slices.Concat(o.path, path)...)
+}
+
+// open gives o its data, and appends it to found or, if it is a List, its items.
+func open(b *kit.Builder, found []*Object, o *Object, data any) []*Object {
+	position := o.document.Position
+	if o.path != nil {
+		position = o.Locate()
+	}
+	body, isMap := data.(map[string]any)
+	if !isMap {
+		b.Problems.At(position, "is a list or plain text, not a Kubernetes object")
+		return found
+	}
+	o.Object = kube.NewObject(body, position)
+	itemKind, isListKind := strings.CutSuffix(o.Kind, "List")
+	if _, hasItems := body["items"]; !hasItems || !isListKind || o.Name != "" {
+		return append(found, o)
+	}
+	items, isList := body["items"].([]any)
+	if !isList && body["items"] != nil {
+		b.Problems.At(o.Locate("items"), "items must be a list")
+	}
+	for i, item := range items {
+		// The server leaves the kind off the items of a typed list.
+		if fields, _ := item.(map[string]any); fields != nil && fields["kind"] == nil && itemKind != "" {
+			item = map[string]any(kube.Map(fields).With(itemKind, "kind").With(body["apiVersion"], "apiVersion"))
+		}
+		path := append(slices.Clip(o.path), "items", strconv.Itoa(i))
+		found = open(b, found, &Object{document: o.document, locator: o.locator, path: path}, item)
+	}
+	return found
+}
