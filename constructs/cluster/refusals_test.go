@@ -97,3 +97,8 @@ func TestTheFirstKubeconfigWinsInTheKubectlProviderToo(t *testing.T) {
 	testkit.OK(t, err)
 	testkit.Contains(t, text, "reverse(", "/one")
 }
+
+func TestAnEKSTokenStaysOutOfState(t *testing.T) {
+	built := construct.Synth(t, cluster.Config{EKS: &cluster.EKS{Name: "a", Region: "b", UseToken: true}})
+	testkit.Contains(t, fmt.Sprint(blocks(t, built, "fluxstack")[0]["token"]), "${ephemeral.")
+}

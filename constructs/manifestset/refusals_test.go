@@ -51,3 +51,9 @@ func TestASensitiveVariableIsDeclaredSo(t *testing.T) {
 	testkit.OK(t, json.Unmarshal([]byte(built.JSON()), &tree))
 	testkit.Equal(t, tree.Variable["a"].Sensitive, true)
 }
+
+func TestWhatKubectlGetPrintsIsAppliedWithoutItsCopyOfTheSecret(t *testing.T) {
+	const printed = "{apiVersion: v1, kind: Secret, stringData: {a: b}, metadata: {name: a, " +
+		"annotations: {kubectl.kubernetes.io/last-applied-configuration: hunter2}}}"
+	construct.Synth(t, manifestset.Config{Sources: inline(printed)}).AssertAbsent("hunter2")
+}
