@@ -5,8 +5,10 @@ import (
 	"go/token"
 	"go/types"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -24,6 +26,10 @@ func isClosed(path string) bool {
 
 // list returns the words that go list prints for each package, by its path.
 func list(t *testing.T, format string, args ...string) map[string][]string {
+	// go test does not see what go list reads, and would keep a result after those files have changed.
+	for _, dir := range []string{".", "../stacks", "../synthtest"} {
+		testkit.OK(t, filepath.WalkDir(dir, func(_ string, _ fs.DirEntry, err error) error { return err }))
+	}
 	command := exec.Command("go", append([]string{"list", "-f", "{{.ImportPath}} " + format}, args...)...)
 	command.Stderr = os.Stderr
 	output, err := command.Output()

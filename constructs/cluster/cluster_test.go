@@ -22,13 +22,20 @@ func TestEachWayInMatchesItsSnapshot(t *testing.T) {
 	for name, config := range map[string]cluster.Config{
 		"defaults": {Context: "prod"},
 		"overridden": {
-			Host: "k8s.example.com", CA: value.Text(base64.StdEncoding.EncodeToString([]byte(certificate))), ServerName: "api", ProxyURL: "http://proxy.example.com", RecordNamespace: "ops",
+			Host: "k8s.example.com", CA: value.Text(base64.StdEncoding.EncodeToString([]byte(certificate))),
+			ServerName: "api", ProxyURL: "http://proxy.example.com", RecordNamespace: "ops",
 			Certificates: &cluster.Certificates{Certificate: value.Text(certificate), Key: value.Variable("key")},
 			Overrides:    map[string]map[string]any{"fluxstack": {"insecure": true}},
 		},
-		"kubectl":   {Context: "prod", Engine: cluster.Kubectl, Overrides: map[string]map[string]any{"kubectl": {"apply_retry_count": 9}}},
-		"token":     {Host: "https://k8s.example.com", Token: value.Variable("token")},
-		"exec":      {Host: "https://k8s.example.com", Exec: &cluster.Exec{Command: "bin/login", Args: []string{"${literal}"}, Env: map[string]string{"A": "b"}}},
+		"kubectl": {
+			Context: "prod", Engine: cluster.Kubectl,
+			Overrides: map[string]map[string]any{"kubectl": {"apply_retry_count": 9}},
+		},
+		"token": {Host: "https://k8s.example.com", Token: value.Variable("token")},
+		"exec": {
+			Host: "https://k8s.example.com",
+			Exec: &cluster.Exec{Command: "bin/login", Args: []string{"${literal}"}, Env: map[string]string{"A": "b"}},
+		},
 		"inCluster": {InCluster: true},
 		"gke":       {GKE: &cluster.GKE{Name: "prod", Location: "europe-west1", UseToken: true}},
 		"eks":       {EKS: &cluster.EKS{Name: "prod", Region: "eu-west-1", Profile: "ops", RoleARN: "arn:role"}},

@@ -34,7 +34,9 @@ func TestProvidersThatCouldReachTheWrongClusterAreRefused(t *testing.T) {
 			_, err := cluster.New(stack, "main", cluster.Config{Providers: providers})
 			testkit.Refused(t, err, message)
 		}
-		_, err := cluster.New(stack, "main", cluster.Config{Providers: []cdktf.TerraformProvider{helmProvider{stack: stack, alias: "a"}}})
+		_, err := cluster.New(stack, "main", cluster.Config{
+			Providers: []cdktf.TerraformProvider{helmProvider{stack: stack, alias: "a"}},
+		})
 		return err
 	})
 }

@@ -30,9 +30,13 @@ func TestTheDefaultsMatchTheirSnapshot(t *testing.T) {
 
 func TestEverythingOverriddenMatchesItsSnapshot(t *testing.T) {
 	construct.Synth(t, deploykey.Config{
-		URL: selfHosted, Namespace: "git", SecretName: "identity", Algorithm: deploykey.ECDSA, Rotation: "2", Register: deploykey.GitHub,
-		APIURL: "https://api.example.com/api/v3/", Token: value.Variable("token"), Push: true, Title: "Robot", KnownHosts: knownHosts,
-		Overrides: map[string]map[string]any{"github_repository_deploy_key": {"lifecycle": map[string]any{"prevent_destroy": true}}},
+		URL: selfHosted, Namespace: "git", SecretName: "identity", Algorithm: deploykey.ECDSA, Rotation: "2",
+		Register: deploykey.GitHub,
+		APIURL:   "https://api.example.com/api/v3/", Token: value.Variable("token"), Push: true, Title: "Robot",
+		KnownHosts: knownHosts,
+		Overrides: map[string]map[string]any{
+			"github_repository_deploy_key": {"lifecycle": map[string]any{"prevent_destroy": true}},
+		},
 	}).Snapshot()
 }
 
@@ -70,6 +74,8 @@ func TestMisuseIsAnError(t *testing.T) {
 }
 
 func TestOnlyAnExpiryNeedsTheProviderThatKnowsIt(t *testing.T) {
-	testkit.Contains(t, construct.Synth(t, deploykey.Config{URL: hosted, ExpiresInDays: 90}).JSON(), `">= 18.1.0, < 20.0.0"`, `"expires_at"`)
+	testkit.Contains(t, construct.Synth(t, deploykey.Config{
+		URL: hosted, ExpiresInDays: 90,
+	}).JSON(), `">= 18.1.0, < 20.0.0"`, `"expires_at"`)
 	construct.Synth(t, deploykey.Config{URL: hosted}).AssertAbsent("18.1.0", "expires_at", "plantimestamp")
 }

@@ -18,7 +18,9 @@ func TestAnAdoptionThatCouldDeleteTheCRDsIsRefused(t *testing.T) {
 
 func TestEngineKubectlRefusesToAdopt(t *testing.T) {
 	fill := func(stack cdktf.TerraformStack) error {
-		_, err := flux.New(stack, "flux", flux.Config{Cluster: constructtest.ClusterOn(stack, cluster.Kubectl), URL: repository, Adopt: true})
+		_, err := flux.New(stack, "flux", flux.Config{
+			Cluster: constructtest.ClusterOn(stack, cluster.Kubectl), URL: repository, Adopt: true,
+		})
 		return err
 	}
 	testkit.Refused(t, synthtest.Error(fill), "adopt: needs engine native")

@@ -27,17 +27,27 @@ var construct = constructtest.Of(flux.New)
 const repository = "git@gitlab.com:acme/fleet.git"
 
 var overridden = flux.Config{
-	URL: "https://git.example.com/acme/fleet.git", Semver: ">=1.0.0", Path: "/clusters/prod/", Interval: time.Hour, Prune: new(false),
+	URL: "https://git.example.com/acme/fleet.git", Semver: ">=1.0.0", Path: "/clusters/prod/", Interval: time.Hour,
+	Prune:       new(false),
 	Credentials: &flux.Credentials{Password: value.Variable("password"), CA: value.Variable("ca")}, AgeKey: value.Variable("age"),
 	Substitute: map[string]string{"region": "north"}, SubstituteFrom: []flux.Reference{{Secret: "settings", Optional: true}},
 	Repositories: map[string]flux.Repository{
-		"bundles": {URL: "oci://registry.example.com/bundles", Tag: "stable", Credentials: &flux.Credentials{Password: value.Variable("password")}},
-		"team":    {URL: "git@github.com:acme/team", ExistingSecret: "team-key", Commit: strings.Repeat("a", 40)},
+		"bundles": {
+			URL: "oci://registry.example.com/bundles", Tag: "stable",
+			Credentials: &flux.Credentials{Password: value.Variable("password")},
+		},
+		"team": {URL: "git@github.com:acme/team", ExistingSecret: "team-key", Commit: strings.Repeat("a", 40)},
 	},
-	Kustomizations: map[string]flux.Kustomization{"apps": {Repository: "bundles", Path: "apps", After: []string{flux.MainName}, TargetNamespace: "apps", WaitForHealth: true}},
-	Controllers:    []flux.Controller{flux.SourceController, flux.KustomizeController, flux.ImageReflectorController},
-	Registry:       "registry.example.com/flux/", ImagePullSecret: "pull", Tolerations: []corev1.Toleration{{Key: "system", Operator: "Exists"}},
-	Release: helmrelease.Config{Name: "gitops", Namespace: "gitops"}, Wait: new(false), Teardown: true,
+	Kustomizations: map[string]flux.Kustomization{
+		"apps": {
+			Repository: "bundles", Path: "apps", After: []string{flux.MainName}, TargetNamespace: "apps",
+			WaitForHealth: true,
+		},
+	},
+	Controllers: []flux.Controller{flux.SourceController, flux.KustomizeController, flux.ImageReflectorController},
+	Registry:    "registry.example.com/flux/", ImagePullSecret: "pull",
+	Tolerations: []corev1.Toleration{{Key: "system", Operator: "Exists"}},
+	Release:     helmrelease.Config{Name: "gitops", Namespace: "gitops"}, Wait: new(false), Teardown: true,
 }
 
 func TestTheDefaultsMatchTheirSnapshot(t *testing.T) {
@@ -74,13 +84,18 @@ func TestBadConfigsAreRefused(t *testing.T) {
 		"has a backslash":                       {URL: repository, Path: `clusters\prod`},
 		"so it takes no scheme":                 {URL: repository, Registry: "https://mirror.example.com"},
 		"must hold source and kustomize":        {URL: repository, Controllers: []flux.Controller{flux.HelmController}},
-		"there is no other Kustomization b":     {URL: repository, Kustomizations: map[string]flux.Kustomization{"a": {After: []string{"b"}}}},
-		"release.version: must be one exact":    {URL: repository, Release: helmrelease.Config{Version: "2.x"}},
+		"there is no other Kustomization b": {
+			URL: repository, Kustomizations: map[string]flux.Kustomization{"a": {After: []string{"b"}}},
+		},
+		"release.version: must be one exact": {URL: repository, Release: helmrelease.Config{Version: "2.x"}},
 	})
 }
 
 func TestACycleOfKustomizationsIsRefused(t *testing.T) {
-	config := flux.Config{URL: repository, Kustomizations: map[string]flux.Kustomization{"a": {After: []string{"b"}}, "b": {After: []string{"a"}}}}
+	config := flux.Config{
+		URL:            repository,
+		Kustomizations: map[string]flux.Kustomization{"a": {After: []string{"b"}}, "b": {After: []string{"a"}}},
+	}
 	testkit.Refused(t, synthtest.Error(construct.Fill(config)), "dependency cycle")
 }
 
@@ -91,7 +106,8 @@ func TestMisuseIsAnError(t *testing.T) {
 func TestAnAgeKeyThatFluxCouldNotReadIsRefused(t *testing.T) {
 	const key = "AGE-SECRET-KEY-1QQQQ"
 	t.Chdir(testkit.Dir(t, map[string]string{
-		"windows": "# public key: age1qqqq\r\n" + key + "\r\n\r\n", "public": "age1qqqq\n", "comments": "# created\n", "indented": "#\n " + key, "marked": "\ufeff" + key + " \n \n",
+		"windows": "# public key: age1qqqq\r\n" + key + "\r\n\r\n", "public": "age1qqqq\n", "comments": "# created\n",
+		"indented": "#\n " + key, "marked": "\ufeff" + key + " \n \n",
 	}))
 	with := func(name string) flux.Config { return flux.Config{URL: repository, AgeKey: value.File(name)} }
 	construct.Synth(t, with("windows"))
@@ -124,7 +140,9 @@ func TestANewKeyOfYourOwnAsksForASyncAndRestartsV1(t *testing.T) {
 func TestTokensThatAreNoStringsAreSettledOrRefused(t *testing.T) {
 	built := synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
 		port := cdktf.NewTerraformVariable(stack, new("port"), &cdktf.TerraformVariableConfig{})
-		return construct.Fill(flux.Config{URL: repository, Registry: fmt.Sprint("registry.example.com:", *port.NumberValue())})(stack)
+		return construct.Fill(flux.Config{
+			URL: repository, Registry: fmt.Sprint("registry.example.com:", *port.NumberValue()),
+		})(stack)
 	})
 	testkit.Contains(t, built.YAML(), "registry.example.com:${var.port}/")
 	list := func(stack cdktf.TerraformStack) error {

@@ -27,7 +27,8 @@ const (
 )
 
 var identities = flux.WorkloadIdentity{
-	AWSRoleARN: "arn:aws:iam::111122223333:role/flux", GCPServiceAccount: "flux@acme.iam.gserviceaccount.com", AzureClientID: someGUID, AzureTenantID: someGUID,
+	AWSRoleARN: "arn:aws:iam::111122223333:role/flux", GCPServiceAccount: "flux@acme.iam.gserviceaccount.com",
+	AzureClientID: someGUID, AzureTenantID: someGUID,
 }
 
 func asApp(url string, app flux.GitHubApp) flux.Config {
@@ -36,14 +37,17 @@ func asApp(url string, app flux.GitHubApp) flux.Config {
 
 func TestAnAppsAPIFollowsFromTheRepositorysHost(t *testing.T) {
 	for host, api := range map[string]string{
-		"github.com": "https://api.github.com", "acme.ghe.com": "https://api.acme.ghe.com", "git.example.com:8443": "https://git.example.com:8443/api/v3",
+		"github.com": "https://api.github.com", "acme.ghe.com": "https://api.acme.ghe.com",
+		"git.example.com:8443": "https://git.example.com:8443/api/v3",
 	} {
 		config := asApp("https://"+host+"/acme/fleet", flux.GitHubApp{ID: "7", PrivateKey: value.Variable("key")})
 		// On engine native, Write would build the provider.
 		built := construct.SynthOn(t, cluster.Kubectl, config)
 		dir := t.TempDir()
 		built.Write(dir)
-		testkit.Equal(t, knownValues(t, dir), map[string]string{"githubAppID": "7", "githubAppInstallationOwner": "acme", "githubAppBaseURL": api})
+		testkit.Equal(t, knownValues(t, dir), map[string]string{
+			"githubAppID": "7", "githubAppInstallationOwner": "acme", "githubAppBaseURL": api,
+		})
 	}
 }
 
@@ -71,20 +75,28 @@ func TestLoginsThatFluxCannotUseAreRefused(t *testing.T) {
 		return flux.Config{URL: url, Insecure: insecure, Credentials: &flux.Credentials{Provider: provider}}
 	}
 	construct.Refuses(t, map[string]flux.Config{
-		"githubApp: needs the HTTPS URL":          asApp(inRegistry, app),
-		"githubApp.id: is required":               asApp(overHTTPS, flux.GitHubApp{PrivateKey: key}),
-		"Flux takes no client ID":                 asApp(overHTTPS, flux.GitHubApp{ID: "Iv23li", PrivateKey: key}),
-		"privateKey: is required":                 asApp(overHTTPS, flux.GitHubApp{ID: "7"}),
-		"for a path, write {file: PATH}":          asApp(overHTTPS, flux.GitHubApp{ID: "7", PrivateKey: value.Text("app.pem")}),
-		"is not an RSA private key":               asApp(overHTTPS, flux.GitHubApp{ID: "7", PrivateKey: value.Text(string(pem.EncodeToMemory(block)))}),
-		"apiURL: must be an HTTPS URL":            asApp(overHTTPS, flux.GitHubApp{ID: "7", PrivateKey: key, APIURL: "api.github.com"}),
-		"exclude each other":                      {URL: overHTTPS, Credentials: &flux.Credentials{GitHubApp: &app, Password: key}},
+		"githubApp: needs the HTTPS URL": asApp(inRegistry, app),
+		"githubApp.id: is required":      asApp(overHTTPS, flux.GitHubApp{PrivateKey: key}),
+		"Flux takes no client ID":        asApp(overHTTPS, flux.GitHubApp{ID: "Iv23li", PrivateKey: key}),
+		"privateKey: is required":        asApp(overHTTPS, flux.GitHubApp{ID: "7"}),
+		"for a path, write {file: PATH}": asApp(overHTTPS, flux.GitHubApp{ID: "7", PrivateKey: value.Text("app.pem")}),
+		"is not an RSA private key": asApp(overHTTPS, flux.GitHubApp{
+			ID: "7", PrivateKey: value.Text(string(pem.EncodeToMemory(block))),
+		}),
+		"apiURL: must be an HTTPS URL": asApp(overHTTPS, flux.GitHubApp{
+			ID: "7", PrivateKey: key, APIURL: "api.github.com",
+		}),
+		"exclude each other": {
+			URL: overHTTPS, Credentials: &flux.Credentials{GitHubApp: &app, Password: key},
+		},
 		"takes aws only for an oci:// URL":        through(overHTTPS, flux.AWS),
 		"takes gcp only for an oci:// URL":        through(overHTTPS, flux.GCP),
 		"a cloud's token over plain HTTP":         through("http://git.example.com/a/b", flux.Azure),
 		"did you mean azure?":                     through(inRegistry, "azur"),
 		"awsRoleARN: \"flux\" is not of the form": {URL: inRegistry, WorkloadIdentity: flux.WorkloadIdentity{AWSRoleARN: "flux"}},
-		"azureClientID: is required":              {URL: inRegistry, WorkloadIdentity: flux.WorkloadIdentity{AzureTenantID: someGUID}},
+		"azureClientID: is required": {
+			URL: inRegistry, WorkloadIdentity: flux.WorkloadIdentity{AzureTenantID: someGUID},
+		},
 	})
 }
 
@@ -103,12 +115,19 @@ func TestFluxV1GetsPathsThatItsDaemonTakes(t *testing.T) {
 }
 
 func TestAKeyForAnotherPlaceThanFluxsIsRefused(t *testing.T) {
-	construct.Synth(t, flux.Config{URL: repository, DeployKey: deploykey.Config{URL: strings.TrimSuffix(repository, ".git"), Namespace: "flux-system"}})
-	construct.Refuses(t, map[string]flux.Config{
-		"deployKey.url: is not the repository's": {URL: repository, DeployKey: deploykey.Config{URL: "git@gitlab.com:acme/other.git"}},
-		"deployKey.namespace: is not Flux's":     {URL: repository, DeployKey: deploykey.Config{Namespace: "keys"}},
+	construct.Synth(t, flux.Config{
+		URL:       repository,
+		DeployKey: deploykey.Config{URL: strings.TrimSuffix(repository, ".git"), Namespace: "flux-system"},
 	})
-	v1.Refuses(t, map[string]flux.V1Config{"deployKey.namespace: is not Flux's": {URL: repository, DeployKey: deploykey.Config{Namespace: "keys"}}})
+	construct.Refuses(t, map[string]flux.Config{
+		"deployKey.url: is not the repository's": {
+			URL: repository, DeployKey: deploykey.Config{URL: "git@gitlab.com:acme/other.git"},
+		},
+		"deployKey.namespace: is not Flux's": {URL: repository, DeployKey: deploykey.Config{Namespace: "keys"}},
+	})
+	v1.Refuses(t, map[string]flux.V1Config{
+		"deployKey.namespace: is not Flux's": {URL: repository, DeployKey: deploykey.Config{Namespace: "keys"}},
+	})
 	testkit.Refused(t, synthtest.Error(func(stack cdktf.TerraformStack) error {
 		other := constructtest.Must(cluster.New(stack, "other", cluster.Config{Context: "other"}))
 		return construct.Fill(flux.Config{URL: repository, DeployKey: deploykey.Config{Cluster: other}})(stack)

@@ -50,7 +50,9 @@ func TestTheKindsThatAReleaseServesAddToFluxs(t *testing.T) {
 		constructtest.Must(flux.New(stack, "flux", flux.Config{Cluster: main, URL: overHTTPS, Release: release}))
 		const objects = "{apiVersion: example.com/v1, kind: Kettle, metadata: {name: a, namespace: a}}\n---\n" +
 			"{apiVersion: source.toolkit.fluxcd.io/v1, kind: Bucket, metadata: {name: a, namespace: a}}"
-		_, err := manifestset.New(stack, "set", manifestset.Config{Cluster: main, Sources: []manifestset.Source{{Inline: objects}}})
+		_, err := manifestset.New(stack, "set", manifestset.Config{
+			Cluster: main, Sources: []manifestset.Source{{Inline: objects}},
+		})
 		return err
 	})
 	for _, kind := range []string{"Kettle", "Bucket"} {

@@ -30,7 +30,9 @@ func TestEveryValueThatWeSetExistsInItsChart(t *testing.T) {
 	kept.Teardown = false
 	kept.WorkloadIdentity = identities
 	// Chart 2.18.4 differs from it only in the images' tags.
-	for file, built := range map[string]*synthtest.Stack{"flux2-2.18.3": construct.Synth(t, kept), "flux-1.13.3": v1.Synth(t, flux.V1Config{URL: repository})} {
+	for file, built := range map[string]*synthtest.Stack{
+		"flux2-2.18.3": construct.Synth(t, kept), "flux-1.13.3": v1.Synth(t, flux.V1Config{URL: repository}),
+	} {
 		var charts map[string]any
 		testkit.OK(t, yaml.Unmarshal([]byte(testkit.Read(t, labtest.Shared(t, "chart-values/"+file+".values.yaml"))), &charts))
 		var view struct {

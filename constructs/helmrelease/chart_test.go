@@ -74,7 +74,9 @@ func TestAValuesFileWhoseMergeIsAmbiguousIsRefused(t *testing.T) {
 }
 
 func TestAChartYAMLThatHelmCannotReadIsRefused(t *testing.T) {
-	dir := testkit.Dir(t, map[string]string{"tab/Chart.yaml": chartYAML("a") + "dependencies:\n\t- name: b", "empty/Chart.yaml": ""})
+	dir := testkit.Dir(t, map[string]string{
+		"tab/Chart.yaml": chartYAML("a") + "dependencies:\n\t- name: b", "empty/Chart.yaml": "",
+	})
 	construct.Refuses(t, map[string]helmrelease.Config{
 		"Chart.yaml:5: is indented with a tab": {Chart: dir + "/tab"},
 		"Chart.yaml: has no name":              {Chart: dir + "/empty"},

@@ -37,21 +37,29 @@ func TestTokensOfEveryTypeMayBeValues(t *testing.T) {
 		}
 		config := published
 		config.Values = map[string]any{
-			"text": "$" + *variable("text").StringValue(), "number": variable("number").NumberValue(), "flag": variable("flag").BooleanValue(),
-			"list": variable("list").ListValue(), "any": variable("any").Value(), "map": cdktf.Token_AsStringMap(variable("map").Value(), nil),
-			"numbers": cdktf.Token_AsNumberList(variable("numbers").Value()), "call": cdktf.Fn_Upper(variable("call").StringValue()),
+			"text": "$" + *variable("text").StringValue(), "number": variable("number").NumberValue(),
+			"flag": variable("flag").BooleanValue(),
+			"list": variable("list").ListValue(), "any": variable("any").Value(),
+			"map":     cdktf.Token_AsStringMap(variable("map").Value(), nil),
+			"numbers": cdktf.Token_AsNumberList(variable("numbers").Value()),
+			"call":    cdktf.Fn_Upper(variable("call").StringValue()),
 		}
 		return construct.Fill(config)(stack)
 	})
-	testkit.Contains(t, built.JSON(), "tostring(var.text)", "jsonencode(var.number)", "jsonencode(var.flag)", "jsonencode(var.list)", "jsonencode(var.any)", "jsonencode(var.map)", "upper(var.call)")
+	testkit.Contains(t, built.JSON(), "tostring(var.text)", "jsonencode(var.number)", "jsonencode(var.flag)",
+		"jsonencode(var.list)", "jsonencode(var.any)", "jsonencode(var.map)", "upper(var.call)")
 	testkit.Contains(t, built.JSON(), `\"numbers\":${jsonencode(var.numbers)}`)
 	built.AssertAbsent("TfToken")
 }
 
 func TestBadConfigsAreRefused(t *testing.T) {
-	t.Chdir(testkit.Dir(t, map[string]string{"two.yaml": "a: 1\n---\nb: 1", "list.yaml": "- a", "sops.yaml": "a: 1\nsops: {mac: x}"}))
+	t.Chdir(testkit.Dir(t, map[string]string{
+		"two.yaml": "a: 1\n---\nb: 1", "list.yaml": "- a", "sops.yaml": "a: 1\nsops: {mac: x}",
+	}))
 	construct.Refuses(t, map[string]helmrelease.Config{
-		"repository: holds credentials":              {Repository: "https://robot:hunter2@charts.example.com", Chart: "a", Version: "1.0.0"},
+		"repository: holds credentials": {
+			Repository: "https://robot:hunter2@charts.example.com", Chart: "a", Version: "1.0.0",
+		},
 		"chart: holds credentials":                   {Chart: "https://token@charts.example.com/a.tgz"},
 		"chart: is required":                         {},
 		"version: must be one exact version":         {Repository: published.Repository, Chart: "web", Version: "^1"},

@@ -15,8 +15,10 @@ import (
 
 func TestValuesThatHelmWouldMisreadAreRefused(t *testing.T) {
 	construct.Refuses(t, map[string]helmrelease.Config{
-		"atomic: does not go with adopt":             {Adopt: true, Atomic: true},
-		"values.auth.key: takes no variable":         {Values: map[string]any{"auth": map[string]any{"key": map[string]any{"variable": "key"}}}},
+		"atomic: does not go with adopt": {Adopt: true, Atomic: true},
+		"values.auth.key: takes no variable": {
+			Values: map[string]any{"auth": map[string]any{"key": map[string]any{"variable": "key"}}},
+		},
 		"secretValues.users[0]: is not a path":       {SecretValues: map[string]value.Value{"users[0]": value.Variable("key")}},
 		"secretValues.a=b: is not a path":            {SecretValues: map[string]value.Value{"a=b": value.Variable("key")}},
 		"leaveFields.spec.replicas: is neither a ki": {LeaveFields: map[string][]string{"spec.replicas": nil}},
@@ -28,7 +30,9 @@ func TestEngineKubectlRefusesWhatTakesOurProvider(t *testing.T) {
 		config := published
 		config.Adopt, config.LeaveFields = true, map[string][]string{"Deployment": {"spec.replicas"}}
 		config.SecretValues = map[string]value.Value{"key": value.Variable("key")}
-		if config.Cluster, err = cluster.New(stack, "main", cluster.Config{Context: "prod", Engine: cluster.Kubectl}); err != nil {
+		if config.Cluster, err = cluster.New(stack, "main", cluster.Config{
+			Context: "prod", Engine: cluster.Kubectl,
+		}); err != nil {
 			return err
 		}
 		_, err = helmrelease.New(stack, "web", config)

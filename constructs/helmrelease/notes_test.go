@@ -8,7 +8,10 @@ import (
 
 func TestTheNotesOfAnArchiveAndOfItsSubchartsAreSilenced(t *testing.T) {
 	subchart := chartFiles{"Chart.yaml": []byte("name: db"), "templates/NOTES.txt": []byte("inner")}
-	chart := chartFiles{"templates/NOTES.txt": []byte("outer"), "files/templates/NOTES.txt": []byte("data"), "charts/db.tgz": subchart.pack()}
+	chart := chartFiles{
+		"templates/NOTES.txt": []byte("outer"), "files/templates/NOTES.txt": []byte("data"),
+		"charts/db.tgz": subchart.pack(),
+	}
 	budget := int64(maxUnpackedBytes)
 	_, silenced, err := silenceArchive(chart.pack(), &budget)
 	testkit.OK(t, err)

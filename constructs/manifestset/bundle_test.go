@@ -19,7 +19,9 @@ func TestThePartsOfAPhaseMayReferToEachOther(t *testing.T) {
 {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: b%[1]d}, roleRef: {kind: Role, name: r%[1]d}}
 `, i)
 	}
-	built := construct.Synth(t, manifestset.Config{Sources: inline(text.String()), Engine: manifestset.Helm, Parts: map[string]int{"config": 2}})
+	built := construct.Synth(t, manifestset.Config{
+		Sources: inline(text.String()), Engine: manifestset.Helm, Parts: map[string]int{"config": 2},
+	})
 	testkit.Equal(t, len(built.Resources("helm_release")), 2)
 }
 
@@ -79,7 +81,9 @@ func TestAnotherKindLiesBetweenAnAggregatedRoleAndItsParts(t *testing.T) {
 		"{apiVersion: v1, kind: ServiceAccount, metadata: {name: kept, annotations: {helm.sh/resource-policy: keep}}}": "c spacer-2 b kept spacer-1 a",
 	} {
 		var names []string
-		for _, o := range construct.Synth(t, manifestset.Config{Engine: manifestset.Helm, Sources: inline(roles + other)}).Objects() {
+		for _, o := range construct.Synth(t, manifestset.Config{
+			Engine: manifestset.Helm, Sources: inline(roles + other),
+		}).Objects() {
 			name := o.GetName()
 			names = append(names, name[max(0, strings.Index(name, "spacer")):])
 		}

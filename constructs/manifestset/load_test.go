@@ -29,7 +29,10 @@ func TestEveryAcceptedCaseKeepsItsData(t *testing.T) {
 		var deployment appsv1.Deployment
 		built.Object("Deployment", "default", "scalars").Decode(&deployment)
 		pod := deployment.Spec.Template.Spec
-		testkit.Equal(t, []any{*pod.TerminationGracePeriodSeconds, *pod.AutomountServiceAccountToken, pod.Volumes[0].EmptyDir != nil, *pod.Volumes[1].ConfigMap.DefaultMode},
+		testkit.Equal(t, []any{
+			*pod.TerminationGracePeriodSeconds, *pod.AutomountServiceAccountToken, pod.Volumes[0].EmptyDir != nil,
+			*pod.Volumes[1].ConfigMap.DefaultMode,
+		},
 			[]any{int64(9007199254740993), false, true, int32(0o755)})
 	}
 }
@@ -49,7 +52,8 @@ func TestEveryRefusedCaseIsReportedInOneRun(t *testing.T) {
 
 func TestAFaultInsideAListHasItsOwnLine(t *testing.T) {
 	text := "apiVersion: v1\nkind: ConfigMapList\nitems:\n- metadata: {name: a}\n- metadata: {name: b}\n  dat: {}"
-	testkit.Refused(t, synthtest.Error(construct.Fill(manifestset.Config{Sources: inline(text)})), ":6: ConfigMap b: unknown field dat; did you mean data?")
+	testkit.Refused(t, synthtest.Error(construct.Fill(manifestset.Config{Sources: inline(text)})),
+		":6: ConfigMap b: unknown field dat; did you mean data?")
 }
 
 func TestASecretGeneratedFromASOPSFileIsRefused(t *testing.T) {

@@ -47,14 +47,20 @@ func TestTheDefaultsOfEachEngineMatchTheirSnapshot(t *testing.T) {
 func overridden(overrides map[string]map[string]any) manifestset.Config {
 	return manifestset.Config{
 		Sources: []manifestset.Source{
-			{FS: os.DirFS("testdata")}, {Inline: "apiVersion: example.com/v1\nkind: Kettle\nmetadata: {name: blue}\nspec:\n  litres: ${litres}"},
+			{FS: os.DirFS("testdata")},
+			{Inline: "apiVersion: example.com/v1\nkind: Kettle\nmetadata: {name: blue}\nspec:\n  litres: ${litres}"},
 			{Objects: []any{&corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: "robot"}}}},
 		},
-		Exclude: []string{"drafts"}, Filter: manifestset.Filter{Exclude: []manifestset.Selector{{Kind: "Secret"}}}, Vars: map[string]manifestset.Var{"litres": manifestset.Int(2)},
-		Namespace: "web", Labels: map[string]string{"team": "a"}, Annotations: map[string]string{"note": "b"}, Scopes: map[string]manifestset.Scope{"Kettle.example.com": manifestset.ClusterScoped},
-		Wait: new(false), Timeout: time.Minute, Teardown: true, TakeOver: []string{"kubectl_manifest.docs"},
+		Exclude: []string{"drafts"}, Filter: manifestset.Filter{Exclude: []manifestset.Selector{{Kind: "Secret"}}},
+		Vars:      map[string]manifestset.Var{"litres": manifestset.Int(2)},
+		Namespace: "web", Labels: map[string]string{"team": "a"}, Annotations: map[string]string{"note": "b"},
+		Scopes: map[string]manifestset.Scope{"Kettle.example.com": manifestset.ClusterScoped},
+		Wait:   new(false), Timeout: time.Minute, Teardown: true, TakeOver: []string{"kubectl_manifest.docs"},
 		Rules: []manifestset.Rule{
-			{Match: manifestset.Selector{Kind: "Kettle"}, Conditions: []string{"Ready"}, Fields: map[string]string{"status.phase": "Hot"}, Keep: true},
+			{
+				Match: manifestset.Selector{Kind: "Kettle"}, Conditions: []string{"Ready"},
+				Fields: map[string]string{"status.phase": "Hot"}, Keep: true,
+			},
 			{Match: manifestset.Selector{Kind: "Deployment.apps", Name: "w*"}, LeaveFields: []string{"spec.replicas"}},
 		},
 		Overrides: overrides,
@@ -75,7 +81,9 @@ func TestEverythingOverriddenMatchesItsSnapshot(t *testing.T) {
 }
 
 func TestReorderingRegroupingAndRenamingChangeOnlyPositions(t *testing.T) {
-	documents := strings.Split(testkit.Read(t, "testdata/app.yaml")+"---\n"+testkit.Read(t, cases+"accepted/resource-before-its-definition.yaml"), "---\n")
+	documents := strings.Split(testkit.Read(t, "testdata/app.yaml")+"---\n"+testkit.Read(t,
+		cases+"accepted/resource-before-its-definition.yaml"),
+		"---\n")
 	random := testkit.Random()
 	for _, config := range []manifestset.Config{{}, {Engine: manifestset.Kubectl}, {Engine: manifestset.Helm, Bundle: "app"}} {
 		arrange := func(sets int) string {
@@ -110,34 +118,61 @@ func TestSecretValuesStayOutOfTheConfiguration(t *testing.T) {
 
 func TestBadConfigsAreRefused(t *testing.T) {
 	construct.Refuses(t, map[string]manifestset.Config{
-		"sources: is required":                  {},
-		"sources.0: missing matches no":         {Sources: manifestset.Paths("missing")},
-		"did you mean helm?":                    {Sources: app, Engine: "hlem"},
-		"must be helm for bundle":               {Sources: app, Bundle: "a"},
-		"not a power of two":                    {Sources: app, Engine: manifestset.Helm, Parts: map[string]int{"base": 3}},
-		"vars.a: no source holds ${a}":          {Sources: app, Vars: map[string]manifestset.Var{"a": {}}},
-		`"two" is not a number`:                 {Sources: app, Vars: map[string]manifestset.Var{"a": {Text: "two", Type: manifestset.NumberType}}},
-		"filter.include.0: matches no object":   {Sources: app, Filter: manifestset.Filter{Include: []manifestset.Selector{{Kind: "Pod"}}}},
-		"rules.0: matches no object":            {Sources: app, Rules: []manifestset.Rule{{Match: manifestset.Selector{Name: "x"}}}},
-		"no matching object sets metadata.name": {Sources: app, Rules: []manifestset.Rule{{LeaveFields: []string{"metadata.name"}}}},
-		"is not a valid value for a":            {Sources: app, Labels: map[string]string{"a": "b c"}},
-		"metadata.labels must be a map":         {Sources: inline("{apiVersion: v1, kind: ConfigMap, metadata: {name: a, labels: [b]}}"), Labels: map[string]string{"a": "b"}},
-		"set allowUnknownFields":                {Sources: inline(configMap + "somethingNew: 1")},
-		"write it with no index":                {Sources: app, TakeOver: []string{"kubectl_manifest.docs[0]"}},
-		"app.yaml:1: Namespace web: no":         {Sources: app, Edit: func(*unstructured.Unstructured) error { return errors.New("no") }},
-		"a panic in Edit":                       {Sources: app, Edit: func(*unstructured.Unstructured) error { panic("a panic in Edit") }},
+		"sources: is required":          {},
+		"sources.0: missing matches no": {Sources: manifestset.Paths("missing")},
+		"did you mean helm?":            {Sources: app, Engine: "hlem"},
+		"must be helm for bundle":       {Sources: app, Bundle: "a"},
+		"not a power of two":            {Sources: app, Engine: manifestset.Helm, Parts: map[string]int{"base": 3}},
+		"vars.a: no source holds ${a}":  {Sources: app, Vars: map[string]manifestset.Var{"a": {}}},
+		`"two" is not a number`: {
+			Sources: app, Vars: map[string]manifestset.Var{"a": {Text: "two", Type: manifestset.NumberType}},
+		},
+		"filter.include.0: matches no object": {
+			Sources: app, Filter: manifestset.Filter{Include: []manifestset.Selector{{Kind: "Pod"}}},
+		},
+		"rules.0: matches no object": {
+			Sources: app, Rules: []manifestset.Rule{{Match: manifestset.Selector{Name: "x"}}},
+		},
+		"no matching object sets metadata.name": {
+			Sources: app, Rules: []manifestset.Rule{{LeaveFields: []string{"metadata.name"}}},
+		},
+		"is not a valid value for a": {Sources: app, Labels: map[string]string{"a": "b c"}},
+		"metadata.labels must be a map": {
+			Sources: inline("{apiVersion: v1, kind: ConfigMap, metadata: {name: a, labels: [b]}}"),
+			Labels:  map[string]string{"a": "b"},
+		},
+		"set allowUnknownFields": {Sources: inline(configMap + "somethingNew: 1")},
+		"write it with no index": {Sources: app, TakeOver: []string{"kubectl_manifest.docs[0]"}},
+		"app.yaml:1: Namespace web: no": {
+			Sources: app, Edit: func(*unstructured.Unstructured) error { return errors.New("no") },
+		},
+		"a panic in Edit": {
+			Sources: app, Edit: func(*unstructured.Unstructured) error { panic("a panic in Edit") },
+		},
 	})
 }
 
 func TestWhatOnlyTheWholeStackShowsIsRefusedAtSynthesis(t *testing.T) {
 	const waiting = "{apiVersion: v1, kind: Namespace, metadata: {name: %s, annotations: {config.kubernetes.io/depends-on: /Namespace/%s}}}\n---\n"
 	for want, config := range map[string]manifestset.Config{
-		"dependency cycle":                             {Sources: inline(fmt.Sprintf(waiting+waiting, "a", "b", "b", "a"))},
-		"is already defined at":                        {Sources: inline(configMap + "---\n" + strings.Replace(configMap, "{", "{namespace: default, ", 1))},
-		"add scopes: {Kettle.example.com: Namespaced}": {Engine: manifestset.Kubectl, Namespace: "a", Sources: inline("{apiVersion: example.com/v1, kind: Kettle, metadata: {name: a}}")},
-		"use engine: kubectl":                          {Engine: manifestset.Kubernetes, Sources: manifestset.Paths(cases + "accepted/resource-before-its-definition.yaml")},
-		"remove it or set cluster.engine: kubectl":     {Sources: app, Overrides: map[string]map[string]any{"kubectl_manifest": {}}},
-		"neither a type nor an address":                {Sources: app, Overrides: map[string]map[string]any{"kubectl_manifests": {}}},
+		"dependency cycle": {Sources: inline(fmt.Sprintf(waiting+waiting, "a", "b", "b", "a"))},
+		"is already defined at": {
+			Sources: inline(configMap + "---\n" + strings.Replace(configMap, "{", "{namespace: default, ", 1)),
+		},
+		"add scopes: {Kettle.example.com: Namespaced}": {
+			Engine: manifestset.Kubectl, Namespace: "a",
+			Sources: inline("{apiVersion: example.com/v1, kind: Kettle, metadata: {name: a}}"),
+		},
+		"use engine: kubectl": {
+			Engine:  manifestset.Kubernetes,
+			Sources: manifestset.Paths(cases + "accepted/resource-before-its-definition.yaml"),
+		},
+		"remove it or set cluster.engine: kubectl": {
+			Sources: app, Overrides: map[string]map[string]any{"kubectl_manifest": {}},
+		},
+		"neither a type nor an address": {
+			Sources: app, Overrides: map[string]map[string]any{"kubectl_manifests": {}},
+		},
 	} {
 		testkit.Refused(t, synthtest.Error(construct.Fill(config)), want)
 	}
@@ -150,7 +185,9 @@ func TestWhatOnlyTheWholeStackShowsIsRefusedAtSynthesis(t *testing.T) {
 }
 
 func TestEngineNativeLeavesTheScopeOfAnUnknownKindToTheServer(t *testing.T) {
-	built := construct.Synth(t, manifestset.Config{Namespace: "a", Sources: inline("{apiVersion: example.com/v1, kind: Kettle, metadata: {name: blue}}")})
+	built := construct.Synth(t, manifestset.Config{
+		Namespace: "a", Sources: inline("{apiVersion: example.com/v1, kind: Kettle, metadata: {name: blue}}"),
+	})
 	testkit.Equal(t, built.Objects()[0].GetNamespace(), "a")
 }
 

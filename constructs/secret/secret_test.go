@@ -26,15 +26,20 @@ func TestEachFormMatchesItsSnapshot(t *testing.T) {
 	for name, config := range map[string]secret.Config{
 		"defaults": {Data: data},
 		"overridden": {
-			Name: "settings", Namespace: "ci", Description: "For builds", Labels: map[string]string{"a": "b"}, Annotations: map[string]string{"c": "${d}"},
-			Type: "example.com/settings", Immutable: true, Data: data, Pairs: []secret.Pair{{Key: "level", Value: value.Text("info")}},
+			Name: "settings", Namespace: "ci", Description: "For builds", Labels: map[string]string{"a": "b"},
+			Annotations: map[string]string{"c": "${d}"},
+			Type:        "example.com/settings", Immutable: true, Data: data,
+			Pairs:  []secret.Pair{{Key: "level", Value: value.Text("info")}},
 			Folder: "testdata/keys", EnvFile: "testdata/settings.env", MapVariable: "more",
 		},
-		"registries":     {Registries: map[string]secret.Login{"registry.example.com": login}},
-		"basicAuth":      {BasicAuth: &login},
-		"tls":            {TLS: &secret.TLS{Certificate: value.Variable("certificate"), Key: value.Variable("key")}},
-		"ssh":            {SSH: &secret.SSH{PrivateKey: value.Variable("key")}},
-		"rancherProject": {Data: data, RancherWithValuesInState: &secret.Rancher{ProjectID: "c-a:p-b", APIURL: "https://rancher.example.com"}},
+		"registries": {Registries: map[string]secret.Login{"registry.example.com": login}},
+		"basicAuth":  {BasicAuth: &login},
+		"tls":        {TLS: &secret.TLS{Certificate: value.Variable("certificate"), Key: value.Variable("key")}},
+		"ssh":        {SSH: &secret.SSH{PrivateKey: value.Variable("key")}},
+		"rancherProject": {
+			Data:                     data,
+			RancherWithValuesInState: &secret.Rancher{ProjectID: "c-a:p-b", APIURL: "https://rancher.example.com"},
+		},
 		"rancherCluster": {Data: data, RancherWithValuesInState: &secret.Rancher{ClusterID: "c-a"}},
 	} {
 		t.Run(name, func(t *testing.T) { construct.Synth(t, config).Snapshot() })
@@ -47,9 +52,14 @@ func TestEngineKubectlMatchesItsSnapshot(t *testing.T) {
 
 func TestAFileIsNotCopiedAndTextStaysOutOfTheConfiguration(t *testing.T) {
 	t.Chdir(testkit.Dir(t, map[string]string{"token": "from-a-file\xff"}))
-	built := construct.Synth(t, secret.Config{Data: map[string]value.Value{"a": value.File("token"), "b": value.Text("from-text")}})
+	built := construct.Synth(t, secret.Config{
+		Data: map[string]value.Value{"a": value.File("token"), "b": value.Text("from-text")},
+	})
 	built.AssertAbsent("from-a-file")
-	testkit.Equal(t, strings.Contains(built.JSON(), "from-text") || strings.Contains(built.JSON(), base64.StdEncoding.EncodeToString([]byte("from-text"))), false)
+	testkit.Equal(t,
+		strings.Contains(built.JSON(), "from-text") || strings.Contains(built.JSON(),
+			base64.StdEncoding.EncodeToString([]byte("from-text"))),
+		false)
 }
 
 func TestRegistryCredentialsAreValidJSONWhateverThePassword(t *testing.T) {
@@ -78,28 +88,45 @@ func TestALiteralRegistryPasswordBesideAVariableIsNotInTheTerraformJSON(t *testi
 }
 
 func TestBadConfigsAreRefused(t *testing.T) {
-	t.Chdir(testkit.Dir(t, map[string]string{"bad.env": "A=1\nA=2", "nested/deep/key": "", "empty": "", "blank": "\n", "spaced": "hunter2 \r\n"}))
+	t.Chdir(testkit.Dir(t, map[string]string{
+		"bad.env": "A=1\nA=2", "nested/deep/key": "", "empty": "", "blank": "\n", "spaced": "hunter2 \r\n",
+	}))
 	construct.Refuses(t, map[string]secret.Config{
 		"has no keys": {},
 		"pairs.0: the key token is already set by data.token": {Data: data, Pairs: []secret.Pair{{Key: "token"}}},
 		`key "a b" is not allowed`:                            {Pairs: []secret.Pair{{Key: "a b"}}},
-		"at most 1 MiB":                                       {Data: map[string]value.Value{"a": value.Text(strings.Repeat("x", 1<<20+1))}},
-		"data.a: read missing":                                {Data: map[string]value.Value{"a": value.File("missing")}},
-		"file and text exclude each other":                    {Data: map[string]value.Value{"a": {Text: "a", File: "bad.env"}}},
-		"bad.env:2: A is already set":                         {EnvFile: "bad.env"},
-		"nested/deep is a folder":                             {Folder: "nested"},
-		"basicAuth.password: is required":                     {BasicAuth: &secret.Login{}},
-		"failed to find any PEM data":                         {TLS: &secret.TLS{Certificate: value.Text("-----BEGIN A"), Key: value.Text("-----BEGIN B")}},
-		"tls.key: empty is empty":                             {TLS: &secret.TLS{Certificate: value.Variable("a"), Key: value.File("empty")}},
-		"ssh.privateKey: empty is empty":                      {SSH: &secret.SSH{PrivateKey: value.File("empty")}},
-		"basicAuth.password: blank is empty":                  {BasicAuth: &secret.Login{Username: value.Text("a"), Password: value.File("blank")}},
-		"spaced has a space at the end":                       {BasicAuth: &secret.Login{Username: value.Text("a"), Password: value.File("spaced")}},
-		"type: kubernetes.io/tls needs the key tls.key":       {Type: "kubernetes.io/tls", Data: data},
-		"needs the key username or password":                  {Type: "kubernetes.io/basic-auth", Data: data},
-		"data..dockerconfigjson: must be JSON":                {Type: "kubernetes.io/dockerconfigjson", Data: map[string]value.Value{".dockerconfigjson": value.Text("e30=")}},
-		"tls.ca: is not PEM; for a path":                      {TLS: &secret.TLS{Certificate: value.Variable("a"), Key: value.Variable("b"), CA: value.Text("ca.pem")}},
-		"ssh.privateKey: bad.env is not PEM":                  {SSH: &secret.SSH{PrivateKey: value.File("bad.env")}},
-		"set one of clusterID, projectID":                     {Data: data, RancherWithValuesInState: &secret.Rancher{}},
+		"at most 1 MiB": {
+			Data: map[string]value.Value{"a": value.Text(strings.Repeat("x", 1<<20+1))},
+		},
+		"data.a: read missing":             {Data: map[string]value.Value{"a": value.File("missing")}},
+		"file and text exclude each other": {Data: map[string]value.Value{"a": {Text: "a", File: "bad.env"}}},
+		"bad.env:2: A is already set":      {EnvFile: "bad.env"},
+		"nested/deep is a folder":          {Folder: "nested"},
+		"basicAuth.password: is required":  {BasicAuth: &secret.Login{}},
+		"failed to find any PEM data": {
+			TLS: &secret.TLS{Certificate: value.Text("-----BEGIN A"), Key: value.Text("-----BEGIN B")},
+		},
+		"tls.key: empty is empty": {
+			TLS: &secret.TLS{Certificate: value.Variable("a"), Key: value.File("empty")},
+		},
+		"ssh.privateKey: empty is empty": {SSH: &secret.SSH{PrivateKey: value.File("empty")}},
+		"basicAuth.password: blank is empty": {
+			BasicAuth: &secret.Login{Username: value.Text("a"), Password: value.File("blank")},
+		},
+		"spaced has a space at the end": {
+			BasicAuth: &secret.Login{Username: value.Text("a"), Password: value.File("spaced")},
+		},
+		"type: kubernetes.io/tls needs the key tls.key": {Type: "kubernetes.io/tls", Data: data},
+		"needs the key username or password":            {Type: "kubernetes.io/basic-auth", Data: data},
+		"data..dockerconfigjson: must be JSON": {
+			Type: "kubernetes.io/dockerconfigjson",
+			Data: map[string]value.Value{".dockerconfigjson": value.Text("e30=")},
+		},
+		"tls.ca: is not PEM; for a path": {
+			TLS: &secret.TLS{Certificate: value.Variable("a"), Key: value.Variable("b"), CA: value.Text("ca.pem")},
+		},
+		"ssh.privateKey: bad.env is not PEM": {SSH: &secret.SSH{PrivateKey: value.File("bad.env")}},
+		"set one of clusterID, projectID":    {Data: data, RancherWithValuesInState: &secret.Rancher{}},
 	})
 }
 

@@ -16,14 +16,20 @@ func TestWhatTheOperatorWouldIgnoreOrMisreadIsRefused(t *testing.T) {
 	git := func(source string) terraformrun.Module { return terraformrun.Module{Git: source} }
 	onPlan := []string{"plan"}
 	construct.Refuses(t, map[string]terraformrun.Config{
-		"names no ref":                    {Module: git("https://git.example.com/acme/modules.git//queue")},
-		"gitSecret: is required":          {Module: git("git@git.example.com:acme/modules.git//queue?ref=v1")},
-		"gitSecret: needs a module":       {Module: plain, GitSecret: &terraformrun.SecretKey{Secret: "git", Key: "token"}},
-		"gitSecret.key: is required":      {Module: git("https://git.example.com/a?ref=v1"), GitSecret: &terraformrun.SecretKey{Secret: "git"}},
-		"give the namespace a LimitRange": {Module: plain, Tasks: []terraformrun.Task{{For: onPlan, Resources: &corev1.ResourceRequirements{}}}},
-		"all tasks share one role":        {Module: plain, Tasks: []terraformrun.Task{{For: onPlan, PolicyRules: []rbacv1.PolicyRule{{}}}}},
-		"would replace mine":              {Module: plain, Image: "registry.example.com/task:mine"},
-		"Infrakube adds none":             {Module: plain, API: terraformrun.Infrakube, Image: "registry.example.com:5000/task"},
+		"names no ref":              {Module: git("https://git.example.com/acme/modules.git//queue")},
+		"gitSecret: is required":    {Module: git("git@git.example.com:acme/modules.git//queue?ref=v1")},
+		"gitSecret: needs a module": {Module: plain, GitSecret: &terraformrun.SecretKey{Secret: "git", Key: "token"}},
+		"gitSecret.key: is required": {
+			Module: git("https://git.example.com/a?ref=v1"), GitSecret: &terraformrun.SecretKey{Secret: "git"},
+		},
+		"give the namespace a LimitRange": {
+			Module: plain, Tasks: []terraformrun.Task{{For: onPlan, Resources: &corev1.ResourceRequirements{}}},
+		},
+		"all tasks share one role": {
+			Module: plain, Tasks: []terraformrun.Task{{For: onPlan, PolicyRules: []rbacv1.PolicyRule{{}}}},
+		},
+		"would replace mine":  {Module: plain, Image: "registry.example.com/task:mine"},
+		"Infrakube adds none": {Module: plain, API: terraformrun.Infrakube, Image: "registry.example.com:5000/task"},
 	})
 }
 

@@ -26,11 +26,19 @@ func TestEachFormMatchesItsSnapshot(t *testing.T) {
 	for name, config := range map[string]terraformrun.Config{
 		"defaults": minimal,
 		"overridden": {
-			Name: "queue", Namespace: "demo", API: terraformrun.Infrakube, Module: terraformrun.Module{Folder: "testdata/module"}, TerraformVersion: "1.9.0", Image: "registry.example.com/task:2",
-			Variables: map[string]any{"tags": map[string]any{"cost": "$(A) ${b}"}}, SecretVariables: map[string]terraformrun.SecretKey{"password": {Secret: "db", Key: "password"}},
-			CredentialsSecret: "cloud", Credentials: map[string]terraformrun.SecretKey{"TOKEN": {Secret: "api", Key: "token"}}, Env: map[string]string{"REGION": "north"},
-			ServiceAccount: "runner", StateSuffix: "queue-prod", OutputsSecret: "outputs", VolumeSize: "1Gi", StorageClass: "fast",
-			Tasks:       []terraformrun.Task{{For: []string{"preplan"}, Script: "echo ${HOME}", Labels: map[string]string{"a": "b"}}},
+			Name: "queue", Namespace: "demo", API: terraformrun.Infrakube,
+			Module: terraformrun.Module{Folder: "testdata/module"}, TerraformVersion: "1.9.0",
+			Image:             "registry.example.com/task:2",
+			Variables:         map[string]any{"tags": map[string]any{"cost": "$(A) ${b}"}},
+			SecretVariables:   map[string]terraformrun.SecretKey{"password": {Secret: "db", Key: "password"}},
+			CredentialsSecret: "cloud",
+			Credentials:       map[string]terraformrun.SecretKey{"TOKEN": {Secret: "api", Key: "token"}},
+			Env:               map[string]string{"REGION": "north"},
+			ServiceAccount:    "runner", StateSuffix: "queue-prod", OutputsSecret: "outputs", VolumeSize: "1Gi",
+			StorageClass: "fast",
+			Tasks: []terraformrun.Task{
+				{For: []string{"preplan"}, Script: "echo ${HOME}", Labels: map[string]string{"a": "b"}},
+			},
 			KeepHistory: true, CleanDisk: new(false), DestroyOnDelete: true, Timeout: time.Hour,
 		},
 		"chart": {Module: module, Chart: true},
@@ -57,7 +65,9 @@ func TestARunWaitsForTheOperator(t *testing.T) {
 		_, err := terraformrun.NewOperator(stack, "operator", helmrelease.Config{Cluster: config.Cluster})
 		return err
 	})
-	testkit.Equal(t, built.Object("Terraform", "default", "queue").Resource.DependsOn, []string{built.Resource("fluxstack_after_release").Address})
+	testkit.Equal(t, built.Object("Terraform", "default", "queue").Resource.DependsOn, []string{
+		built.Resource("fluxstack_after_release").Address,
+	})
 }
 
 func TestTwoRunsOnOneStateAreRefused(t *testing.T) {
@@ -80,7 +90,9 @@ func TestBadConfigsAreRefused(t *testing.T) {
 	construct.Refuses(t, map[string]terraformrun.Config{
 		"module: set one of":       {},
 		"the module requires name": {Module: module},
-		"variables.nane: the module has no such variable; did you mean name?": {Module: module, Variables: map[string]any{"nane": "a"}},
+		"variables.nane: the module has no such variable; did you mean name?": {
+			Module: module, Variables: map[string]any{"nane": "a"},
+		},
 		"would read it as a string":          {Module: module, Variables: map[string]any{"name": []string{"a"}}},
 		"did you mean apply-delete?":         {Module: module, Tasks: []terraformrun.Task{{For: []string{"apply_delete"}}}},
 		"images stop at 1.5.5":               {Module: module, TerraformVersion: "1.9.0"},

@@ -34,7 +34,9 @@ func TestLabelsAreValidTerraformNamesAndNeverCollide(t *testing.T) {
 		return text
 	}
 	for range 30000 {
-		clusterName, id := []string{"a", "a_a", "a-a"}[random.IntN(3)], kube.GroupKind{Group: word(), Kind: word()}.Named(word(), word())
+		clusterName, id := []string{"a", "a_a", "a-a"}[random.IntN(3)], kube.GroupKind{
+			Group: word(), Kind: word(),
+		}.Named(word(), word())
 		label, identity := id.Label(clusterName), fmt.Sprintf("%s %#v", clusterName, id)
 		if earlier, taken := seen[label]; taken && earlier != identity || !hclsyntax.ValidIdentifier(label) {
 			t.Fatalf("%s labels %s and %s", label, identity, earlier)

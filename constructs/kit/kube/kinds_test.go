@@ -8,7 +8,10 @@ import (
 )
 
 func TestScopeIsKnownOnlyForBuiltInKinds(t *testing.T) {
-	for kind, want := range map[string]kube.Scope{"Pod": kube.Namespaced, "Node": kube.ClusterScoped, kube.Definition.String(): kube.ClusterScoped, "Node.example.com": ""} {
+	for kind, want := range map[string]kube.Scope{
+		"Pod": kube.Namespaced, "Node": kube.ClusterScoped, kube.Definition.String(): kube.ClusterScoped,
+		"Node.example.com": "",
+	} {
 		testkit.Equal(t, kube.ParseGroupKind(kind).BuiltinScope(), want)
 	}
 }
