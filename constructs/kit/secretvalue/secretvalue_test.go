@@ -41,5 +41,6 @@ func TestLiteralCredentialsAndUnusableFilesAreRefused(t *testing.T) {
 		secretvalue.Resolve(b, "c", value.File("locked"))
 		secretvalue.Resolve(b, "d", value.Variable("a b"))
 		secretvalue.Resolve(b, "e", value.Variable("version"))
-	}), "a: would stand in cdk.tf.json", "b: large holds 1048577 bytes", "locked:1: is still encrypted", "is not a Terraform variable's name", "reserves the name version")
+	}), "a: would stand in cdk.tf.json", "b: large holds 1048577 bytes", "locked:1: is still encrypted",
+		"is not a Terraform variable's name", "reserves the name version")
 }
