@@ -20,7 +20,9 @@ func TestThePartsOfAPhaseMayReferToEachOther(t *testing.T) {
 {apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: b%[1]d}, roleRef: {kind: Role, name: r%[1]d}}
 `, i)
 	}
-	built := construct.Synth(t, manifestset.Config{Sources: inline(text.String()), Engine: manifestset.Helm, Parts: map[string]int{"config": 2}})
+	built := construct.Synth(t, manifestset.Config{
+		Sources: inline(text.String()), Engine: manifestset.Helm, Parts: map[string]int{"config": 2},
+	})
 	testkit.Equal(t, len(built.Resources("helm_release")), 2)
 }
 
