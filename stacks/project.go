@@ -121,16 +121,18 @@ func Load(path string) (*Project, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	project := &Project{file: path}
-	if project.Dir, err = filepath.Abs(filepath.Dir(path)); err != nil {
+	dir, err := filepath.Abs(filepath.Dir(path))
+	if err != nil {
 		return nil, err
 	}
-	if project.root, err = configfile.Parse(path, text); err != nil {
+	root, err := configfile.Parse(path, text)
+	if err != nil {
 		return nil, err
 	}
-	if project.root != nil {
-		prepare(project.root)
-		if err := configfile.Decode(path, project.root, project); err != nil {
+	project := &Project{Dir: dir, file: path, root: root}
+	if root != nil {
+		prepare(root)
+		if err := configfile.Decode(path, root, project); err != nil {
 			return nil, err
 		}
 	}
@@ -140,6 +142,7 @@ func Load(path string) (*Project, error) {
 	return project, nil
 }
 
+// prepare drops the x- keys, and lays each stack over the defaults.
 func prepare(root *yaml.Node) {
 	if root.Kind != yaml.MappingNode {
 		return

@@ -1,7 +1,10 @@
 // Package jsondata walks decoded data: maps with string keys, lists, strings, numbers, booleans and nil.
 package jsondata
 
-import "math"
+import (
+	"maps"
+	"math"
+)
 
 // MapStrings returns a deep copy of decoded data with change applied to every string and key.
 func MapStrings(data any, change func(string) string) any {
@@ -46,11 +49,10 @@ func AnyString(data any, test func(string) bool) bool {
 }
 
 // Merge returns base with over laid on top: maps merge, and all else is replaced. Neither is changed.
+// A nil is a value like any other, so that it reaches Helm or Terraform, where it unsets a default.
 func Merge(base, over map[string]any) map[string]any {
 	merged := make(map[string]any, len(base)+len(over))
-	for key, value := range base {
-		merged[key] = value
-	}
+	maps.Copy(merged, base)
 	for key, value := range over {
 		below, belowIsMap := merged[key].(map[string]any)
 		if above, isMap := value.(map[string]any); isMap && belowIsMap {

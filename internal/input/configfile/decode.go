@@ -23,33 +23,13 @@ type scalarUnmarshaler interface{ UnmarshalScalar(text string, value any) }
 
 var (
 	durationType = reflect.TypeFor[time.Duration]()
-	plainTags    = []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!map", "!!seq"}
-)
-
-// Field is a struct field that a file may set.
-type Field struct {
-	Key string
-	// Owner is the struct that declares it, which differs from the one asked about if that embeds it.
-	Owner reflect.Type
-	reflect.StructField
-}
-
-// Fields lists a struct's fields in order, those of embedded structs too.
-func Fields(structType reflect.Type) (fields []Field) {
-	for field := range structType.Fields() {
-		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		switch {
-		case field.Anonymous && key == "" && field.Type.Kind() == reflect.Struct:
-			for _, inner := range Fields(field.Type) {
-				inner.Index = slices.Concat(field.Index, inner.Index)
-				fields = append(fields, inner)
-			}
-		case key != "" && key != "-":
-			fields = append(fields, Field{Key: key, Owner: structType, StructField: field})
-		}
+	kindNames    = map[yaml.Kind]string{
+		yaml.ScalarNode:   "a single value",
+		yaml.SequenceNode: "a list, such as [a, b]",
+		yaml.MappingNode:  "a map of keys",
 	}
-	return fields
-}
+	plainTags = []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!map", "!!seq"}
+)
 
 type decoder struct {
 	file     string
@@ -68,14 +48,6 @@ func (d *decoder) fail(node *yaml.Node, format string, args ...any) {
 	d.problems.At(problem.Position{File: d.file, Line: node.Line}, format, args...)
 }
 
-func (d *decoder) expect(node *yaml.Node, kind yaml.Kind, name string) bool {
-	if node.Kind != kind {
-		wanted := map[yaml.Kind]string{yaml.ScalarNode: "a single value", yaml.SequenceNode: "a list, such as [a, b]", yaml.MappingNode: "a map of keys"}
-		d.fail(node, "%s must be %s", name, wanted[kind])
-	}
-	return node.Kind == kind
-}
-
 func (d *decoder) data(node *yaml.Node) any {
 	data, err := yamldoc.Data(d.file, node)
 	d.problems.Add("", err)
@@ -83,59 +55,48 @@ func (d *decoder) data(node *yaml.Node) any {
 }
 
 func (d *decoder) decode(node *yaml.Node, target reflect.Value, name string) {
-	if node.Style&yaml.TaggedStyle != 0 && !slices.Contains(plainTags, node.Tag) {
+	switch kind := target.Kind(); {
+	case node.Style&yaml.TaggedStyle != 0 && !slices.Contains(plainTags, node.Tag):
 		d.fail(node, "%s starts with !, which YAML takes for a tag; put the value in quotes", name)
-		return
-	}
-	if isNull(node) {
-		if isBlank(node) {
-			d.refuseNull(node, target, name)
-			d.refuseBlankSection(node, target.Type(), name)
-		}
-		return
-	}
-	if node.Kind == yaml.ScalarNode && d.shortForm(node, target, name) {
-		return
-	}
-	switch target.Kind() {
-	case reflect.Pointer:
+	case isBlank(node):
+		d.refuseNull(node, target, name)
+		d.refuseBlankSection(node, target.Type(), name)
+	case isNull(node):
+	case node.Kind == yaml.ScalarNode && HasShortForm(target.Type()):
+		d.decodeShortForm(node, target, name)
+	case kind == reflect.Pointer:
 		target.Set(reflect.New(target.Type().Elem()))
 		d.decode(node, target.Elem(), name)
-	case reflect.Interface:
-		if data := d.data(node); data != nil {
+	case kind == reflect.Interface:
+		data := d.data(node)
+		if data != nil {
 			target.Set(reflect.ValueOf(data))
 		}
-	case reflect.Struct:
-		// A type with no keys, such as a quantity, has only its short form.
-		if Fields(target.Type()) == nil {
-			d.expect(node, yaml.ScalarNode, name)
-		} else if d.expect(node, yaml.MappingNode, name) {
-			d.decodeStruct(node, target)
-		}
-	case reflect.Map:
-		if d.expect(node, yaml.MappingNode, name) {
-			target.Set(reflect.MakeMap(target.Type()))
-			for key, valueNode := range entries(node) {
-				value := reflect.New(target.Type().Elem()).Elem()
-				if isNull(valueNode) && !isBlank(valueNode) {
-					d.refuseNull(valueNode, value, key.Value)
-				}
-				d.decode(valueNode, value, key.Value)
-				target.SetMapIndex(reflect.ValueOf(expr.Literal(key.Value)).Convert(target.Type().Key()), value)
-			}
-		}
-	case reflect.Slice:
-		if d.expect(node, yaml.SequenceNode, name) {
-			target.Set(reflect.MakeSlice(target.Type(), len(node.Content), len(node.Content)))
-			for i, item := range node.Content {
-				d.decode(item, target.Index(i), "an item of "+name)
-			}
+	case node.Kind != kindFor(target.Type()):
+		d.fail(node, "%s must be %s", name, kindNames[kindFor(target.Type())])
+	case kind == reflect.Struct:
+		d.decodeStruct(node, target)
+	case kind == reflect.Map:
+		d.decodeMap(node, target)
+	case kind == reflect.Slice:
+		target.Set(reflect.MakeSlice(target.Type(), len(node.Content), len(node.Content)))
+		for i, item := range node.Content {
+			d.decode(item, target.Index(i), "an item of "+name)
 		}
 	default:
-		if d.expect(node, yaml.ScalarNode, name) {
-			d.decodeScalar(node, target, name)
-		}
+		d.decodeScalar(node, target, name)
 	}
+}
+
+// kindFor returns the kind of node that a type is read from. A struct with no keys, such as a quantity, is a scalar.
+func kindFor(t reflect.Type) yaml.Kind {
+	switch {
+	case t.Kind() == reflect.Slice:
+		return yaml.SequenceNode
+	case t.Kind() == reflect.Map, t.Kind() == reflect.Struct && Fields(t) != nil:
+		return yaml.MappingNode
+	}
+	return yaml.ScalarNode
 }
 
 // refuseNull keeps a password that YAML read as a comment, an anchor or null from becoming an empty one.
@@ -152,7 +113,16 @@ func (d *decoder) refuseBlankSection(node *yaml.Node, section reflect.Type, name
 	}
 }
 
-func (d *decoder) shortForm(node *yaml.Node, target reflect.Value, name string) bool {
+// HasShortForm reports whether a type reads a scalar in a way of its own.
+func HasShortForm(t reflect.Type) bool {
+	switch reflect.Zero(reflect.PointerTo(t)).Interface().(type) {
+	case scalarUnmarshaler, encoding.TextUnmarshaler, json.Unmarshaler:
+		return true
+	}
+	return false
+}
+
+func (d *decoder) decodeShortForm(node *yaml.Node, target reflect.Value, name string) {
 	var err error
 	switch short := target.Addr().Interface().(type) {
 	case scalarUnmarshaler:
@@ -161,13 +131,22 @@ func (d *decoder) shortForm(node *yaml.Node, target reflect.Value, name string) 
 		err = short.UnmarshalText([]byte(expr.Literal(node.Value)))
 	case json.Unmarshaler:
 		err = short.UnmarshalJSON([]byte(strconv.Quote(node.Value)))
-	default:
-		return false
 	}
 	if err != nil {
 		d.fail(node, "%s: %v", name, err)
 	}
-	return true
+}
+
+func (d *decoder) decodeMap(node *yaml.Node, target reflect.Value) {
+	target.Set(reflect.MakeMap(target.Type()))
+	for key, valueNode := range yamldoc.Pairs(node) {
+		value := reflect.New(target.Type().Elem()).Elem()
+		if isNull(valueNode) && !isBlank(valueNode) {
+			d.refuseNull(valueNode, value, key.Value)
+		}
+		d.decode(valueNode, value, key.Value)
+		target.SetMapIndex(reflect.ValueOf(expr.Literal(key.Value)).Convert(target.Type().Key()), value)
+	}
 }
 
 func (d *decoder) decodeStruct(node *yaml.Node, target reflect.Value) {
@@ -175,12 +154,13 @@ func (d *decoder) decodeStruct(node *yaml.Node, target reflect.Value) {
 	for _, field := range Fields(target.Type()) {
 		fields[field.Key] = field
 	}
-	for key, value := range entries(node) {
+	for key, value := range yamldoc.Pairs(node) {
 		if field, known := fields[key.Value]; known {
 			d.decode(value, target.FieldByIndex(field.Index), key.Value)
 			continue
 		}
-		if _, takesText := target.Addr().Interface().(encoding.TextUnmarshaler); takesText && isBlank(value) && node.Style == yaml.FlowStyle {
+		_, takesText := target.Addr().Interface().(encoding.TextUnmarshaler)
+		if takesText && isBlank(value) && node.Style == yaml.FlowStyle {
 			// The key may be a password.
 			d.fail(key, "a value starts with {, which YAML takes for a map; put it in quotes")
 			continue
@@ -200,17 +180,20 @@ func (d *decoder) decodeScalar(node *yaml.Node, target reflect.Value, name strin
 		target.SetString(expr.Literal(node.Value))
 	case target.Type() == durationType:
 		duration, err := time.ParseDuration(node.Value)
-		if target.SetInt(int64(duration)); err != nil {
+		target.SetInt(int64(duration))
+		if err != nil {
 			d.fail(node, "%s must be a duration with a unit, such as 90s or 5m", name)
 		}
 	case target.Kind() == reflect.Bool:
 		value, ok := d.data(node).(bool)
-		if target.SetBool(value); !ok {
+		target.SetBool(value)
+		if !ok {
 			d.fail(node, "%s must be true or false", name)
 		}
 	default:
 		value, ok := d.data(node).(int64)
-		if target.SetInt(value); !ok {
+		target.SetInt(value)
+		if !ok {
 			d.fail(node, "%s must be a whole number", name)
 		}
 	}

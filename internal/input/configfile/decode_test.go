@@ -31,15 +31,25 @@ func decode(text string) (s settings, err error) {
 }
 
 func TestTextKeepsItsSpellingAndShortFormsAreRead(t *testing.T) {
-	got, err := decode("{tag: 1.10, wait: no, <<: {count: 2, tag: merged}, timeout: 90s, values: {a: 1.10}, keys: [007, {file: b}]}")
+	got, err := decode("{tag: 1.10, wait: no, <<: {count: 2, tag: merged}, timeout: 90s, " +
+		"values: {a: 1.10}, keys: [007, {file: b}]}")
 	testkit.OK(t, err)
-	testkit.Equal(t, got, settings{Tag: "1.10", Wait: new(false), Count: 2, Timeout: 90 * time.Second, Values: map[string]any{"a": 1.1}, Keys: []value.Value{{Text: "007"}, {File: "b"}}})
+	testkit.Equal(t, got, settings{
+		Tag:     "1.10",
+		Wait:    new(false),
+		Count:   2,
+		Timeout: 90 * time.Second,
+		Values:  map[string]any{"a": 1.1},
+		Keys:    []value.Value{{Text: "007"}, {File: "b"}},
+	})
 }
 
 func TestEveryFaultIsReportedWithItsLine(t *testing.T) {
 	_, err := decode("tga: a\nwait: maybe\ncount: 1.5\ntimeout: 300\nkeys: a\ntag: [a]\nHidden: a")
-	testkit.Refused(t, err, "f:1: unknown key tga; did you mean tag?", "f:2: wait must be true or false", "f:3: count must be a whole number",
-		"f:4: timeout must be a duration", "f:5: keys must be a list", "f:6: tag must be a single value", "f:7: unknown key Hidden; the keys here are")
+	testkit.Refused(t, err, "f:1: unknown key tga; did you mean tag?", "f:2: wait must be true or false",
+		"f:3: count must be a whole number", "f:4: timeout must be a duration",
+		"f:5: keys must be a list", "f:6: tag must be a single value",
+		"f:7: unknown key Hidden; the keys here are")
 }
 
 func TestAValueThatYAMLWouldSwallowIsRefusedAndNotRepeated(t *testing.T) {

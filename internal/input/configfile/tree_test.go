@@ -29,3 +29,12 @@ func TestLinesAreFoundThroughKeysWithDots(t *testing.T) {
 	root, _ := configfile.Parse("f", "data:\n  a: 1\n  a.json:\n    file: x")
 	testkit.Equal(t, []int{configfile.Line(root, "data.a.json.file"), configfile.Line(root, "data.missing")}, []int{4, 1})
 }
+
+func TestAKeyOfItsOwnBeatsAMergedOneAndEachKeepsItsLine(t *testing.T) {
+	root, err := configfile.Parse("f", "a: &a\n  p: 1\n  q: 1\nb:\n  p: 2\n  <<: [*a, {q: 3, r: 3}]")
+	testkit.OK(t, err)
+	data, err := yamldoc.Data("f", root)
+	testkit.OK(t, err)
+	testkit.Contains(t, expr.JSON(data), `"b":{"p":2,"q":1,"r":3}`)
+	testkit.Equal(t, []int{configfile.Line(root, "b.p"), configfile.Line(root, "b.q")}, []int{5, 3})
+}

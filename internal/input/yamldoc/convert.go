@@ -1,11 +1,7 @@
 package yamldoc
 
 import (
-	"maps"
 	"math"
-	"reflect"
-	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -16,12 +12,15 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/problem"
 )
 
-// converter turns a syntax tree into data by the YAML 1.1 rules that kubectl follows. The tree must be within the limits.
+// converter turns a syntax tree into data by the YAML 1.1 rules that kubectl follows.
+// The tree must be within the limits.
 type converter struct {
 	source         chunk
 	options        Options
 	problems       problem.List
 	sawPlaceholder bool
+	// flattening keeps keys as they are spelled, and lets no << change a key above it, as YAML's own rules say.
+	flattening bool
 }
 
 // Data converts part of a tree that Root returned.
@@ -42,64 +41,19 @@ func (c *converter) value(node *yaml.Node, depth int) any {
 		}
 		return items
 	case yaml.MappingNode:
-		return c.mapping(node, depth)
+		fields := make(map[string]any, len(node.Content)/2)
+		for _, e := range c.entries(node, depth) {
+			fields[e.name] = c.value(e.value, depth+1)
+		}
+		return fields
 	}
 	return c.scalar(node)
 }
 
-func (c *converter) mapping(node *yaml.Node, depth int) map[string]any {
-	fields := make(map[string]any, len(node.Content)/2)
-	var merged map[string]bool
-	for i := 0; i < len(node.Content); i += 2 {
-		keyNode, value := node.Content[i], c.value(node.Content[i+1], depth+1)
-		if keyNode.Tag == "!!merge" {
-			if merged == nil {
-				merged = map[string]bool{}
-			}
-			c.merge(fields, merged, keyNode, value)
-			continue
-		}
-		key, ok := c.key(keyNode, depth)
-		if !ok {
-			continue
-		}
-		if _, taken := fields[key]; taken && !merged[key] {
-			if depth == 0 && (key == "apiVersion" || key == "kind") {
-				c.problems.At(c.source.at(keyNode.Line), "%s appears twice in one document; is a --- missing above?", key)
-				break
-			}
-			c.problems.At(c.source.at(keyNode.Line), "key %s appears twice", expr.Plain(key))
-		}
-		delete(merged, key)
-		fields[key] = value
-	}
-	return fields
-}
-
-// merge lays the maps of a << key over what came before it, the first of them on top, as kubectl does.
-func (c *converter) merge(fields map[string]any, merged map[string]bool, keyNode *yaml.Node, value any) {
-	sources, isList := value.([]any)
-	if !isList {
-		sources = []any{value}
-	}
-	laid := map[string]any{}
-	for _, item := range slices.Backward(sources) {
-		source, isMap := item.(map[string]any)
-		if !isMap {
-			c.problems.At(c.source.at(keyNode.Line), "<< takes a map or a list of maps")
-		}
-		maps.Copy(laid, source)
-	}
-	for _, key := range slices.Sorted(maps.Keys(laid)) {
-		if above, taken := fields[key]; taken && c.options.StrictMerges && !reflect.DeepEqual(above, laid[key]) {
-			c.problems.At(c.source.at(keyNode.Line), "<< sets %s, which is also set above it, and YAML readers disagree on which wins; "+
-				"move << to the top of its map, or remove the other", expr.Plain(key))
-		}
-		fields[key], merged[key] = laid[key], true
-	}
-}
-
 func (c *converter) key(node *yaml.Node, depth int) (string, bool) {
+	if c.flattening {
+		return unaliased(node).Value, true
+	}
 	switch key := c.value(node, depth+1).(type) {
 	case string:
 		return key, true
@@ -122,13 +76,10 @@ func (c *converter) key(node *yaml.Node, depth int) (string, bool) {
 	return "", false
 }
 
-var (
-	placeholderPattern = regexp.MustCompile(`^\$\{[\w.-]+\}$`)
-	oldBooleans        = map[string]bool{
-		"y": true, "Y": true, "yes": true, "Yes": true, "YES": true, "on": true, "On": true, "ON": true,
-		"n": false, "N": false, "no": false, "No": false, "NO": false, "off": false, "Off": false, "OFF": false,
-	}
-)
+var oldBooleans = map[string]bool{
+	"y": true, "Y": true, "yes": true, "Yes": true, "YES": true, "on": true, "On": true, "ON": true,
+	"n": false, "N": false, "no": false, "No": false, "NO": false, "off": false, "Off": false, "OFF": false,
+}
 
 func (c *converter) scalar(node *yaml.Node) any {
 	switch node.Tag {
@@ -137,7 +88,7 @@ func (c *converter) scalar(node *yaml.Node) any {
 	case "!!int", "!!float", "!!bool", "!!binary":
 		return c.typedScalar(node)
 	}
-	if plain := node.Style == 0; plain {
+	if node.Style == 0 { // neither quoted nor tagged
 		if value, isBoolean := oldBooleans[node.Value]; isBoolean {
 			return value
 		}
@@ -150,32 +101,6 @@ func (c *converter) scalar(node *yaml.Node) any {
 		return node.Value
 	}
 	return expr.Literal(node.Value)
-}
-
-// MarkPlaceholders restores, in place, the placeholders of data that was made from node by way of JSON.
-// A node with no line was never written in a file, so it stays text.
-func MarkPlaceholders(data any, node *yaml.Node) any {
-	below := func(step string, value any) any {
-		if _, child := Child(node, step); child != nil {
-			return MarkPlaceholders(value, child)
-		}
-		return value
-	}
-	switch v := data.(type) {
-	case string:
-		if node.Style == 0 && node.Line > 0 && placeholderPattern.MatchString(v) {
-			return Placeholder(v)
-		}
-	case []any:
-		for i, item := range v {
-			v[i] = below(strconv.Itoa(i), item)
-		}
-	case map[string]any:
-		for key, value := range v {
-			v[key] = below(key, value)
-		}
-	}
-	return data
 }
 
 func (c *converter) typedScalar(node *yaml.Node) any {
@@ -196,7 +121,8 @@ func (c *converter) typedScalar(node *yaml.Node) any {
 		return expr.Literal(strings.ToValidUTF8(value, "\ufffd"))
 	case float64:
 		if math.IsNaN(value) || math.IsInf(value, 0) {
-			c.problems.At(c.source.at(node.Line), "%s is a number that JSON cannot hold; quote it if it is text", node.Value)
+			c.problems.At(c.source.at(node.Line), "%s is a number that JSON cannot hold; quote it if it is text",
+				node.Value)
 			return nil
 		}
 		return jsondata.Number(value)

@@ -37,8 +37,10 @@ func readsAsKubectl(t *testing.T, text string) {
 }
 
 func TestScalarsAndKeysReadAsInKubectl(t *testing.T) {
-	scalars := strings.Split("y|No|ON|oFF|True|~|Null|0755|0o17|08|0x1F|0b11|-0b11|1_000|1e3|1e6|1.10|3.0|.5|+1|1:30|=|2027-01-02|2027-01-02T03:04:05Z|"+
-		"9007199254740993|18446744073709551615|1e30|'no'|!!str 1|!!str yes|!!int '3'|!!float 1|!!bool yes|!!binary aGk=|!custom yes|!custom 12", "|")
+	scalars := strings.Split("y|No|ON|oFF|True|~|Null|0755|0o17|08|0x1F|0b11|-0b11|1_000|1e3|1e6|1.10|3.0|.5|+1|"+
+		"1:30|=|2027-01-02|2027-01-02T03:04:05Z|"+
+		"9007199254740993|18446744073709551615|1e30|'no'|!!str 1|!!str yes|!!int '3'|"+
+		"!!float 1|!!bool yes|!!binary aGk=|!custom yes|!custom 12", "|")
 	random := testkit.Random()
 	for range 4000 {
 		text := ""
@@ -49,7 +51,8 @@ func TestScalarsAndKeysReadAsInKubectl(t *testing.T) {
 	}
 	for _, scalar := range scalars {
 		// kubectl sends a negative zero, which the server reads as zero.
-		if encoded, _ := yaml.YAMLToJSON([]byte(scalar)); string(encoded) == "-0" || strings.HasPrefix(scalar, "---") || strings.HasPrefix(scalar, "...") {
+		encoded, _ := yaml.YAMLToJSON([]byte(scalar))
+		if string(encoded) == "-0" || strings.HasPrefix(scalar, "---") || strings.HasPrefix(scalar, "...") {
 			continue
 		}
 		readsAsKubectl(t, "k: "+scalar)
@@ -65,7 +68,15 @@ func TestQuotedTextReadsAsInKubectl(t *testing.T) {
 }
 
 func TestMergesReadAsInKubectl(t *testing.T) {
-	for _, merge := range []string{"{<<: *a, p: 9}", "{p: 9, <<: *a}", "{<<: [*a, *b]}", "{<<: [*b, *a], q: 9}", "{<<: *a, <<: *b}", "{'<<': *a}", "{k: <<}"} {
+	for _, merge := range []string{
+		"{<<: *a, p: 9}",
+		"{p: 9, <<: *a}",
+		"{<<: [*a, *b]}",
+		"{<<: [*b, *a], q: 9}",
+		"{<<: *a, <<: *b}",
+		"{'<<': *a}",
+		"{k: <<}",
+	} {
 		readsAsKubectl(t, "a: &a {p: 1, q: 2}\nb: &b {p: 3, r: 4}\nc: "+merge)
 	}
 }

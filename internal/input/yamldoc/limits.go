@@ -11,8 +11,7 @@ import (
 
 // Limits on input, set well above real use.
 const (
-	MaxFileBytes = 128 << 20
-	MaxDepth     = 200
+	MaxDepth = 200
 
 	// Aliases may add aliasBytes to a file, and aliasFactor times its size.
 	aliasBytes  = 8 << 20
@@ -48,11 +47,13 @@ func (a *allowance) check(c chunk, root *yaml.Node) error {
 	measure = func(node *yaml.Node, depth int) (extent, error) {
 		size := extent{bytes: nodeBytes + int64(len(node.Value))}
 		if node.Kind == yaml.AliasNode {
-			var measured bool
-			if size, measured = anchored[node.Alias]; !measured {
+			target, measured := anchored[node.Alias]
+			if !measured {
 				return size, problem.InFile(c.at(node.Line), "this alias is inside the value that it stands for")
 			}
-			if a.spent.Add(size.bytes) > a.limit {
+			size = target
+			spent := a.spent.Add(size.bytes)
+			if spent > a.limit {
 				return size, problem.InFile(c.at(node.Line), "aliases expand past the limit of %d MiB", a.limit>>20)
 			}
 		}
@@ -89,7 +90,8 @@ func (a *allowance) checkText(name, text string, level int) error {
 	for _, c := range split(name, text) {
 		// Unlike decode, this passes over what follows the document, as other readers do.
 		var document yaml.Node
-		if yaml.Unmarshal([]byte(c.text), &document) != nil || document.Content == nil {
+		err := yaml.Unmarshal([]byte(c.text), &document)
+		if err != nil || document.Content == nil {
 			continue
 		}
 		root := document.Content[0]
@@ -117,8 +119,10 @@ func (a *allowance) checkStrings(c chunk, parent *yaml.Node, level int) error {
 			continue
 		}
 		var problems problem.List
-		if problems.Add("", a.checkText(c.file, text, level+1)); problems != nil {
-			return problem.InFile(c.at(node.Line), "in this text, %s", strings.TrimPrefix(problems[0].Message, "in this text, "))
+		problems.Add("", a.checkText(c.file, text, level+1))
+		if problems != nil {
+			cause := strings.TrimPrefix(problems[0].Message, "in this text, ")
+			return problem.InFile(c.at(node.Line), "in this text, %s", cause)
 		}
 	}
 	return nil

@@ -39,7 +39,8 @@ func misread(node *yaml.Node, pattern *regexp.Regexp) *yaml.Node {
 
 // checkPasted takes the result of decoding, and names a no-break space where one is at fault.
 func (c chunk) checkPasted(root *yaml.Node, err error) error {
-	const message = "has a no-break space, as text copied from a web page does; use a plain one, or quote it if it is text"
+	const message = "has a no-break space, as text copied from a web page does; " +
+		"use a plain one, or quote it if it is text"
 	if err == nil {
 		if found := misread(root, misreadEntry); found != nil {
 			return problem.InFile(c.at(found.Line), message)
@@ -49,14 +50,17 @@ func (c chunk) checkPasted(root *yaml.Node, err error) error {
 	// Those in comments and strings do no harm, so the first that does is found by mending all that follow a line.
 	lines := strings.SplitAfter(c.text, "\n")
 	mendAfter := func(line int) (*yaml.Node, error) {
-		c.text = strings.Join(lines[:line], "") + strings.ReplaceAll(strings.Join(lines[line:], ""), noBreakSpace, " ")
-		return c.decode()
+		mended := c
+		mended.text = strings.Join(lines[:line], "") +
+			strings.ReplaceAll(strings.Join(lines[line:], ""), noBreakSpace, " ")
+		return mended.decode()
 	}
 	if _, err := mendAfter(0); err != nil {
 		return err
 	}
-	return problem.InFile(c.at(sort.Search(len(lines), func(line int) bool {
+	culprit := sort.Search(len(lines), func(line int) bool {
 		root, err := mendAfter(line)
 		return err != nil || misread(root, misreadEntry) != nil
-	})), message)
+	})
+	return problem.InFile(c.at(culprit), message)
 }

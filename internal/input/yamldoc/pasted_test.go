@@ -41,7 +41,8 @@ func TestANoBreakSpaceInTextIsKeptAndNotBlamed(t *testing.T) {
 	documents, err := parse(text)
 	testkit.OK(t, err)
 	testkit.Equal(t, documents[0].Data, any(map[string]any{
-		"a": pasted("x:~y\n"), "b": pasted("Note:~10~km"), "c": []any{pasted("~d"), pasted("e~f")}, "g": pasted("~some prose"),
+		"a": pasted("x:~y\n"), "b": pasted("Note:~10~km"), "c": []any{pasted("~d"), pasted("e~f")},
+		"g": pasted("~some prose"),
 	}))
 	_, err = parse(text + "h:\n\ti: 1")
 	testkit.Refused(t, err, "f.yaml:8: is indented with a tab")

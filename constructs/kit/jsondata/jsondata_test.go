@@ -1,4 +1,4 @@
-package yamldoc_test
+package jsondata_test
 
 import (
 	"testing"
@@ -10,6 +10,11 @@ import (
 
 func TestMergeJoinsMapsAndReplacesTheRest(t *testing.T) {
 	base := map[string]any{"m": map[string]any{"a": "1"}, "l": []any{"1"}}
-	testkit.Equal(t, expr.JSON(jsondata.Merge(base, map[string]any{"m": map[string]any{"b": "2"}, "l": []any{}})), `{"l":[],"m":{"a":"1","b":"2"}}`)
+	over := map[string]any{"m": map[string]any{"b": "2"}, "l": []any{}}
+	testkit.Equal(t, expr.JSON(jsondata.Merge(base, over)), `{"l":[],"m":{"a":"1","b":"2"}}`)
 	testkit.Equal(t, expr.JSON(base), `{"l":["1"],"m":{"a":"1"}}`)
+}
+
+func TestMergeKeepsANullForHelmOrTerraformToSee(t *testing.T) {
+	testkit.Equal(t, jsondata.Merge(map[string]any{"a": "1"}, map[string]any{"a": nil}), map[string]any{"a": nil})
 }
