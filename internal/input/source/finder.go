@@ -11,12 +11,12 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"github.com/sourcegraph/conc/iter"
 	"sigs.k8s.io/kustomize/api/konfig"
 
 	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/internal/files"
 	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
-	"github.com/fluxstack/fluxstack/internal/parallel"
 )
 
 // Finder reads the sources of one set.
@@ -59,7 +59,8 @@ func (f *Finder) Disk(pattern string) ([]yamldoc.Document, error) {
 	base, rest := doublestar.SplitPattern(pattern)
 	// A name such as "a[1].yaml" is a file before it is a pattern.
 	if info, err := os.Stat(files.Resolve(f.Dir, pattern)); err == nil {
-		if base, rest = path.Split(pattern); info.IsDir() {
+		base, rest = path.Split(pattern)
+		if info.IsDir() {
 			base, rest = pattern, "."
 		}
 	}
@@ -90,20 +91,21 @@ func (f *Finder) read(t tree, pattern string) ([]yamldoc.Document, error) {
 		return nil, fmt.Errorf("%s matches no .yaml, .yml or .json file", shown)
 	}
 	if i := slices.IndexFunc(names, isKustomization); i >= 0 {
-		return nil, fmt.Errorf("%s holds the kustomization %s, whose files are not meant to be applied one by one; name its folder as a source of its own, or exclude it",
-			shown, path.Join(t.name, names[i]))
+		return nil, fmt.Errorf("%s holds the kustomization %s, whose files are not meant to be applied one by one; "+
+			"name its folder as a source of its own, or exclude it", shown, path.Join(t.name, names[i]))
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return !f.take(t, name) })
+	names = f.take(t, names)
 	type result struct {
 		documents []yamldoc.Document
 		err       error
 	}
+	results := iter.Map(names, func(name *string) (r result) {
+		r.documents, r.err = t.parse(*name)
+		return r
+	})
 	var documents []yamldoc.Document
 	var problems problem.List
-	for _, r := range parallel.Map(names, func(name string) (r result) {
-		r.documents, r.err = t.parse(name)
-		return r
-	}) {
+	for _, r := range results {
 		documents = append(documents, r.documents...)
 		problems.Add("", r.err)
 	}
@@ -127,30 +129,35 @@ func (t tree) parse(name string) ([]yamldoc.Document, error) {
 	return Parse(shown, content)
 }
 
-// take reports whether a file is new to this set.
-func (f *Finder) take(t tree, name string) bool {
+// take returns the files that are new to this set, and remembers them.
+func (f *Finder) take(t tree, names []string) (fresh []string) {
 	if t.onDisk == "" {
-		return true
-	}
-	physical, err := filepath.EvalSymlinks(filepath.Join(t.onDisk, name))
-	if err != nil {
-		return true // reading it gives the error
+		return names
 	}
 	if f.taken == nil {
 		f.taken = map[string]bool{}
 	}
-	isNew := !f.taken[physical]
-	f.taken[physical] = true
-	return isNew
+	for _, name := range names {
+		physical, err := filepath.EvalSymlinks(filepath.Join(t.onDisk, name))
+		// A broken link is kept, since reading it gives the error.
+		if err != nil || !f.taken[physical] {
+			f.taken[physical] = true
+			fresh = append(fresh, name)
+		}
+	}
+	return fresh
 }
 
 func (f *Finder) match(t tree, pattern string) ([]string, error) {
 	matches := []string{pattern}
-	if info, err := fs.Stat(t, pattern); err == nil && !info.IsDir() {
+	info, err := fs.Stat(t, pattern)
+	if err == nil && !info.IsDir() {
 		// A file named outright is read whatever its extension.
 		return slices.DeleteFunc(matches, func(name string) bool { return f.excluded(t, name) }), nil
-	} else if err != nil {
-		if matches, err = doublestar.Glob(t, pattern, doublestar.WithNoHidden(), doublestar.WithFailOnIOErrors()); err != nil {
+	}
+	if err != nil {
+		matches, err = doublestar.Glob(t, pattern, doublestar.WithNoHidden(), doublestar.WithFailOnIOErrors())
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -194,7 +201,8 @@ func (f *Finder) match(t tree, pattern string) ([]string, error) {
 func (f *Finder) excluded(t tree, name string) bool {
 	full := path.Join(t.name, name)
 	return slices.ContainsFunc(f.Exclude, func(pattern string) bool {
-		if pattern = path.Clean(filepath.ToSlash(pattern)); !strings.Contains(pattern, "/") {
+		pattern = path.Clean(filepath.ToSlash(pattern))
+		if !strings.Contains(pattern, "/") {
 			pattern = "**/" + pattern
 		}
 		return doublestar.MatchUnvalidated(pattern+"/**", full)

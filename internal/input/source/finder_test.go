@@ -34,7 +34,8 @@ func places(t *testing.T, documents []yamldoc.Document, err error) string {
 }
 
 func TestDiskAndFSFindTheSameFiles(t *testing.T) {
-	dir := folder(t, "m/a.yaml", "m/B.YML", "m/c[1].json", "m/notes.txt", "m/.hidden.yaml", "m/.git/x.yaml", "m/sub/d.yaml")
+	dir := folder(t, "m/a.yaml", "m/B.YML", "m/c[1].json", "m/notes.txt", "m/.hidden.yaml", "m/.git/x.yaml",
+		"m/sub/d.yaml")
 	for _, c := range []struct{ pattern, exclude, want string }{
 		{"./m/", "", "m/B.YML m/a.yaml m/c[1].json m/sub/d.yaml"},
 		{"m/*.yaml", "", "m/a.yaml"},
@@ -56,7 +57,9 @@ func TestDiskAndFSFindTheSameFiles(t *testing.T) {
 func TestLinksAreFollowedAndLoopsEnd(t *testing.T) {
 	dir := folder(t, "m/a.yaml", "shared/b.yaml")
 	// Followed blindly, three loops make 3^40 paths.
-	for name, target := range map[string]string{"m/x": ".", "m/y": ".", "m/z": "../m", "m/linked": "../shared", "m/same.yaml": "a.yaml"} {
+	for name, target := range map[string]string{
+		"m/x": ".", "m/y": ".", "m/z": "../m", "m/linked": "../shared", "m/same.yaml": "a.yaml",
+	} {
 		testkit.OK(t, os.Symlink(target, filepath.Join(dir, name)))
 	}
 	for _, pattern := range []string{"m", "m/**/*.yaml"} {
@@ -74,7 +77,9 @@ func TestOverlappingSourcesReadAFileOnce(t *testing.T) {
 }
 
 func TestASourceThatGivesNothingIsRefused(t *testing.T) {
-	dir := testkit.Dir(t, map[string]string{"empty/a.yaml": "# none", "k/base/kustomization.yaml": "", "broken/a.yaml": configMap("a")})
+	dir := testkit.Dir(t, map[string]string{
+		"empty/a.yaml": "# none", "k/base/kustomization.yaml": "", "broken/a.yaml": configMap("a"),
+	})
 	testkit.OK(t, os.Symlink("gone", filepath.Join(dir, "broken/b.yaml")))
 	for pattern, want := range map[string]string{
 		"missing": "missing matches no", "*.yaml": "matches no", "empty": "holds no objects", "[": "not a valid glob",

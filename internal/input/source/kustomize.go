@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resource"
 
 	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
@@ -16,6 +17,8 @@ import (
 type kustomization struct {
 	inputs    inputs
 	documents []yamldoc.Document
+	// bytes is the size of the documents as JSON.
+	bytes int
 }
 
 // inputs holds a digest of each file that kustomize read.
@@ -34,7 +37,7 @@ var (
 	// kustomize keeps its schema in package variables.
 	kustomizeMutex sync.Mutex
 	// kustomizations is keyed by the real folder, and the name by which the user knows it.
-	kustomizations = map[[2]string]kustomization{}
+	kustomizations = newCache[[2]string, kustomization]()
 )
 
 // build runs the kustomization in a folder, unless it has done so on the same files.
@@ -46,46 +49,60 @@ func build(t tree, folder string) ([]yamldoc.Document, error) {
 		return nil, err
 	}
 	key := [2]string{guard.root, guard.name}
-	if earlier, built := kustomizations[key]; built && earlier.inputs.unchangedIn(guard) {
+	earlier, found := kustomizations.get(key)
+	if found && earlier.inputs.unchangedIn(guard) {
 		return earlier.documents, nil
 	}
-	documents, err := kustomize(guard)
-	if err == nil {
-		kustomizations[key] = kustomization{guard.inputs, documents}
+	resources, err := kustomize(guard)
+	if err != nil {
+		return nil, err
 	}
-	return documents, err
+	built, err := collect(guard, resources)
+	if err != nil {
+		return nil, err
+	}
+	kustomizations.add(key, built, built.bytes)
+	return built.documents, nil
 }
 
 var notYAML = regexp.MustCompile(`MalformedYAML|unknown anchor|unable to parse SM or JSON patch`)
 
-func kustomize(guard *guard) ([]yamldoc.Document, error) {
+func kustomize(guard *guard) ([]*resource.Resource, error) {
 	building.Store(guard)
 	defer building.Store(nil)
 	built, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(guard, guard.root)
-	if guard.problems != nil {
+	switch {
+	case guard.problems != nil:
 		return nil, guard.problems
-	} else if err != nil && guard.malformed != nil && notYAML.MatchString(err.Error()) {
+	case err != nil && guard.malformed != nil && notYAML.MatchString(err.Error()):
 		return nil, guard.malformed
-	} else if err != nil {
+	case err != nil:
 		return nil, problem.InFile(guard.kustomization, "%s", strings.ReplaceAll(err.Error(), guard.root, guard.name))
-	} else if built.Size() == 0 {
+	case built.Size() == 0:
 		return nil, problem.InFile(guard.kustomization, "builds no objects")
 	}
-	var documents []yamldoc.Document
-	for _, r := range built.Resources() {
+	return built.Resources(), nil
+}
+
+// collect makes documents of what kustomize built.
+func collect(guard *guard, resources []*resource.Resource) (kustomization, error) {
+	built := kustomization{inputs: guard.inputs}
+	for _, r := range resources {
 		encoded, err := r.MarshalJSON()
 		if err != nil {
-			return nil, problem.InFile(guard.origin(r), "%v", err)
+			return built, problem.InFile(guard.origin(r), "%v", err)
 		}
 		parsed, err := yamldoc.Parse(guard.kustomization.File, string(encoded), yamldoc.Options{})
 		if err != nil {
-			return nil, err
+			return built, err
 		}
-		data := parsed[0].Data
+		document := yamldoc.Document{Data: parsed[0].Data, Position: guard.origin(r)}
 		if guard.sawPlaceholder {
-			data = yamldoc.MarkPlaceholders(data, r.YNode())
+			document.Data = yamldoc.MarkPlaceholders(document.Data, r.YNode())
+			document.HasPlaceholder = true
 		}
-		documents = append(documents, yamldoc.Document{Data: data, HasPlaceholder: guard.sawPlaceholder, Position: guard.origin(r)})
+		built.documents = append(built.documents, document)
+		built.bytes += len(encoded)
 	}
-	return documents, nil
+	return built, nil
 }

@@ -31,7 +31,11 @@ func TestAKustomizationIsBuiltAndItsObjectsKeepTheirOrigin(t *testing.T) {
 }
 
 func TestAKustomizationIsBuiltAgainOnlyWhenAFileChanges(t *testing.T) {
-	t.Chdir(testkit.Dir(t, map[string]string{"kustomization.yaml": "resources: [base]", "base/kustomization.yaml": "resources: [a.yaml]", "base/a.yaml": configMap("one")}))
+	t.Chdir(testkit.Dir(t, map[string]string{
+		"kustomization.yaml":      "resources: [base]",
+		"base/kustomization.yaml": "resources: [a.yaml]",
+		"base/a.yaml":             configMap("one"),
+	}))
 	read := func() *yamldoc.Document {
 		documents, err := (&source.Finder{Dir: "."}).Disk(".")
 		testkit.OK(t, err)
@@ -54,10 +58,16 @@ func TestAMalformedResourceIsReportedAtItsOwnLine(t *testing.T) {
 }
 
 func TestAKustomizationFetchesNothing(t *testing.T) {
-	web := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("kustomize made a request") }))
+	web := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		t.Error("kustomize made a request")
+	}))
 	defer web.Close()
-	for _, text := range []string{"resources:\n- %s", "bases:\n- %s", "patches:\n- path: %s", "configMapGenerator:\n- {name: a, files: ['k=%s']}"} {
-		dir := testkit.Dir(t, map[string]string{"kustomization.yaml": "resources: [base]", "base/kustomization.yaml": fmt.Sprintf(text, web.URL+"/a.yaml")})
+	for _, text := range []string{
+		"resources:\n- %s", "bases:\n- %s", "patches:\n- path: %s", "configMapGenerator:\n- {name: a, files: ['k=%s']}",
+	} {
+		dir := testkit.Dir(t, map[string]string{
+			"kustomization.yaml": "resources: [base]", "base/kustomization.yaml": fmt.Sprintf(text, web.URL+"/a.yaml"),
+		})
 		_, err := (&source.Finder{Dir: dir}).Disk(".")
 		testkit.Refused(t, err, "base/kustomization.yaml:2:", "is remote and cannot be pinned")
 	}
@@ -89,7 +99,9 @@ func TestAPluginsConfigFetchesNothing(t *testing.T) {
 func TestAKustomizationClonesNothing(t *testing.T) {
 	// Were the check to fail, there would be no git to run.
 	t.Setenv("PATH", "")
-	for _, entry := range []string{"SSH://localhost/a/b", "git@localhost:a/b", "file:///a/b", "GitHub.com/a/b", "git@github.com/a/b"} {
+	for _, entry := range []string{
+		"SSH://localhost/a/b", "git@localhost:a/b", "file:///a/b", "GitHub.com/a/b", "git@github.com/a/b",
+	} {
 		dir := testkit.Dir(t, map[string]string{"linked.txt": "Components:\n- " + entry})
 		testkit.OK(t, os.Symlink("linked.txt", dir+"/kustomization.yaml"))
 		_, err := (&source.Finder{Dir: dir}).Disk(".")
@@ -98,7 +110,8 @@ func TestAKustomizationClonesNothing(t *testing.T) {
 }
 
 func TestAURLThatIsOnlyDataIsKept(t *testing.T) {
-	text := "configMapGenerator: [{name: a, literals: ['k=https://example.invalid']}]\ncommonAnnotations: {a: 'https://example.invalid'}"
+	text := "configMapGenerator: [{name: a, literals: ['k=https://example.invalid']}]\n" +
+		"commonAnnotations: {a: 'https://example.invalid'}"
 	documents, err := (&source.Finder{Dir: testkit.Dir(t, map[string]string{"kustomization.yaml": text})}).Disk(".")
 	testkit.OK(t, err)
 	testkit.Contains(t, expr.JSON(documents[0].Data), `"k":"https://example.invalid"`, `"a":"https://example.invalid"`)
@@ -111,13 +124,15 @@ func TestAllThatKustomizeReadsIsHeldToTheLimits(t *testing.T) {
 		bomb += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
 	}
 	patch := "apiVersion: builtin\nkind: PatchTransformer\nmetadata: {name: p}\npatch: " + strconv.Quote(bomb)
+	inPatch := "resources: [a.yaml]\npatches:\n- patch: " + strconv.Quote(bomb)
+	inPlugin := "resources: [a.yaml]\ntransformers:\n- " + strconv.Quote(strings.ReplaceAll(patch, "*", `\x2a`))
 	for kustomization, want := range map[string]string{
 		"resources: [bomb.txt]": "aliases expand past the limit of 1 MiB",
 		"resources: [self.txt]": "self.txt:1: this alias is inside the value",
 		"resources: [huge.txt]": "huge.txt: is larger than the limit",
-		"resources: [a.yaml]\npatches:\n- patch: " + strconv.Quote(bomb):                                 "kustomization.yaml:3: in this text, aliases expand",
-		"resources: [a.yaml]\ntransformers:\n- " + strconv.Quote(strings.ReplaceAll(patch, "*", `\x2a`)): "kustomization.yaml:3: in this text, aliases expand",
-		"resources: [a.yaml]\npatches: [{path: star.yaml}]":                                              "star.yaml:2: a value starts with *",
+		inPatch:                 "kustomization.yaml:3: in this text, aliases expand",
+		inPlugin:                "kustomization.yaml:3: in this text, aliases expand",
+		"resources: [a.yaml]\npatches: [{path: star.yaml}]": "star.yaml:2: a value starts with *",
 	} {
 		dir := testkit.Dir(t, map[string]string{
 			"kustomization.yaml": kustomization, "a.yaml": configMap("a"), "bomb.txt": bomb, "huge.txt": "",

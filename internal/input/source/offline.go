@@ -24,8 +24,9 @@ const remoteAdvice = "%s is remote and cannot be pinned; keep a copy in the proj
 // building is the guard of the build that is running, if any.
 var building atomic.Pointer[guard]
 
-// The transport asks for a proxy before it connects, on the goroutine that made the request. Hooking that once, at the
-// start, leaves the transport's type and all other requests as they are, and races with none of them.
+// The transport asks for a proxy before it connects, on the goroutine that made the request. Hooking that leaves the
+// transport's type and all other requests as they are. It cannot wait for the first build: Proxy is read without a lock,
+// so setting it then would race with the program's own requests, and with package remote's copy of the transport.
 func init() {
 	transport, isStandard := http.DefaultTransport.(*http.Transport)
 	if !isStandard {
@@ -45,14 +46,17 @@ func init() {
 
 func calledByKustomize() bool {
 	callers := make([]uintptr, 32)
-	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])
-	for more := true; more; {
-		var frame runtime.Frame
-		if frame, more = frames.Next(); strings.HasPrefix(frame.Function, "sigs.k8s.io/kustomize/") {
+	count := runtime.Callers(0, callers)
+	frames := runtime.CallersFrames(callers[:count])
+	for {
+		frame, more := frames.Next()
+		if strings.HasPrefix(frame.Function, "sigs.k8s.io/kustomize/") {
 			return true
 		}
+		if !more {
+			return false
+		}
 	}
-	return false
 }
 
 // refuse reports a URL where it is written, or else at the kustomization.

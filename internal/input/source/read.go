@@ -13,17 +13,27 @@ type parseKey struct {
 	digest [sha256.Size]byte
 }
 
-// parsed is keyed by content, so it is never stale. Stacks share its documents, and must not change them.
-var parsed sync.Map
+var (
+	parsedMutex sync.Mutex
+	// parsed is keyed by content, so it is never stale. Stacks share its documents, and must not change them.
+	parsed = newCache[parseKey, func() ([]yamldoc.Document, error)]()
+)
 
 // Parse returns the documents of a file's content.
 func Parse(name string, content []byte) ([]yamldoc.Document, error) {
-	parse, _ := parsed.LoadOrStore(parseKey{name, sha256.Sum256(content)}, sync.OnceValues(func() ([]yamldoc.Document, error) {
-		text, err := yamldoc.Text(name, content)
-		if err != nil {
-			return nil, err
-		}
-		return yamldoc.Parse(name, text, yamldoc.Options{Placeholders: true})
-	}))
-	return parse.(func() ([]yamldoc.Document, error))()
+	key := parseKey{name, sha256.Sum256(content)}
+	parsedMutex.Lock()
+	parse, found := parsed.get(key)
+	if !found {
+		parse = sync.OnceValues(func() ([]yamldoc.Document, error) {
+			text, err := yamldoc.Text(name, content)
+			if err != nil {
+				return nil, err
+			}
+			return yamldoc.Parse(name, text, yamldoc.Options{Placeholders: true})
+		})
+		parsed.add(key, parse, len(content))
+	}
+	parsedMutex.Unlock()
+	return parse()
 }

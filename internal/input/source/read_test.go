@@ -15,3 +15,11 @@ func TestAChangedFileIsParsedAgain(t *testing.T) {
 		testkit.Contains(t, expr.JSON(documents[0].Data), name)
 	}
 }
+
+func TestTheSameContentIsParsedOnce(t *testing.T) {
+	first, err := source.Parse("a.yaml", []byte(configMap("a")))
+	testkit.OK(t, err)
+	second, err := source.Parse("a.yaml", []byte(configMap("a")))
+	testkit.OK(t, err)
+	testkit.Equal(t, &first[0] == &second[0], true)
+}
