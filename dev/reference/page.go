@@ -22,14 +22,15 @@ func (r *Reference) Page() string {
 		fmt.Fprintf(&page, "\n## %s\n\n", r.title(t))
 		if t != project {
 			fmt.Fprintf(&page, "Under `%s`. In Go, `%s`.", strings.Join(r.paths[t], "`, `"), t)
-			if _, short, has := strings.Cut(r.comments[t.String()], "In the project file, "); has {
+			if _, short, has := strings.Cut(r.comment(t, ""), "In the project file, "); has {
 				page.WriteString(" Short form: " + short)
 			}
 			page.WriteString("\n\n")
 		}
 		page.WriteString("| Key | Type | Meaning |\n|---|---|---|\n")
 		for _, field := range configfile.Fields(t) {
-			fmt.Fprintf(&page, "| `%s` | %s | %s |\n", field.Key, r.typeName(field.Type), cellEscaper.Replace(r.describe(field)))
+			meaning := cellEscaper.Replace(r.describe(field))
+			fmt.Fprintf(&page, "| `%s` | %s | %s |\n", field.Key, r.typeName(field.Type), meaning)
 		}
 	}
 	return page.String()
@@ -63,8 +64,8 @@ func (r *Reference) typeName(t reflect.Type) string {
 		return "map of " + r.typeName(t.Elem())
 	case t == duration:
 		return "duration"
-	case r.constants[t.String()] != nil:
-		return "`" + strings.Join(r.constants[t.String()], "`, `") + "`"
+	case r.constants(t) != nil:
+		return "`" + strings.Join(r.constants(t), "`, `") + "`"
 	case kind == reflect.String:
 		return "text"
 	case kind == reflect.Bool:

@@ -59,7 +59,8 @@ func TestEachLinkOnThePageHasOneHeading(t *testing.T) {
 
 func TestTheExampleOnThePageLoads(t *testing.T) {
 	example := strings.TrimPrefix(strings.Split(read(t).Page(), "```")[1], "yaml")
-	project, err := stacks.Load(filepath.Join(testkit.Dir(t, map[string]string{stacks.FileName: example}), stacks.FileName))
+	dir := testkit.Dir(t, map[string]string{stacks.FileName: example})
+	project, err := stacks.Load(filepath.Join(dir, stacks.FileName))
 	testkit.OK(t, err)
 	testkit.Equal(t, project.Stacks["dev"].Manifests["addons"].Timeout, 3*time.Minute)
 	testkit.Equal(t, len(project.Stacks["prod"].Manifests), 0)

@@ -2,82 +2,90 @@ package reference
 
 import (
 	"encoding/json"
+	"path"
 	"reflect"
 	"strings"
+
+	"github.com/invopop/jsonschema"
 
 	"github.com/fluxstack/fluxstack/internal/input/configfile"
 )
 
-type schema = map[string]any
+// Where text is wanted, any scalar is taken as it is spelled.
+const scalar = "string number boolean"
 
 // Schema returns the JSON Schema. Nothing is required and all may be null, since defaults lie under each stack.
 func (r *Reference) Schema() (string, error) {
-	definitions := schema{}
-	root := r.object(project, definitions)
-	root["$schema"], root["title"] = "http://json-schema.org/draft-07/schema#", "fluxstack.yaml"
-	root["patternProperties"], root["definitions"] = schema{"^x-": schema{"description": "Ignored: a place for YAML anchors."}}, definitions
+	reflector := jsonschema.Reflector{
+		Anonymous: true, ExpandedStruct: true, RequiredFromJSONSchemaTags: true,
+		Mapper: r.scalarSchema, LookupComment: r.description,
+		// Most are named Config, so the package is part of the name.
+		Namer: func(t reflect.Type) string { return strings.TrimPrefix(path.Base(t.PkgPath())+"."+t.Name(), "..") },
+	}
+	root := reflector.ReflectFromType(project)
+	root.Version = "http://json-schema.org/draft-07/schema#" // the draft that all editors read
+	root.Title = "fluxstack.yaml"
+	root.PatternProperties = map[string]*jsonschema.Schema{"^x-": {Description: "Ignored: a place for YAML anchors."}}
+	for _, t := range r.structs {
+		if configfile.HasShortForm(t) {
+			root.Definitions[t.String()].Type += " " + scalar
+		}
+	}
+	allowNull(root)
 	encoded, err := json.MarshalIndent(root, "", "  ")
 	return string(encoded) + "\n", err
 }
 
-// Where text is wanted, any scalar is taken as it is spelled.
-const scalar = "string number boolean"
-
-func typed(names string) schema { return schema{"type": append(strings.Fields(names), "null")} }
-
-func (r *Reference) object(t reflect.Type, definitions schema) schema {
-	properties := schema{}
-	for _, field := range configfile.Fields(t) {
-		property := r.value(field.Type, definitions)
-		if description := r.describe(field); description != "" {
-			property["description"] = description
-		}
-		properties[field.Key] = property
+func (r *Reference) description(owner reflect.Type, name string) string {
+	if name == "" {
+		return ""
 	}
-	s := typed("object")
-	if hasShortForm(t) {
-		s = typed("object " + scalar)
-	}
-	s["properties"], s["additionalProperties"] = properties, false
-	return s
+	field, _ := owner.FieldByName(name)
+	key, _ := configfile.Key(field)
+	return r.describe(configfile.Field{Key: key, Owner: owner, StructField: field})
 }
 
-func (r *Reference) value(t reflect.Type, definitions schema) (s schema) {
-	switch kind := t.Kind(); {
-	case kind == reflect.Pointer:
-		return r.value(t.Elem(), definitions)
-	case kind == reflect.Interface:
-		return schema{}
-	case kind == reflect.Struct && !ours(t) && hasShortForm(t):
-		return typed("string number")
-	case kind == reflect.Struct:
-		if definitions[t.String()] == nil {
-			definitions[t.String()] = r.object(t, definitions)
-		}
-		// Draft 7 ignores a description that stands beside $ref.
-		return schema{"allOf": []schema{{"$ref": "#/definitions/" + t.String()}}}
-	case kind == reflect.Slice:
-		s = typed("array")
-		s["items"] = r.value(t.Elem(), definitions)
-	case kind == reflect.Map:
-		s = typed("object")
-		s["additionalProperties"] = r.value(t.Elem(), definitions)
+// scalarSchema covers the types that a project file spells in other ways than JSON does.
+func (r *Reference) scalarSchema(t reflect.Type) *jsonschema.Schema {
+	switch constants := r.constants(t); {
 	case t == duration:
 		// Zero alone needs no unit.
-		s = typed("string integer")
-		s["pattern"], s["minimum"], s["maximum"] = `^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$`, 0, 0
-	case r.constants[t.String()] != nil:
+		const pattern = `^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$`
+		return &jsonschema.Schema{Type: "string integer", Pattern: pattern, Minimum: "0", Maximum: "0"}
+	case constants != nil:
 		var allowed []any
-		for _, constant := range r.constants[t.String()] {
+		for _, constant := range constants {
 			allowed = append(allowed, constant)
 		}
-		return schema{"enum": append(allowed, nil)}
-	case kind == reflect.String:
-		return typed(scalar)
-	case kind == reflect.Bool:
-		return typed("boolean")
-	default:
-		return typed("integer")
+		return &jsonschema.Schema{Enum: append(allowed, nil)}
+	case t.Kind() == reflect.String:
+		return &jsonschema.Schema{Type: scalar}
+	case !ours(t) && configfile.HasShortForm(t):
+		return &jsonschema.Schema{Type: "string number"}
 	}
-	return s
+	return nil
+}
+
+// allowNull turns each Type, which holds names with spaces between them, into a list that ends with null.
+func allowNull(s *jsonschema.Schema) {
+	if s == nil {
+		return
+	}
+	if s.Type != "" {
+		s.Extras = map[string]any{"type": append(strings.Fields(s.Type), "null")}
+		s.Type = ""
+	}
+	if s.Ref != "" {
+		// Draft 7 ignores a description that stands beside $ref.
+		s.AllOf = []*jsonschema.Schema{{Ref: s.Ref}}
+		s.Ref = ""
+	}
+	allowNull(s.Items)
+	allowNull(s.AdditionalProperties)
+	for _, definition := range s.Definitions {
+		allowNull(definition)
+	}
+	for property := s.Properties.Oldest(); property != nil; property = property.Next() {
+		allowNull(property.Value)
+	}
 }

@@ -116,15 +116,28 @@ func TestTheSchemaRefusesTheSameMistypedKeysAsFluxstack(t *testing.T) {
 func TestTheSchemaTakesTheSameValuesAsFluxstack(t *testing.T) {
 	j := newJudge(t)
 	for stack, valid := range map[string]bool{
-		"flux: {timeout: 1h30m}": true, "flux: {timeout: 1.5m}": true, "flux: {timeout: .5s}": true, "flux: {timeout: 500us}": true,
-		"flux: {timeout: 0}": true, `flux: {timeout: "0"}`: true,
-		"flux: {timeout: 300}": false, "flux: {timeout: 1d}": false, "flux: {timeout: 1.2.3s}": false, "flux: {timeout: .s}": false,
-		"flux: {tag: 1.10, wait: null}": true, "flux: {wait: maybe}": false, "flux: {url: [a]}": false, "flux: text": false,
-		"flux: {ageKey: text}": true, "flux: {ageKey: [a]}": false,
-		"flux: {tolerations: [{key: a, tolerationSeconds: 5}]}": true, "flux: {tolerations: [{tolerationSeconds: 1.5}]}": false, "flux: {tolerations: [{kye: a}]}": false,
+		"flux: {timeout: 1h30m}": true,
+		"flux: {timeout: 1.5m}":  true,
+		"flux: {timeout: .5s}":   true,
+		"flux: {timeout: 500us}": true,
+		"flux: {timeout: 0}":     true, `flux: {timeout: "0"}`: true,
+		"flux: {timeout: 300}":          false,
+		"flux: {timeout: 1d}":           false,
+		"flux: {timeout: 1.2.3s}":       false,
+		"flux: {timeout: .s}":           false,
+		"flux: {tag: 1.10, wait: null}": true,
+		"flux: {wait: maybe}":           false,
+		"flux: {url: [a]}":              false,
+		"flux: text":                    false,
+		"flux: {ageKey: text}":          true,
+		"flux: {ageKey: [a]}":           false,
+		"flux: {tolerations: [{key: a, tolerationSeconds: 5}]}":                         true,
+		"flux: {tolerations: [{tolerationSeconds: 1.5}]}":                               false,
+		"flux: {tolerations: [{kye: a}]}":                                               false,
 		"terraformRuns: {a: {tasks: [{resources: {limits: {cpu: 0.5, memory: 1Gi}}}]}}": true,
 		"terraformRuns: {a: {tasks: [{resources: {limits: {cpu: {a: b}}}}]}}":           false,
-		"manifests: {a: {sources: a}}":                                                  false, "manifests: {a: {vars: {a: true, b: {variable: b}}}}": true,
+		"manifests: {a: {sources: a}}":                                                  false,
+		"manifests: {a: {vars: {a: true, b: {variable: b}}}}":                           true,
 	} {
 		if ofSchema, ofLoad := j.verdicts(asProject(stack)); (ofSchema == nil) != valid || (ofLoad == nil) != valid {
 			t.Errorf("%s: the schema says %v, and fluxstack %v", stack, ofSchema, ofLoad)

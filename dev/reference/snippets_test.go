@@ -30,7 +30,8 @@ func snippets(t *testing.T, language string) (found []snippet) {
 	for _, page := range pages(t) {
 		text := testkit.Read(t, page)
 		for _, match := range fence.FindAllStringSubmatchIndex(text, -1) {
-			found = append(found, snippet{fmt.Sprintf("%s:%d", filepath.Base(page), 1+strings.Count(text[:match[2]], "\n")), text[match[2]:match[3]]})
+			place := fmt.Sprintf("%s:%d", filepath.Base(page), 1+strings.Count(text[:match[2]], "\n"))
+			found = append(found, snippet{place, text[match[2]:match[3]]})
 		}
 	}
 	if found == nil {
@@ -94,8 +95,10 @@ func TestEveryGoSnippetCompilesAndRuns(t *testing.T) {
 			fmt.Fprintf(&code, statementsTemplate, i, s.place, s.code)
 		}
 	}
-	imports := `"embed"; "testing"; appsv1 "k8s.io/api/apps/v1"; "github.com/aws/constructs-go/constructs/v10"; "github.com/hashicorp/terraform-cdk-go/cdktf"`
-	for name := range strings.FieldsSeq("synthtest constructs/cluster constructs/deploykey constructs/flux constructs/helmrelease constructs/manifestset constructs/secret constructs/terraformrun constructs/value") {
+	imports := `"embed"; "testing"; appsv1 "k8s.io/api/apps/v1"; ` +
+		`"github.com/aws/constructs-go/constructs/v10"; "github.com/hashicorp/terraform-cdk-go/cdktf"`
+	for name := range strings.FieldsSeq("synthtest constructs/cluster constructs/deploykey constructs/flux " +
+		"constructs/helmrelease constructs/manifestset constructs/secret constructs/terraformrun constructs/value") {
 		imports += fmt.Sprintf("; %q", "github.com/fluxstack/fluxstack/"+name)
 	}
 	// An overlay puts the file in this module without writing to the checkout.
@@ -107,7 +110,8 @@ func TestEveryGoSnippetCompilesAndRuns(t *testing.T) {
 	testkit.Write(t, filepath.Join(dir, "snippets.txt"), "package snippets\nimport ("+imports+")\n"+code.String())
 	testkit.Write(t, filepath.Join(dir, "overlay.json"), string(overlay))
 	program := filepath.Join(dir, "snippets.test")
-	run(t, ".", "go", "test", "-c", "-vet=off", "-overlay", filepath.Join(dir, "overlay.json"), "-o", program, "./testdata/project")
+	run(t, ".", "go", "test", "-c", "-vet=off", "-overlay", filepath.Join(dir, "overlay.json"), "-o", program,
+		"./testdata/project")
 	testkit.Contains(t, run(t, dir, program, "-update", "-test.v"), "--- PASS: TestSnippet0", "--- PASS: TestAddons")
 }
 
@@ -127,7 +131,8 @@ func TestTheShellSnippetsRunFromACheckout(t *testing.T) {
 	t.Setenv("GOBIN", bin)
 	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
 	// A kubectl command in the docs must not find the developer's cluster.
-	testkit.OK(t, os.WriteFile(filepath.Join(bin, "kubectl"), []byte("#!/bin/sh\necho 'sh blocks are run; indent this one instead' >&2\nexit 1\n"), 0o700))
+	testkit.OK(t, os.WriteFile(filepath.Join(bin, "kubectl"),
+		[]byte("#!/bin/sh\necho 'sh blocks are run; indent this one instead' >&2\nexit 1\n"), 0o700))
 	for _, s := range snippets(t, "sh") {
 		// The first line installs, and the rest should not write to the checkout.
 		install, rest, _ := strings.Cut(s.code, "\n")
