@@ -15,6 +15,8 @@ import (
 
 // JSON encodes decoded data as compact JSON that reads the same as YAML. Each expression in it is
 // encoded by Terraform, so its value cannot change the document's structure.
+//
+// The data may hold map[string]any, []any, string, int64, uint64, float64, bool and nil. JSON panics on any other type.
 func JSON(data any) string { return string(appendValue(make([]byte, 0, 512), data)) }
 
 func appendValue(out []byte, data any) []byte {
@@ -45,7 +47,8 @@ func appendValue(out []byte, data any) []byte {
 			if i > 0 {
 				out = append(out, ',')
 			}
-			out = appendValue(append(appendString(out, key), ':'), v[key])
+			out = append(appendString(out, key), ':')
+			out = appendValue(out, v[key])
 		}
 		return append(out, '}')
 	case nil, float64, uint64:
@@ -60,11 +63,6 @@ const (
 	encodeOpening = `replace(trimsuffix(trimprefix(jsonencode(tostring(`
 	encodeClosing = `)), "\""), "\""), "\u0085", "\\u0085")`
 )
-
-// Unencoded returns the expression inside one that JSON wrapped, for people to read.
-func Unencoded(expression string) string {
-	return strings.NewReplacer(encodeOpening, "", encodeClosing, "").Replace(expression)
-}
 
 func appendString(out []byte, s string) []byte {
 	if !mayHoldMarker(s) {
@@ -121,7 +119,8 @@ func opensMarkup(s string) bool {
 
 var longEscape = regexp.MustCompile(`\\\\|\\U[0-9a-f]{8}`)
 
-// StrictJSON is JSON for a reader that is not YAML's, and so takes surrogate pairs and no \U.
+// StrictJSON is like [JSON], for text that a JSON parser will read and not a YAML one. They differ only in how they
+// escape some characters above U+FFFF.
 func StrictJSON(data any) string {
 	text := JSON(data)
 	if !strings.Contains(text, `\U`) {
@@ -135,21 +134,4 @@ func StrictJSON(data any) string {
 		high, low := utf16.EncodeRune(rune(code))
 		return fmt.Sprintf(`\u%04x\u%04x`, high, low)
 	})
-}
-
-// WithSlots returns text from JSON or StrictJSON with what slot gives in place of each expression. It passes slot
-// an expression for that value in JSON.
-func WithSlots(jsonText string, slot func(Expr) string) string {
-	var out strings.Builder
-	for _, segment := range Split(jsonText) {
-		switch inner, isInString := strings.CutPrefix(segment.Text, encodeOpening); {
-		case !segment.Expression:
-			out.WriteString(segment.Text)
-		case isInString:
-			out.WriteString(slot(New("jsonencode(tostring(%s))", Expr(strings.TrimSuffix(inner, encodeClosing)))))
-		default:
-			out.WriteString(`"` + slot(Expr(segment.Text)) + `"`)
-		}
-	}
-	return out.String()
 }

@@ -24,7 +24,9 @@ func TestLiteralKeysAndValuesReachYAMLByteForByte(t *testing.T) {
 	random := testkit.Random()
 	for range rounds {
 		key, text := testkit.Awkward(random), testkit.Awkward(random)
-		if testkit.Equal(t, readBack(t, map[string]any{expr.Literal(key): expr.Literal(text)}, ""), map[string]string{key: text}); t.Failed() {
+		got := readBack(t, map[string]any{expr.Literal(key): expr.Literal(text)}, "")
+		testkit.Equal(t, got, map[string]string{key: text})
+		if t.Failed() {
 			return
 		}
 	}
@@ -43,6 +45,9 @@ func TestAnExpressionCannotChangeTheStructure(t *testing.T) {
 }
 
 func TestJSONIsCompactSortedAndExact(t *testing.T) {
-	data := map[string]any{"b": []any{int64(9007199254740993), uint64(1 << 63), 0.5, true, nil}, "a": map[string]any{}, "c": "<no value>"}
-	testkit.Equal(t, expr.JSON(data), `{"a":{},"b":[9007199254740993,9223372036854775808,0.5,true,null],"c":"\u003cno value>"}`)
+	data := map[string]any{
+		"b": []any{int64(9007199254740993), uint64(1 << 63), 0.5, true, nil}, "a": map[string]any{}, "c": "<no value>",
+	}
+	testkit.Equal(t, expr.JSON(data),
+		`{"a":{},"b":[9007199254740993,9223372036854775808,0.5,true,null],"c":"\u003cno value>"}`)
 }

@@ -1,20 +1,16 @@
-// Package expr lets ordinary strings carry Terraform expressions, and keeps all other text literal.
-//
-// An expression travels inside a string as a marker: a cdktf token, or one of ours. Ours are made of
-// letters and digits, so they pass through any encoder, and hold a random nonce, so no file can forge one.
 package expr
 
 import (
 	"crypto/rand"
 	"encoding/hex"
-	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 )
 
 const tokenOpening = "{TfToken["
 
+// An expression travels inside a string as a marker: a cdktf token, or one of ours. Ours are made of letters and
+// digits, so they pass through any encoder, and hold a random nonce, so no file can forge one.
 var (
 	nonce = "zz" + rand.Text()[:16]
 	// lookalike stands for tokenOpening in text that must not be taken for a token.
@@ -25,56 +21,21 @@ var (
 	markerPattern = regexp.MustCompile(ownPattern.String() + "|" + tokenPattern.String())
 )
 
-// Expr is an expression in Terraform's language, such as var.name. Text becomes one only through Quote.
-type Expr string
-
-// New puts expressions in place of each %s in format.
-func New(format string, args ...Expr) Expr {
-	values := make([]any, len(args))
-	for i, arg := range args {
-		values[i] = arg
-	}
-	return Expr(fmt.Sprintf(format, values...))
-}
-
-// Join puts commas between expressions.
-func Join(items []Expr) Expr {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = string(item)
-	}
-	return Expr(strings.Join(texts, ", "))
-}
-
-// Int returns the expression for a number.
-func Int(number int) Expr { return Expr(strconv.Itoa(number)) }
-
-// Text returns text that stands for the string that the expression evaluates to.
-func (e Expr) Text() string { return mark('r', e) }
-
-// Value returns a string that stands, as a whole, for a value of any type.
-func (e Expr) Value() string { return mark('v', e) }
-
-// Ref is New, then Text.
-func Ref(format string, args ...Expr) string { return New(format, args...).Text() }
-
-// Value is New, then Value.
-func Value(format string, args ...Expr) string { return New(format, args...).Value() }
-
 func mark(kind rune, expression Expr) string {
 	return nonce + string(kind) + hex.EncodeToString([]byte(expression)) + "z"
 }
 
-// Literal protects text that looks like a cdktf token. All text from files goes through it.
+// Literal protects text that looks like a cdktf token, so that it reaches the cluster as it is written.
+// Use it on all text that comes from a file.
 func Literal(text string) string { return strings.ReplaceAll(text, tokenOpening, lookalike) }
 
-// Plain undoes Literal, for text that leaves the program without passing through Terraform.
+// Plain undoes [Literal], for text that leaves the program without passing through Terraform.
 func Plain(text string) string { return strings.ReplaceAll(text, lookalike, tokenOpening) }
 
-// Deferred reports whether part of s is known only to Terraform.
+// Deferred reports whether part of s is known only to Terraform, so that s cannot be checked at synthesis.
 func Deferred(s string) bool { return mayHoldMarker(s) && markersIn(s).MatchString(s) }
 
-// IsValue reports whether s was made by Value.
+// IsValue reports whether s was made by [Expr.Value], and so may stand for something other than a string.
 func IsValue(s string) bool { return strings.HasPrefix(s, nonce+"v") }
 
 func mayHoldMarker(s string) bool {
@@ -94,11 +55,13 @@ func markersIn(s string) *regexp.Regexp {
 
 // Segment is a run of literal text, or one expression. An expression may itself hold cdktf tokens.
 type Segment struct {
-	Text       string
+	// Text is the literal text, or the expression's source.
+	Text string
+	// Expression tells which.
 	Expression bool
 }
 
-// Split cuts s at its markers. Literal segments come back as their author wrote them.
+// Split cuts s into literal text and expressions, in order. Literal text comes back as [Plain] gives it.
 func Split(s string) []Segment {
 	if !mayHoldMarker(s) {
 		return []Segment{{Text: s}}

@@ -40,7 +40,8 @@ func throughTerraform(t *testing.T, text, v string) string {
 	template := expr.Template(encoded.String(), func(string) string { return "v" })
 	parsed, faults := hcljson.ParseExpression([]byte(expr.GuardQuotes(template)), "")
 	result, more := parsed.Value(terraform(v))
-	if faults = faults.Extend(more); faults.HasErrors() {
+	faults = faults.Extend(more)
+	if faults.HasErrors() {
 		t.Fatalf("%s: %v", template, faults)
 	}
 	return result.AsString()
