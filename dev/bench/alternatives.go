@@ -56,7 +56,8 @@ func applyKubectl(in input) func(*trial) {
 	return func(t *trial) {
 		in(t)
 		cluster := t.startCluster()
-		t.measure("", t.command(must(tools.Path("kubectl")), "--kubeconfig", cluster.Kubeconfig, "apply", "--server-side", "-f", "manifests"))
+		args := []string{"--kubeconfig", cluster.Kubeconfig, "apply", "--server-side", "-f", "manifests"}
+		t.measure("", t.command(must(tools.Path("kubectl")), args...))
 		t.expectApplied(cluster)
 	}
 }

@@ -21,7 +21,8 @@ type way struct {
 func (t *trial) setUpOurs(cli string, in input, w way) (*kube.Cluster, stacks) {
 	in(t)
 	cluster := t.startCluster()
-	t.describe(fmt.Sprintf("cluster: {kubeconfig: %q, context: %s}, manifests: {apps: {sources: [manifests/], engine: %s, wait: %t}}",
+	t.describe(fmt.Sprintf("cluster: {kubeconfig: %q, context: %s}, "+
+		"manifests: {apps: {sources: [manifests/], engine: %s, wait: %t}}",
 		cluster.Kubeconfig, cluster.Context, cmp.Or(w.engine, "native"), !w.noWait))
 	t.prepare(t.fluxstack("synth"))
 	return cluster, t.initialize(cli, t.stackDirs()...)
@@ -66,7 +67,8 @@ func lifeCycle(cli string, in input) func(*trial) {
 
 		t.measureTerraform("destroy", all, "destroy", "-auto-approve")
 		// Namespaces stay by design.
-		left := countLive(cluster, slices.DeleteFunc(t.objects(), func(o *unstructured.Unstructured) bool { return o.GetKind() == "Namespace" }))
+		isNamespace := func(o *unstructured.Unstructured) bool { return o.GetKind() == "Namespace" }
+		left := countLive(cluster, slices.DeleteFunc(t.objects(), isNamespace))
 		expect(left == 0, "destroy left %d objects", left)
 	}
 }

@@ -13,7 +13,8 @@ func TestGeneratedAppsAreEqualPartsMarkedAndAlwaysTheSame(t *testing.T) {
 	for _, object := range parse([]byte(text)) {
 		kinds[object.GetKind()]++
 	}
-	if want := (map[string]int{"Namespace": 4, "ServiceAccount": 10, "ConfigMap": 10, "Service": 10, "Deployment": 10}); !maps.Equal(kinds, want) {
+	want := map[string]int{"Namespace": 4, "ServiceAccount": 10, "ConfigMap": 10, "Service": 10, "Deployment": 10}
+	if !maps.Equal(kinds, want) {
 		t.Errorf("got %v, want %v", kinds, want)
 	}
 	if marks := countMarks([]byte(text), []byte(text)); marks != 40 {
@@ -33,7 +34,9 @@ func TestParseOpensListsAndSkipsEmptyDocuments(t *testing.T) {
 
 func TestTheTableHoldsMediansAndJudgesOnlyWhatWasMeasured(t *testing.T) {
 	var all results
-	all.add("a", []sample{{values: [3]float64{9, 100, 0}}, {values: [3]float64{1, 400, 0}}, {values: [3]float64{2, 350, 0}}})
+	all.add("a", []sample{
+		{values: [3]float64{9, 100, 0}}, {values: [3]float64{1, 400, 0}}, {values: [3]float64{2, 350, 0}},
+	})
 	all.add("b", []sample{{values: [3]float64{4, 10, 1}}, {values: [3]float64{8, 10, 1}}})
 	all.add("c", []sample{{step: "destroy", values: [3]float64{1, 1, 1}}})
 	all.of("d").failed = true
@@ -73,7 +76,9 @@ func TestEveryGoalNamesSidesOfItsRow(t *testing.T) {
 }
 
 func TestASlowRowRunsOnlyWhenNamed(t *testing.T) {
-	for pattern, want := range map[string]int{"go-run": 1, "width/go-run-cold": 1, "go-run-warm|width/go-run-cold": 2, "absent": 0, "(": 0} {
+	for pattern, want := range map[string]int{
+		"go-run": 1, "width/go-run-cold": 1, "go-run-warm|width/go-run-cold": 2, "absent": 0, "(": 0,
+	} {
 		if rows, err := pick(allRows(), pattern, ""); len(rows) != want || (err != nil) != (want == 0) {
 			t.Errorf("%q picks %d rows (%v), want %d", pattern, len(rows), err, want)
 		}
@@ -82,7 +87,8 @@ func TestASlowRowRunsOnlyWhenNamed(t *testing.T) {
 
 func TestStatusBytesReadsKibibytes(t *testing.T) {
 	const status = "Name:\tnode\nVmHWM:\t    4 kB\nVmRSS:\t    2 kB\n"
-	if got := [3]int{statusBytes(status, "VmRSS"), statusBytes(status, "VmHWM"), statusBytes("", "VmRSS")}; got != [3]int{2048, 4096, 0} {
+	got := [3]int{statusBytes(status, "VmRSS"), statusBytes(status, "VmHWM"), statusBytes("", "VmRSS")}
+	if got != [3]int{2048, 4096, 0} {
 		t.Errorf("got %v", got)
 	}
 }

@@ -19,7 +19,8 @@ var markPattern = regexp.MustCompile(`mark-\d{6}`)
 var appTemplates = []string{
 	"apiVersion: v1\nkind: ServiceAccount\n%[1]sautomountServiceAccountToken: false\n",
 	"apiVersion: v1\nkind: ConfigMap\n%[1]sdata:\n  LOG_LEVEL: info\n  CACHE_SIZE: \"%[3]d\"\n  SELF_URL: http://%[2]s\n",
-	"apiVersion: v1\nkind: Service\n%[1]sspec:\n  selector:\n    app: %[2]s\n  ports:\n  - name: http\n    port: 80\n    targetPort: http\n",
+	"apiVersion: v1\nkind: Service\n%[1]sspec:\n  selector:\n    app: %[2]s\n" +
+		"  ports:\n  - name: http\n    port: 80\n    targetPort: http\n",
 	`apiVersion: apps/v1
 kind: Deployment
 %[1]sspec:
@@ -53,11 +54,14 @@ func generate(count int) (groups [][]string) {
 		app := i / len(appTemplates)
 		group := app % namespaces
 		if group == len(groups) {
-			groups = append(groups, []string{fmt.Sprintf("apiVersion: v1\nkind: Namespace\nmetadata:\n  name: team-%d\n", group)})
+			namespace := fmt.Sprintf("apiVersion: v1\nkind: Namespace\nmetadata:\n  name: team-%d\n", group)
+			groups = append(groups, []string{namespace})
 		}
 		name := fmt.Sprintf("app-%d", app)
-		metadata := fmt.Sprintf("metadata:\n  name: %s\n  namespace: team-%d\n  labels:\n    tier: web\n    mark: "+markFormat+"\n", name, group, i)
-		groups[group] = append(groups[group], fmt.Sprintf(appTemplates[i%len(appTemplates)], metadata, name, random.IntN(1000)))
+		metadata := fmt.Sprintf("metadata:\n  name: %s\n  namespace: team-%d\n"+
+			"  labels:\n    tier: web\n    mark: "+markFormat+"\n", name, group, i)
+		document := fmt.Sprintf(appTemplates[i%len(appTemplates)], metadata, name, random.IntN(1000))
+		groups[group] = append(groups[group], document)
 	}
 	return groups
 }

@@ -42,7 +42,8 @@ func treeMemory(pid string) (sum, largest int) {
 		children, _ := os.ReadFile(list)
 		for child := range strings.FieldsSeq(string(children)) {
 			childSum, childLargest := treeMemory(child)
-			sum, largest = sum+childSum, max(largest, childLargest)
+			sum += childSum
+			largest = max(largest, childLargest)
 		}
 	}
 	return sum, largest

@@ -92,13 +92,16 @@ func faster(side, than string, times float64) goal {
 
 // line is empty unless the goal's sides were measured.
 func (g goal) line(all results) string {
-	what, value, format := g.of, all.find(g.of).median(g.metric), g.metric.format
+	what := g.of
+	value := all.find(g.of).median(g.metric)
+	format := g.metric.format
 	if g.over != "" {
 		divisor := all.find(g.over).median(g.metric)
 		if divisor == 0 {
 			return ""
 		}
-		what, value = g.of+" ÷ "+g.over, value/divisor
+		what += " ÷ " + g.over
+		value /= divisor
 		format = func(ratio float64) string { return fmt.Sprintf("%.2fx", ratio) }
 	}
 	if value == 0 {

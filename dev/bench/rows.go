@@ -55,7 +55,8 @@ func allRows() []row {
 	rows := synthesisRows()
 	for _, cli := range tfrun.CLIs {
 		for _, r := range clusterRows(cli) {
-			r.name, r.cluster = r.name+"/"+cli, true
+			r.name += "/" + cli
+			r.cluster = true
 			rows = append(rows, r)
 		}
 	}
@@ -102,7 +103,9 @@ func clusterRows(cli string) []row {
 	}, {
 		name:  "apply/1000",
 		sides: append(applying(thousand), side{kubectlApply, applyKubectl(thousand)}),
-		goals: []goal{faster(ours, fileDocuments, 2), faster(oursNoWait, fileDocuments, 2), faster(oursNoWait, kubectlApply, 1)},
+		goals: []goal{
+			faster(ours, fileDocuments, 2), faster(oursNoWait, fileDocuments, 2), faster(oursNoWait, kubectlApply, 1),
+		},
 	}, {
 		name: "apply/registry-engines",
 		sides: []side{

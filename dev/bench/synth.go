@@ -45,12 +45,14 @@ func (t *trial) expectSynthesized(marks int, withFlux bool) {
 		Resource map[string]map[string]struct{}
 	}
 	check(json.Unmarshal(must(os.ReadFile(t.path("cdktf.out/stacks/s0/cdk.tf.json"))), &document))
-	got, want := len(document.Resource["kubectl_manifest"])+len(document.Resource["kubernetes_secret_v1"]), len(t.objects())
+	got := len(document.Resource["kubectl_manifest"]) + len(document.Resource["kubernetes_secret_v1"])
+	want := len(t.objects())
 	got += t.nativeObjects()
 	if withFlux {
 		// The key's Secret, the GitRepository and the Kustomization.
 		want += 3
-		expect(len(document.Resource["helm_release"]) > 0 && len(document.Resource["gitlab_deploy_key"]) == 1, "Flux or its key is missing")
+		expect(len(document.Resource["helm_release"]) > 0 && len(document.Resource["gitlab_deploy_key"]) == 1,
+			"Flux or its key is missing")
 	}
 	expect(got >= want, "the output holds %d of the %d objects", got, want)
 }
@@ -69,7 +71,8 @@ func (t *trial) nativeObjects() (count int) {
 
 func synthOurs(in input, withFlux bool) func(*trial) {
 	return func(t *trial) {
-		marks, stack := in(t), anyCluster+", "+allObjects
+		marks := in(t)
+		stack := anyCluster + ", " + allObjects
 		if withFlux {
 			stack += ", " + fmt.Sprintf(fluxFormat, "bench")
 		}
@@ -89,7 +92,8 @@ func synthBaseline(in input, withFlux bool) func(*trial) {
 
 func synthStacks(count int, in input) func(*trial) {
 	return func(t *trial) {
-		marks, stacks := in(t), make([]string, t.size(count))
+		marks := in(t)
+		stacks := make([]string, t.size(count))
 		for i := range stacks {
 			stacks[i] = fmt.Sprintf("cluster: {context: bench-%d}, %s", i, allObjects)
 		}

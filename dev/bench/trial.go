@@ -144,7 +144,8 @@ func (t *trial) programTest(args ...string) *exec.Cmd {
 
 // baseline returns a program that does without fluxstack.
 func (t *trial) baseline(args ...string) *exec.Cmd {
-	return t.command(t.build("baseline", func() string { return t.module("baseline", must(bindings.Get(t.ctx))) }, "build"), args...)
+	program := t.build("baseline", func() string { return t.module("baseline", must(bindings.Get(t.ctx))) }, "build")
+	return t.command(program, args...)
 }
 
 func (t *trial) build(name string, source func() string, verb ...string) string {
@@ -162,6 +163,7 @@ func (t *trial) build(name string, source func() string, verb ...string) string 
 // module makes a Go module of a folder of testdata.
 func (t *trial) module(name string, more ...usermodule.Local) string {
 	dir := must(os.MkdirTemp(t.work, name+"-"))
-	check(usermodule.Write(dir, os.DirFS(filepath.Join(usermodule.Checkout(), "internal", "bench", "testdata", name)), more...))
+	source := filepath.Join(usermodule.Checkout(), "dev", "bench", "testdata", name)
+	check(usermodule.Write(dir, os.DirFS(source), more...))
 	return dir
 }

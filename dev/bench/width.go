@@ -39,7 +39,8 @@ var features = []feature{
 		return fromSource(`"manifests/**/*.yaml"`, ""), []string{"-source", "manifests/**/*.yaml"}
 	}},
 	{name: "json", small: 10, large: 10_000, prepare: func(t *trial, count int) (stacks, args []string) {
-		t.write("all.json", string(must(json.MarshalIndent(map[string]any{"apiVersion": "v1", "kind": "List", "items": parse([]byte(oneStream(count)))}, "", "  "))))
+		list := map[string]any{"apiVersion": "v1", "kind": "List", "items": parse([]byte(oneStream(count)))}
+		t.write("all.json", string(must(json.MarshalIndent(list, "", "  "))))
 		return fromSource("all.json", ""), []string{"-source", "all.json"}
 	}},
 	{name: "inline", small: 10, large: 10_000, prepare: func(t *trial, count int) (stacks, args []string) {
@@ -50,9 +51,10 @@ var features = []feature{
 		apps(count)(t)
 		return nil, []string{"-fs", "manifests"}
 	}},
-	{name: "go-objects", small: 10, large: 10_000, goOnly: true, prepare: func(_ *trial, count int) (stacks, args []string) {
-		return nil, []string{"-objects", strconv.Itoa(count)}
-	}},
+	{name: "go-objects", small: 10, large: 10_000, goOnly: true,
+		prepare: func(_ *trial, count int) (stacks, args []string) {
+			return nil, []string{"-objects", strconv.Itoa(count)}
+		}},
 	// Smaller, since kustomize's own time grows with the square of the count.
 	{name: "kustomization", small: 10, large: 1000, prepare: func(t *trial, count int) (stacks, args []string) {
 		t.write("manifests/all.yaml", oneStream(count))
@@ -66,7 +68,8 @@ var features = []feature{
 		return fromSource(strconv.Quote(server.URL+"/all.yaml"), ""), []string{"-source", server.URL + "/all.yaml"}
 	}},
 	{name: "variables", small: 10, large: 10_000, prepare: func(t *trial, count int) (stacks, args []string) {
-		t.write("manifests/all.yaml", strings.NewReplacer("tier: web", "tier: ${tier}", "replicas: 2", "replicas: ${replicas}").Replace(oneStream(count)))
+		withVars := strings.NewReplacer("tier: web", "tier: ${tier}", "replicas: 2", "replicas: ${replicas}")
+		t.write("manifests/all.yaml", withVars.Replace(oneStream(count)))
 		return fromSource("manifests/", "vars: {tier: {variable: tier}, replicas: 2}"), []string{"-vars"}
 	}},
 	{name: "helm-engine", small: 10, large: 10_000, prepare: onEngine("helm")},
@@ -76,11 +79,13 @@ var features = []feature{
 		for i := range count {
 			fmt.Fprintf(&data, markFormat+": {variable: value_%[1]d}, ", i)
 		}
-		return []string{fmt.Sprintf("%s, secrets: {many: {data: {%s}}}", anyCluster, &data)}, []string{"-keys", strconv.Itoa(count)}
+		stack := fmt.Sprintf("%s, secrets: {many: {data: {%s}}}", anyCluster, &data)
+		return []string{stack}, []string{"-keys", strconv.Itoa(count)}
 	}},
 	{name: "flux-clusters", small: 1, large: 200, prepare: func(_ *trial, count int) (stacks, args []string) {
 		for i := range count {
-			stacks = append(stacks, fmt.Sprintf("cluster: {context: bench-%d}, "+fluxFormat, i, fmt.Sprintf(markFormat, i)))
+			stacks = append(stacks, fmt.Sprintf("cluster: {context: bench-%d}, "+fluxFormat, i,
+				fmt.Sprintf(markFormat, i)))
 		}
 		return stacks, []string{"-clusters", strconv.Itoa(count)}
 	}},
@@ -173,7 +178,8 @@ func goRunWarm(t *trial) {
 	t.writeStarter()
 	t.prepare(t.command("go", "run", "."))
 	t.measure("nothing changed", t.command("go", "run", "."))
-	t.write("main.go", strings.Replace(string(must(os.ReadFile(t.path("main.go")))), "acme/fleet", "acme/"+fmt.Sprintf(markFormat, 0), 1))
+	program := string(must(os.ReadFile(t.path("main.go"))))
+	t.write("main.go", strings.Replace(program, "acme/fleet", "acme/"+fmt.Sprintf(markFormat, 0), 1))
 	t.measure("after an edit", t.command("go", "run", "."))
 	t.expectMarks(2)
 }

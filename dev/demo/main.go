@@ -59,11 +59,13 @@ func run(ctx context.Context) error {
 
 	step("Starting a Kubernetes API server and a Git host on loopback")
 	lab := example.Lab{Repository: repository}
-	if lab.Cluster, err = kube.Start(ctx, in("cluster")); err != nil {
+	lab.Cluster, err = kube.Start(ctx, in("cluster"))
+	if err != nil {
 		return err
 	}
 	defer lab.Cluster.Stop()
-	if lab.Host, err = githost.Start(in("git")); err != nil {
+	lab.Host, err = githost.Start(in("git"))
+	if err != nil {
 		return err
 	}
 	defer lab.Host.Stop()
@@ -72,10 +74,14 @@ func run(ctx context.Context) error {
 	if _, err := lab.Cluster.RunFlux(ctx); err != nil {
 		return err
 	}
-	if lab.Chart, err = kube.FluxChart(in("chart")); err != nil {
+	lab.Chart, err = kube.FluxChart(in("chart"))
+	if err != nil {
 		return err
 	}
-	if err := errors.Join(commit(lab, "hello"), lab.Copy(".", in("project"))); err != nil {
+	if err := commit(lab, "hello"); err != nil {
+		return err
+	}
+	if err := lab.Copy(".", in("project")); err != nil {
 		return err
 	}
 	if err := apply(ctx, lab, in("project"), in("home")); err != nil {
@@ -93,7 +99,8 @@ func run(ctx context.Context) error {
 
 func commit(lab example.Lab, message string) error {
 	sha, err := lab.Host.Commit(repository, "main", map[string]string{
-		"clusters/dev/greeting.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: greeting, namespace: default}\ndata: {message: " + message + "}\n",
+		"clusters/dev/greeting.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: greeting, namespace: default}\n" +
+			"data: {message: " + message + "}\n",
 	})
 	fmt.Printf("Commit %.7s sets the ConfigMap greeting to %q\n", sha, message)
 	return err

@@ -68,12 +68,14 @@ func initProject(command *cobra.Command, dir string, inGo bool) error {
 	if inGo {
 		edit, next = "main.go", "go run . && go test ./..."
 		tidy := exec.CommandContext(command.Context(), "go", "mod", "tidy")
-		tidy.Dir, tidy.Stderr = dir, command.ErrOrStderr()
+		tidy.Dir = dir
+		tidy.Stderr = command.ErrOrStderr()
 		if err := tidy.Run(); err != nil {
 			return fmt.Errorf("wrote the project to %s, but `go mod tidy` failed there: %w", dir, err)
 		}
 	}
-	_, err = fmt.Fprintf(command.OutOrStdout(), "Wrote %s and .gitignore\nPut your kubeconfig contexts and repository in %s.\nNext: cd %s && %s\n",
+	_, err = fmt.Fprintf(command.OutOrStdout(),
+		"Wrote %s and .gitignore\nPut your kubeconfig contexts and repository in %s.\nNext: cd %s && %s\n",
 		strings.Join(names, ", "), edit, report.ShellWord(dir), next)
 	return err
 }
@@ -81,8 +83,8 @@ func initProject(command *cobra.Command, dir string, inGo bool) error {
 // writeProject writes all of the files or none, since a second init would refuse to overwrite the first few.
 func writeProject(dir string, names []string, content map[string][]byte) (err error) {
 	defer func() {
-		for _, name := range names {
-			if err != nil {
+		if err != nil {
+			for _, name := range names {
 				_ = os.Remove(filepath.Join(dir, name))
 			}
 		}
@@ -104,7 +106,7 @@ func starterFiles(dir string, inGo bool) (map[string][]byte, error) {
 		}
 		content = map[string][]byte{"go.mod": goMod, "cdktf.json": fmt.Appendf(nil, cdktfJSON, "go run .")}
 	}
-	return content, fs.WalkDir(starter, "starter", func(name string, entry fs.DirEntry, err error) error {
+	err := fs.WalkDir(starter, "starter", func(name string, entry fs.DirEntry, err error) error {
 		inner := strings.TrimPrefix(name, "starter/")
 		forGo := path.Ext(inner) == ".go" || path.Dir(inner) == "testdata"
 		if err == nil && !entry.IsDir() && (path.Dir(inner) == "manifests" || forGo == inGo) {
@@ -112,6 +114,7 @@ func starterFiles(dir string, inGo bool) (map[string][]byte, error) {
 		}
 		return err
 	})
+	return content, err
 }
 
 // goModFor requires the version that is running. A build from a changed checkout has none, so it points there.
@@ -120,14 +123,16 @@ func goModFor(dir string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	head := fmt.Sprintf("module example.com/%s\n\ngo 1.26.0\n\nrequire %s ", strings.Trim(kube.Slug(filepath.Base(absolute), '-')+"-stacks", "-"), modulePath)
+	name := strings.Trim(kube.Slug(filepath.Base(absolute), '-')+"-stacks", "-")
+	head := fmt.Sprintf("module example.com/%s\n\ngo 1.26.0\n\nrequire %s ", name, modulePath)
 	if running := version(); running != unreleased && !strings.HasSuffix(running, "+dirty") {
 		return []byte(head + running + "\n"), nil
 	}
 	_, thisFile, _, _ := runtime.Caller(0)
 	checkout := filepath.Join(thisFile, "..", "..", "..")
 	if _, err := os.Stat(filepath.Join(checkout, "go.mod")); err != nil {
-		return nil, fmt.Errorf("this build has no version, and its source is gone; install one with `go install %s@latest`", modulePath)
+		return nil, fmt.Errorf("this build has no version, and its source is gone; "+
+			"install one with `go install %s@latest`", modulePath)
 	}
 	return fmt.Appendf(nil, "%sv0.0.0\n\nreplace %s => %q\n", head, modulePath, checkout), nil
 }

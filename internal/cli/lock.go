@@ -17,7 +17,8 @@ import (
 
 func lockCommand() *cobra.Command {
 	p := newProjectCommand(&cobra.Command{
-		Use: "lock", Short: "Accept what URLs and scanned hosts serve now, and pin it in " + remote.LockName, Args: noStacks,
+		Use: "lock", Args: noStacks,
+		Short:   "Accept what URLs and scanned hosts serve now, and pin it in " + remote.LockName,
 		Example: "  fluxstack lock && git diff " + remote.LockName,
 	}, func(p *projectCommand, app *cdk.App, _ []string) error {
 		used, unused, err := app.Lock().Count()
@@ -52,7 +53,8 @@ func otherProject(file string) string {
 			if name == filepath.Base(file) || name == schemaFile {
 				continue
 			}
-			if text, _ := yamldoc.ReadText(name, filepath.Join(filepath.Dir(file), name)); stacksKey.MatchString(text) {
+			text, _ := yamldoc.ReadText(name, filepath.Join(filepath.Dir(file), name))
+			if stacksKey.MatchString(text) {
 				return name
 			}
 		}

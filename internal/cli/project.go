@@ -54,7 +54,10 @@ func parseAhead(project *stacks.Project) {
 			for _, s := range set.Sources {
 				if s.Path != "" && !seen[s.Path] {
 					seen[s.Path] = true
-					_ = cdk.Guard(func() error { _, err := finder.Disk(s.Path); return err })
+					_ = cdk.Guard(func() error {
+						_, err := finder.Disk(s.Path)
+						return err
+					})
 				}
 			}
 		}
@@ -63,7 +66,8 @@ func parseAhead(project *stacks.Project) {
 
 func noStacks(command *cobra.Command, args []string) error {
 	if len(args) > 0 {
-		return fmt.Errorf("%s works on every stack, and takes no %q; name a project file with -f", command.Name(), args[0])
+		return fmt.Errorf("%s works on every stack, and takes no %q; name a project file with -f",
+			command.Name(), args[0])
 	}
 	return nil
 }
@@ -76,7 +80,8 @@ func synthCommand() *cobra.Command {
 		return report.Publish(p.OutOrStdout(), app)
 	})
 	p.options.Publishes = true
-	p.Flags().StringVarP(&p.options.Outdir, "output", "o", "", "the output folder (default cdktf.out beside the project file)")
+	p.Flags().StringVarP(&p.options.Outdir, "output", "o", "",
+		"the output folder (default cdktf.out beside the project file)")
 	_ = p.MarkFlagDirname("output")
 	return &p.Command
 }
@@ -136,7 +141,8 @@ func listCommand() *cobra.Command {
 
 func graphCommand() *cobra.Command {
 	return newProjectCommand(&cobra.Command{
-		Use: "graph [STACK...]", Short: "Print what waits for what, as a Mermaid flowchart", Example: "  fluxstack graph dev > order.mmd",
+		Use: "graph [STACK...]", Short: "Print what waits for what, as a Mermaid flowchart",
+		Example: "  fluxstack graph dev > order.mmd",
 	}, func(p *projectCommand, app *cdk.App, names []string) error {
 		picked, err := chosen(app, names)
 		if err != nil {

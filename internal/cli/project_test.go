@@ -18,17 +18,22 @@ import (
 	"github.com/fluxstack/fluxstack/internal/cli/report"
 )
 
-const objects = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings, namespace: web}\n---\napiVersion: v1\nkind: Namespace\nmetadata: {name: web}\n"
+const objects = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings, namespace: web}\n---\n" +
+	"apiVersion: v1\nkind: Namespace\nmetadata: {name: web}\n"
 
 func project(t *testing.T, location string) string {
 	t.Parallel()
-	return testkit.Dir(t, map[string]string{"web.yaml": objects, "fluxstack.yaml": "stacks: {dev: {cluster: {context: c}, manifests: {web: {sources: ['" + location + "']}}}}"})
+	return testkit.Dir(t, map[string]string{
+		"web.yaml":       objects,
+		"fluxstack.yaml": "stacks: {dev: {cluster: {context: c}, manifests: {web: {sources: ['" + location + "']}}}}",
+	})
 }
 
 func output(t *testing.T, dir string) map[string]string {
 	contents := map[string]string{}
 	testkit.OK(t, fs.WalkDir(os.DirFS(dir), "cdktf.out", func(name string, entry fs.DirEntry, err error) error {
-		if contents[name] = ""; err == nil && !entry.IsDir() {
+		contents[name] = ""
+		if err == nil && !entry.IsDir() {
 			contents[name] = testkit.Read(t, filepath.Join(dir, name))
 		}
 		return err
@@ -49,7 +54,9 @@ Next: terraform -chdir=cdktf.out/stacks/dev init && terraform -chdir=cdktf.out/s
 }
 
 func TestTheSummaryCountsNoWaitAsAnObject(t *testing.T) {
-	dir := testkit.Dir(t, map[string]string{"fluxstack.yaml": "stacks: {dev: {cluster: {context: c}, terraformRuns: {a: {module: {inline: '#'}, wait: true}}}}"})
+	dir := testkit.Dir(t, map[string]string{
+		"fluxstack.yaml": "stacks: {dev: {cluster: {context: c}, terraformRuns: {a: {module: {inline: '#'}, wait: true}}}}",
+	})
 	testkit.Contains(t, succeeds(t, dir, ""), "1 object in 3 Terraform resources")
 }
 
@@ -57,7 +64,8 @@ func TestTheOutputFolderCanBeChosen(t *testing.T) {
 	dir := project(t, "web.yaml")
 	for line, folder := range map[string]string{"synth -o a/b": "a/b", "CDKTF_OUTDIR=c/d synth": "c/d"} {
 		succeeds(t, dir, line)
-		testkit.Contains(t, testkit.Read(t, filepath.Join(dir, folder, "stacks/dev/cdk.tf.json")), `"../../../../terraform.dev.tfstate"`)
+		testkit.Contains(t, testkit.Read(t, filepath.Join(dir, folder, "stacks/dev/cdk.tf.json")),
+			`"../../../../terraform.dev.tfstate"`)
 	}
 }
 
@@ -79,7 +87,9 @@ func TestListAndGraphShowTheOrder(t *testing.T) {
 	dir := project(t, "web.yaml")
 	var rows []report.Row
 	testkit.OK(t, json.Unmarshal([]byte(succeeds(t, dir, "list --json dev")), &rows))
-	testkit.Equal(t, rows[0], report.Row{Stack: "dev", Kind: "Namespace", Name: "web", File: "web.yaml", Line: 5, Address: "fluxstack_objects.main"})
+	testkit.Equal(t, rows[0], report.Row{
+		Stack: "dev", Kind: "Namespace", Name: "web", File: "web.yaml", Line: 5, Address: "fluxstack_objects.main",
+	})
 	testkit.Contains(t, succeeds(t, dir, "list"), "ConfigMap web/settings  web.yaml:1  "+rows[1].Address)
 	testkit.Contains(t, succeeds(t, dir, "graph"), "flowchart LR\n", `n0["Namespace web"]`, "n0 --> n1")
 	fails(t, dir, "graph deb", "did you mean dev?")
@@ -90,7 +100,9 @@ func TestListAndGraphShowTheOrder(t *testing.T) {
 func TestLockAcceptsAChangedURL(t *testing.T) {
 	var text atomic.Value
 	text.Store(objects)
-	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, text.Load().(string)) }))
+	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, text.Load().(string))
+	}))
 	t.Cleanup(web.Close)
 	dir := project(t, web.URL)
 	cache := "XDG_CACHE_HOME=" + t.TempDir()

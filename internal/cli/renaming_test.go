@@ -11,7 +11,8 @@ import (
 
 const (
 	stackWithSecret = "{cluster: {context: c}, secrets: {db: {data: {password: hunter2}}}}"
-	nativeState     = `{"resources": [{"mode": "managed", "name": "main", "provider": "provider[\"host/seed/fluxstack\"].main"}]}`
+	nativeState     = `{"resources": [{"mode": "managed", "name": "main", ` +
+		`"provider": "provider[\"host/seed/fluxstack\"].main"}]}`
 )
 
 func stackFolders(t *testing.T, dir string) string {
@@ -26,10 +27,13 @@ func stackFolders(t *testing.T, dir string) string {
 
 func TestARenamedStackMustTakeItsStateAlongAndLosesItsOldFolder(t *testing.T) {
 	t.Parallel()
-	dir := testkit.Dir(t, map[string]string{"fluxstack.yaml": "stacks: {dev: " + stackWithSecret + "}", "terraform.dev.tfstate": nativeState})
+	dir := testkit.Dir(t, map[string]string{
+		"fluxstack.yaml": "stacks: {dev: " + stackWithSecret + "}", "terraform.dev.tfstate": nativeState,
+	})
 	succeeds(t, dir, "synth")
 	testkit.Write(t, filepath.Join(dir, "fluxstack.yaml"), "stacks:\n  test: "+stackWithSecret)
-	fails(t, dir, "synth", "fluxstack.yaml:2: the stack test has no state yet, and terraform.dev.tfstate holds the resources of a stack that is gone; "+
+	fails(t, dir, "synth", "fluxstack.yaml:2: the stack test has no state yet, "+
+		"and terraform.dev.tfstate holds the resources of a stack that is gone; "+
 		"if you renamed dev, run `mv terraform.dev.tfstate terraform.test.tfstate`")
 	testkit.Equal(t, stackFolders(t, dir), "dev")
 	testkit.OK(t, os.Rename(filepath.Join(dir, "terraform.dev.tfstate"), filepath.Join(dir, "terraform.test.tfstate")))
@@ -89,7 +93,8 @@ func TestARenamedClusterNeedsItsFormerNameAndThenChangesNothing(t *testing.T) {
 	testkit.Equal(t, testkit.Read(t, config), before)
 
 	const ofKubectl = `{"resources": [{"name": "NAME", "provider": "provider[\"host/alekc/kubectl\"].old"}]}`
-	testkit.Write(t, filepath.Join(dir, "terraform.dev.tfstate"), strings.Replace(ofKubectl, "NAME", "old_configmap_a_0123456789", 1))
+	testkit.Write(t, filepath.Join(dir, "terraform.dev.tfstate"),
+		strings.Replace(ofKubectl, "NAME", "old_configmap_a_0123456789", 1))
 	fails(t, dir, "synth", "give it formerName: old")
 	testkit.Write(t, filepath.Join(dir, "terraform.dev.tfstate"), strings.Replace(ofKubectl, "NAME", "hand_written", 1))
 	succeeds(t, dir, "synth")

@@ -17,15 +17,19 @@ import (
 // Run runs one command, and returns the exit status.
 func Run(args []string, stdout, stderr io.Writer) int {
 	root := synthCommand()
-	root.Use, root.Short = "fluxstack", "Take a Kubernetes cluster from empty to GitOps, with plain Terraform"
-	root.Long = root.Short + ".\n\nfluxstack writes Terraform JSON, which terraform, tofu or cdktf deploy applies. With no command, it synthesizes."
+	root.Use = "fluxstack"
+	root.Short = "Take a Kubernetes cluster from empty to GitOps, with plain Terraform"
+	root.Long = root.Short + ".\n\nfluxstack writes Terraform JSON, which terraform, tofu or cdktf deploy applies. " +
+		"With no command, it synthesizes."
 	root.Example = "  fluxstack init platform && cd platform\n  fluxstack synth\n  cdktf deploy dev"
-	root.Args, root.Version = nil, version()
+	root.Args = nil
+	root.Version = version()
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, command.CommandPath())
 	})
-	root.AddCommand(synthCommand(), initCommand(), listCommand(), graphCommand(), lockCommand(), schemaCommand(), versionCommand())
+	root.AddCommand(synthCommand(), initCommand(), listCommand(), graphCommand(),
+		lockCommand(), schemaCommand(), versionCommand())
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -63,7 +67,8 @@ func versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "version", Short: "Print the version", Example: "  fluxstack version", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			_, err := fmt.Fprintf(command.OutOrStdout(), "fluxstack %s, %s %s/%s\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			_, err := fmt.Fprintf(command.OutOrStdout(), "fluxstack %s, %s %s/%s\n",
+				version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 			return err
 		},
 	}

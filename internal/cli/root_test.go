@@ -31,14 +31,18 @@ func run(t *testing.T, dir, line string) (stdout, stderr string, status int) {
 	t.Helper()
 	program, err := os.Executable()
 	testkit.OK(t, err)
-	words, environment := strings.Fields(line), append(os.Environ(), asProgram+"=1", "CDKTF_OUTDIR=", "TERRAFORM_BINARY_NAME=", "FLUXSTACK_LOCK=")
+	words := strings.Fields(line)
+	environment := append(os.Environ(), asProgram+"=1", "CDKTF_OUTDIR=", "TERRAFORM_BINARY_NAME=", "FLUXSTACK_LOCK=")
 	for len(words) > 0 && strings.Contains(words[0], "=") {
-		words, environment = words[1:], append(environment, words[0])
+		environment = append(environment, words[0])
+		words = words[1:]
 	}
 	var out, errs strings.Builder
 	command := exec.CommandContext(t.Context(), program, words...)
-	command.Dir, command.Env, command.Stdout, command.Stderr = dir, environment, &out, &errs
-	if err := command.Run(); command.ProcessState == nil {
+	command.Dir, command.Env = dir, environment
+	command.Stdout, command.Stderr = &out, &errs
+	err = command.Run()
+	if command.ProcessState == nil {
 		t.Fatal(err)
 	}
 	return out.String(), errs.String(), command.ProcessState.ExitCode()
@@ -56,7 +60,8 @@ func succeeds(t *testing.T, dir, line string) string {
 func fails(t *testing.T, dir, line, want string) {
 	t.Helper()
 	stdout, stderr, status := run(t, dir, line)
-	if status != 1 || stdout != "" || !strings.Contains(stderr, want) || regexp.MustCompile(`goroutine|panic|\n\s+at |\x1b`).MatchString(stderr) {
+	noisy := regexp.MustCompile(`goroutine|panic|\n\s+at |\x1b`).MatchString(stderr)
+	if status != 1 || stdout != "" || !strings.Contains(stderr, want) || noisy {
 		t.Errorf("%s: status %d, want a plain error with %q\n%s%s", line, status, want, stdout, stderr)
 	}
 }

@@ -53,7 +53,10 @@ func Stream(path string, mode fs.FileMode, write func(*os.File) error) error {
 		return err
 	}
 	defer func() { _ = os.Remove(draft.Name()) }()
-	if err := errors.Join(write(draft), draft.Chmod(mode), draft.Close()); err != nil {
+	writeErr := write(draft)
+	chmodErr := draft.Chmod(mode)
+	closeErr := draft.Close()
+	if err := errors.Join(writeErr, chmodErr, closeErr); err != nil {
 		return err
 	}
 	return os.Rename(draft.Name(), path)

@@ -12,7 +12,8 @@ import (
 
 func TestAFailedWriteLeavesTheOldFileAndNoDraft(t *testing.T) {
 	dir := testkit.Dir(t, map[string]string{"f": "old"})
-	testkit.Refused(t, files.Stream(filepath.Join(dir, "f"), files.Public, func(*os.File) error { return errors.New("disk full") }), "disk full")
+	err := files.Stream(filepath.Join(dir, "f"), files.Public, func(*os.File) error { return errors.New("disk full") })
+	testkit.Refused(t, err, "disk full")
 	entries, _ := os.ReadDir(dir)
 	testkit.Equal(t, len(entries), 1)
 	testkit.Equal(t, testkit.Read(t, filepath.Join(dir, "f")), "old")
@@ -20,7 +21,8 @@ func TestAFailedWriteLeavesTheOldFileAndNoDraft(t *testing.T) {
 
 func TestPathsStartFromTheProjectOrHome(t *testing.T) {
 	t.Setenv("HOME", "/home/me")
-	testkit.Equal(t, []string{files.Resolve("/p", "a"), files.Resolve("/p", "~/a"), files.Resolve("/p", "/a")}, []string{"/p/a", "/home/me/a", "/a"})
+	got := []string{files.Resolve("/p", "a"), files.Resolve("/p", "~/a"), files.Resolve("/p", "/a")}
+	testkit.Equal(t, got, []string{"/p/a", "/home/me/a", "/a"})
 }
 
 func TestTheWayBetweenFoldersSeesThroughLinks(t *testing.T) {

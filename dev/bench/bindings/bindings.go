@@ -34,7 +34,8 @@ const (
 // Get returns the module example.com/bindings, whose packages lie below generated/OWNER/PROVIDER. The first
 // call on a machine takes minutes and 2 GB of memory.
 func Get(ctx context.Context) (usermodule.Local, error) {
-	module := usermodule.Local{Path: modulePath, Dir: filepath.Join(tools.Dir(), fmt.Sprintf("bindings-%.4x", sha256.Sum256([]byte(cdktfJSON))))}
+	folder := fmt.Sprintf("bindings-%.4x", sha256.Sum256([]byte(cdktfJSON)))
+	module := usermodule.Local{Path: modulePath, Dir: filepath.Join(tools.Dir(), folder)}
 	if _, err := os.Stat(module.Dir); err == nil {
 		return module, nil
 	}
@@ -57,7 +58,8 @@ func Get(ctx context.Context) (usermodule.Local, error) {
 	}
 	fmt.Fprintln(os.Stderr, "Running cdktf get, once, into", module.Dir)
 	get := exec.CommandContext(ctx, cdktf, "get")
-	get.Dir, get.Env = dir, append(tools.Env(filepath.Join(work, "home")), "NODE_OPTIONS=--max-old-space-size=4096")
+	get.Dir = dir
+	get.Env = append(tools.Env(filepath.Join(work, "home")), "NODE_OPTIONS=--max-old-space-size=4096")
 	proc.Bind(get)
 	if output, err := get.CombinedOutput(); err != nil {
 		return module, fmt.Errorf("cdktf get: %w\n%s", err, output)

@@ -38,10 +38,16 @@ func Rows(stacks []cdk.Assembled) []Row {
 			}
 			address := step.Address()
 			for _, o := range step.Objects {
-				rows = append(rows, Row{stack.Name, o.Group, o.Kind, o.Namespace, o.Name, address, o.Position.File, o.Position.Line, o.String()})
+				rows = append(rows, Row{
+					Stack: stack.Name, Group: o.Group, Kind: o.Kind, Namespace: o.Namespace, Name: o.Name,
+					Address: address, File: o.Position.File, Line: o.Position.Line, title: o.String(),
+				})
 			}
-			if position := step.Position(); step.Objects == nil {
-				rows = append(rows, Row{Stack: stack.Name, Address: address, File: position.File, Line: position.Line, title: title(step)})
+			if step.Objects == nil {
+				position := step.Position()
+				rows = append(rows, Row{
+					Stack: stack.Name, Address: address, File: position.File, Line: position.Line, title: title(step),
+				})
 			}
 		}
 	}
@@ -64,7 +70,8 @@ func List(w io.Writer, rows []Row) error {
 	table := tabwriter.NewWriter(buffered, 0, 0, 2, ' ', 0)
 	_, _ = fmt.Fprintln(table, "STACK\tOBJECT\tSOURCE\tADDRESS")
 	for _, row := range rows {
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", row.Stack, row.title, problem.Position{File: row.File, Line: row.Line}, row.Address)
+		position := problem.Position{File: row.File, Line: row.Line}
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", row.Stack, row.title, position, row.Address)
 	}
 	_ = table.Flush()
 	return buffered.Flush()

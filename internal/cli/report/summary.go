@@ -34,7 +34,9 @@ var leadingPosition = regexp.MustCompile(`(?m)^\S+:\d+:`)
 
 // Error formats an error for w.
 func Error(w io.Writer, err error) string {
-	return leadingPosition.ReplaceAllStringFunc(err.Error(), func(position string) string { return paint(w, red, position) })
+	return leadingPosition.ReplaceAllStringFunc(err.Error(), func(position string) string {
+		return paint(w, red, position)
+	})
 }
 
 // Count writes a number with its noun.
@@ -85,7 +87,8 @@ func Publish(w io.Writer, app *cdk.App) error {
 		for _, step := range stack.Steps {
 			objects += len(step.Objects)
 		}
-		fmt.Fprintf(&text, "  %s: %s in %s\n", paint(w, bold, stack.Name), Count(objects, "object"), Count(len(stack.Document.Resources), "Terraform resource"))
+		fmt.Fprintf(&text, "  %s: %s in %s\n", paint(w, bold, stack.Name),
+			Count(objects, "object"), Count(len(stack.Document.Resources), "Terraform resource"))
 	}
 	if len(stacks) > mostStacksShown {
 		fmt.Fprintf(&text, "  and %d more\n", len(stacks)-mostStacksShown)

@@ -14,7 +14,8 @@ import (
 )
 
 func TestAPathIsQuotedOnlyIfAShellNeedsIt(t *testing.T) {
-	testkit.Equal(t, report.ShellWord("cdktf.out/stacks/dev")+" "+report.ShellWord("Ann's files"), `cdktf.out/stacks/dev 'Ann'\''s files'`)
+	testkit.Equal(t, report.ShellWord("cdktf.out/stacks/dev")+" "+report.ShellWord("Ann's files"),
+		`cdktf.out/stacks/dev 'Ann'\''s files'`)
 }
 
 func TestErrorsHaveNoColourOffATerminal(t *testing.T) {

@@ -39,7 +39,8 @@ func Parse(name, text string) ([]Assignment, error) {
 			value := strings.TrimSpace(comment.ReplaceAllString(rest, ""))
 			if start := strings.TrimSpace(rest); strings.HasPrefix(start, `"`) || strings.HasPrefix(start, "'") {
 				if whole := quoted.FindStringSubmatch(text[len(match[0]):]); whole != nil {
-					value, length = escapes.Replace(whole[1])+whole[2], len(match[0])+len(whole[0])
+					value = escapes.Replace(whole[1]) + whole[2]
+					length = len(match[0]) + len(whole[0])
 				} else {
 					problems.At(position, "the quote that opens the value of %s is not closed, or text follows it", key)
 				}
@@ -50,9 +51,11 @@ func Parse(name, text string) ([]Assignment, error) {
 			case key == "sops_mac":
 				problems.At(position, "is still encrypted with SOPS; decrypt it first")
 			}
-			firstLine[key], assignments = lineNumber, append(assignments, Assignment{key, value})
+			firstLine[key] = lineNumber
+			assignments = append(assignments, Assignment{key, value})
 		}
-		lineNumber, text = lineNumber+strings.Count(text[:length], "\n"), text[length:]
+		lineNumber += strings.Count(text[:length], "\n")
+		text = text[length:]
 	}
 	if problems != nil {
 		return nil, problems

@@ -21,6 +21,7 @@ func TestValuesAreReadWithNothingExpanded(t *testing.T) {
 
 func TestFaultsGiveTheirLineAndNoValue(t *testing.T) {
 	_, err := dotenv.Parse("f", "A='1\n2'\nhunter2\nA=hunter2\nsops_mac=x\nB=\"hunter2")
-	testkit.Refused(t, err, "f:3: is not KEY=value", "f:4: A is already set on line 1", "f:5: is still encrypted", "f:6: the quote")
+	testkit.Refused(t, err, "f:3: is not KEY=value", "f:4: A is already set on line 1", "f:5: is still encrypted",
+		"f:6: the quote")
 	testkit.Equal(t, strings.Contains(err.Error(), "hunter2"), false)
 }

@@ -12,7 +12,9 @@ import (
 var quoting = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{"A=1\nexport B = 'two\nlines' # note\n", `K="a\n\"$b"`, "A=1\nA=2", "K=\"open", "# note\nK=a #b"} {
+	for _, seed := range []string{
+		"A=1\nexport B = 'two\nlines' # note\n", `K="a\n\"$b"`, "A=1\nA=2", "K=\"open", "# note\nK=a #b",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

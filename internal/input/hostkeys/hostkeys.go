@@ -44,7 +44,8 @@ func Select(name, text, address string) (Keys, error) {
 	var revoked []string
 	var problems problem.List
 	for i, line := range strings.Split(text, "\n") {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		fields := strings.Fields(line)
@@ -67,12 +68,15 @@ func Select(name, text, address string) (Keys, error) {
 		case marker == "@revoked":
 			revoked = append(revoked, ssh.FingerprintSHA256(key))
 		case keys[key.Type()] != nil && ssh.FingerprintSHA256(keys[key.Type()]) != ssh.FingerprintSHA256(key):
-			problems.At(position, "a second %s key for %s; Flux reads only the first, so keep the current one", key.Type(), Name(address))
+			problems.At(position, "a second %s key for %s; Flux reads only the first, so keep the current one",
+				key.Type(), Name(address))
 		default:
 			keys[key.Type()] = key
 		}
 	}
-	maps.DeleteFunc(keys, func(_ string, key ssh.PublicKey) bool { return slices.Contains(revoked, ssh.FingerprintSHA256(key)) })
+	maps.DeleteFunc(keys, func(_ string, key ssh.PublicKey) bool {
+		return slices.Contains(revoked, ssh.FingerprintSHA256(key))
+	})
 	return keys, problems.Err()
 }
 

@@ -18,9 +18,23 @@ const (
 )
 
 func TestBuiltInKeysHaveThePublishedFingerprints(t *testing.T) {
-	github := []string{"+DiY3wvvV6TuJJhbpZisF/zLDA0zPMSvHdkr4UvCOqU", "p2QAMXNIC1TJYWeIOttrVc98/R1BUFWu3/LiyKgUfQM", "uNiVztksCsDhcc0u9e8BujQXVUpKZIDTMczCvj3tD2s"}
-	gitlab := []string{"eUXGGm1YGsMAS7vkcx6JOJdOGHPem5gQp4taiCfCLB8", "HbW3g8zUjNSksFbqTiUWPWg2Bq1x8xdGUrliXFzSnUw", "ROQFvPThGrW4RuWLoL9tq9I9zJ42fK4XywyRtbOz/EQ"}
-	for address, want := range map[string][]string{"github.com:22": github, "ssh.github.com:443": github, "gitlab.com:22": gitlab, "altssh.gitlab.com:443": gitlab, "github.com:2222": nil} {
+	github := []string{
+		"+DiY3wvvV6TuJJhbpZisF/zLDA0zPMSvHdkr4UvCOqU",
+		"p2QAMXNIC1TJYWeIOttrVc98/R1BUFWu3/LiyKgUfQM",
+		"uNiVztksCsDhcc0u9e8BujQXVUpKZIDTMczCvj3tD2s",
+	}
+	gitlab := []string{
+		"eUXGGm1YGsMAS7vkcx6JOJdOGHPem5gQp4taiCfCLB8",
+		"HbW3g8zUjNSksFbqTiUWPWg2Bq1x8xdGUrliXFzSnUw",
+		"ROQFvPThGrW4RuWLoL9tq9I9zJ42fK4XywyRtbOz/EQ",
+	}
+	for address, want := range map[string][]string{
+		"github.com:22":         github,
+		"ssh.github.com:443":    github,
+		"gitlab.com:22":         gitlab,
+		"altssh.gitlab.com:443": gitlab,
+		"github.com:2222":       nil,
+	} {
 		keys := hostkeys.Builtin(address)
 		testkit.Equal(t, len(keys), len(want))
 		testkit.Contains(t, keys.Fingerprints(), want...)
@@ -44,7 +58,8 @@ func TestOnlyLinesForTheHostAndPortCount(t *testing.T) {
 
 func TestDamagedAndConflictingLinesAreRefused(t *testing.T) {
 	_, err := hostkeys.Select("f", key+"\nhost "+key[:40]+"\nhost "+key+"\nhost "+otherKey, "host:22")
-	testkit.Refused(t, err, "f:1: this key has no host", "f:2: the key for host is damaged", "f:4: a second ssh-ed25519 key")
+	testkit.Refused(t, err, "f:1: this key has no host", "f:2: the key for host is damaged",
+		"f:4: a second ssh-ed25519 key")
 }
 
 func TestAScanFindsEveryTypeOfKey(t *testing.T) {

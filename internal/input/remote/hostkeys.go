@@ -42,13 +42,15 @@ func (s *Store) pinHostKeys(address, fromURL string) (hostkeys.Keys, error) {
 	case err != nil || current.KnownHosts(address) == pinned.KnownHosts(address):
 		return current, err
 	case atHand:
-		return nil, fmt.Errorf("the host keys of %s changed since they were pinned in %s. Pinned:\n%s\nNow:\n%s\nIf the host's owners confirm the new ones, run `fluxstack lock`",
+		return nil, fmt.Errorf("the host keys of %s changed since they were pinned in %s. Pinned:\n%s\nNow:\n%s\n"+
+			"If the host's owners confirm the new ones, run `fluxstack lock`",
 			name, LockName, pinned.Fingerprints(), current.Fingerprints())
 	case len(current) == 0:
 		return nil, nil
 	}
 	return current, s.locked(func() error {
-		s.logf("Pinned the host keys of %s; compare them with those its owners publish:\n%s\n", name, current.Fingerprints())
+		s.logf("Pinned the host keys of %s; compare them with those its owners publish:\n%s\n",
+			name, current.Fingerprints())
 		lines := strings.Split(strings.TrimSpace(current.KnownHosts(address)), "\n")
 		s.pinned.HostKeys[name], s.used.HostKeys[name] = lines, lines
 		return s.write(s.pinned)

@@ -33,13 +33,19 @@ func TestPruningKeepsOnlyWhatWasUsed(t *testing.T) {
 	testkit.OK(t, store.Prune())
 	count, _, err := store.Count()
 	testkit.OK(t, err)
-	if text := testkit.Read(t, filepath.Join(dir, remote.LockName)); count != 1 || strings.Contains(text, ".invalid") || !strings.Contains(text, s.URL) {
+	text := testkit.Read(t, filepath.Join(dir, remote.LockName))
+	if count != 1 || strings.Contains(text, ".invalid") || !strings.Contains(text, s.URL) {
 		t.Errorf("%d pins in:\n%s", count, text)
 	}
 }
 
 func TestADamagedLockIsNeverTakenForAnEmptyOne(t *testing.T) {
-	for text, want := range map[string]string{"": "is damaged", "version: 1\nurl: {}": "fluxstack.lock:2: is damaged", "version: 2\nnew: 1": "newer fluxstack", "version: 1\n<<<<<<< HEAD\n": "merge conflict"} {
+	for text, want := range map[string]string{
+		"":                           "is damaged",
+		"version: 1\nurl: {}":        "fluxstack.lock:2: is damaged",
+		"version: 2\nnew: 1":         "newer fluxstack",
+		"version: 1\n<<<<<<< HEAD\n": "merge conflict",
+	} {
 		err := open(testkit.Dir(t, map[string]string{remote.LockName: text}), remote.Verify).Prune()
 		testkit.Refused(t, err, want)
 	}

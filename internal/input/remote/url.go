@@ -36,7 +36,11 @@ func digestOf(content []byte) string { return fmt.Sprintf("sha256:%x", sha256.Su
 func (s *Store) URL(address string) ([]byte, error) {
 	return s.once(address, func() ([]byte, error) {
 		var pin string
-		if err := s.locked(func() error { pin = s.pinned.URLs[address]; return nil }); err != nil {
+		err := s.locked(func() error {
+			pin = s.pinned.URLs[address]
+			return nil
+		})
+		if err != nil {
 			return nil, err
 		}
 		content, err := s.currentOrCached(address, pin)
@@ -45,7 +49,8 @@ func (s *Store) URL(address string) ([]byte, error) {
 		}
 		digest := digestOf(content)
 		if pin != "" && pin != digest && s.Mode != Update {
-			return nil, fmt.Errorf("%s changed since it was pinned in %s; review it, then run `fluxstack lock`", address, LockName)
+			return nil, fmt.Errorf("%s changed since it was pinned in %s; review it, then run `fluxstack lock`",
+				address, LockName)
 		}
 		return content, s.locked(func() error {
 			s.used.URLs[address] = digest
@@ -132,10 +137,15 @@ func (s *Store) download(address string, atHand bool) ([]byte, error) {
 		return nil, fmt.Errorf("cannot fetch %s: %w", address, err)
 	case len(content) > yamldoc.MaxFileBytes:
 		return nil, tooLarge
-	case strings.HasPrefix(strings.ToLower(strings.TrimSpace(string(content[:min(len(content), 100)]))), "<!doctype html"):
+	case isWebPage(content):
 		return nil, fmt.Errorf("%s is a web page; use the URL of the raw file", address)
 	}
 	return content, nil
+}
+
+func isWebPage(content []byte) bool {
+	opening := strings.TrimSpace(string(content[:min(len(content), 100)]))
+	return strings.HasPrefix(strings.ToLower(opening), "<!doctype html")
 }
 
 // progress reports on a download once it has proved slow.

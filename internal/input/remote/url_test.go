@@ -28,7 +28,8 @@ func serve(t *testing.T, text string) *server {
 	s := &server{}
 	s.text.Store(text)
 	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch s.requests.Add(1); r.URL.Path {
+		s.requests.Add(1)
+		switch r.URL.Path {
 		case "/missing":
 			http.NotFound(w, r)
 		case "/huge":

@@ -1,14 +1,13 @@
 package main
 
 import (
-	"github.com/hashicorp/terraform-cdk-go/cdktf"
-
 	"example.com/bindings/generated/gitlabhq/gitlab/deploykey"
 	gitlab "example.com/bindings/generated/gitlabhq/gitlab/provider"
 	helm "example.com/bindings/generated/hashicorp/helm/provider"
 	"example.com/bindings/generated/hashicorp/helm/release"
 	kubernetes "example.com/bindings/generated/hashicorp/kubernetes/provider"
 	"example.com/bindings/generated/hashicorp/kubernetes/secretv1"
+	"github.com/hashicorp/terraform-cdk-go/cdktf"
 )
 
 const (
@@ -26,12 +25,16 @@ spec: {path: clusters/bench, interval: 10m, prune: true, sourceRef: {kind: GitRe
 
 func addFlux(stack cdktf.TerraformStack) {
 	kubeconfig, context := new("~/.kube/config"), new("bench")
-	kubernetes.NewKubernetesProvider(stack, new("kubernetes"), &kubernetes.KubernetesProviderConfig{ConfigPath: kubeconfig, ConfigContext: context})
-	helm.NewHelmProvider(stack, new("helm"), &helm.HelmProviderConfig{Kubernetes: &helm.HelmProviderKubernetes{ConfigPath: kubeconfig, ConfigContext: context}})
+	kubernetes.NewKubernetesProvider(stack, new("kubernetes"),
+		&kubernetes.KubernetesProviderConfig{ConfigPath: kubeconfig, ConfigContext: context})
+	helm.NewHelmProvider(stack, new("helm"), &helm.HelmProviderConfig{
+		Kubernetes: &helm.HelmProviderKubernetes{ConfigPath: kubeconfig, ConfigContext: context},
+	})
 	gitlab.NewGitlabProvider(stack, new("gitlab"), &gitlab.GitlabProviderConfig{})
 
 	// The generated tls binding panics. A raw resource only spares this side from loading it.
-	key := cdktf.NewTerraformResource(stack, new("key"), &cdktf.TerraformResourceConfig{TerraformResourceType: new("tls_private_key")})
+	key := cdktf.NewTerraformResource(stack, new("key"),
+		&cdktf.TerraformResourceConfig{TerraformResourceType: new("tls_private_key")})
 	key.AddOverride(new("algorithm"), "ED25519")
 	public := key.GetStringAttribute(new("public_key_openssh"))
 
@@ -47,7 +50,9 @@ func addFlux(stack cdktf.TerraformStack) {
 			"known_hosts":  new(`${file("known_hosts")}`),
 		},
 	})
-	registered := deploykey.NewDeployKey(stack, new("deploy-key"), &deploykey.DeployKeyConfig{Project: new("acme/fleet"), Title: new("flux"), Key: public})
+	registered := deploykey.NewDeployKey(stack, new("deploy-key"), &deploykey.DeployKeyConfig{
+		Project: new("acme/fleet"), Title: new("flux"), Key: public,
+	})
 	source := add(stack, parse([]byte(gitRepository))[0], secret, registered)
 	add(stack, parse([]byte(kustomization))[0], source)
 }

@@ -44,7 +44,9 @@ func build(app cdktf.App) error {
 		switch {
 		case err != nil:
 		case *clusters > 0:
-			_, err = flux.New(stack, "flux", flux.Config{Cluster: target, URL: "git@gitlab.com:acme/fleet.git", Path: "clusters/" + mark(i)})
+			_, err = flux.New(stack, "flux", flux.Config{
+				Cluster: target, URL: "git@gitlab.com:acme/fleet.git", Path: "clusters/" + mark(i),
+			})
 		case *keys > 0:
 			data := map[string]value.Value{}
 			for key := range *keys {

@@ -15,11 +15,18 @@ func typedObjects(count int) (objects []any) {
 		name := fmt.Sprint("app-", app)
 		pods := map[string]string{"app": name}
 		meta := func(offset int) metav1.ObjectMeta {
-			return metav1.ObjectMeta{Name: name, Namespace: fmt.Sprint("team-", app%4), Labels: map[string]string{"tier": "web", "mark": mark(4*app + offset)}}
+			return metav1.ObjectMeta{
+				Name:      name,
+				Namespace: fmt.Sprint("team-", app%4),
+				Labels:    map[string]string{"tier": "web", "mark": mark(4*app + offset)},
+			}
 		}
 		objects = append(objects,
 			&corev1.ServiceAccount{ObjectMeta: meta(0), AutomountServiceAccountToken: new(false)},
-			&corev1.ConfigMap{ObjectMeta: meta(1), Data: map[string]string{"LOG_LEVEL": "info", "CACHE_SIZE": "100", "SELF_URL": "http://" + name}},
+			&corev1.ConfigMap{
+				ObjectMeta: meta(1),
+				Data:       map[string]string{"LOG_LEVEL": "info", "CACHE_SIZE": "100", "SELF_URL": "http://" + name},
+			},
 			&corev1.Service{ObjectMeta: meta(2), Spec: corev1.ServiceSpec{
 				Selector: pods,
 				Ports:    []corev1.ServicePort{{Name: "http", Port: 80, TargetPort: intstr.FromString("http")}},
@@ -30,10 +37,16 @@ func typedObjects(count int) (objects []any) {
 				Template: corev1.PodTemplateSpec{ObjectMeta: metav1.ObjectMeta{Labels: pods}, Spec: corev1.PodSpec{
 					ServiceAccountName: name,
 					Containers: []corev1.Container{{
-						Name:    "app",
-						Image:   "example.com/" + name + ":1.0.0",
-						Ports:   []corev1.ContainerPort{{Name: "http", ContainerPort: 8080}},
-						EnvFrom: []corev1.EnvFromSource{{ConfigMapRef: &corev1.ConfigMapEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: name}}}},
+						Name:  "app",
+						Image: "example.com/" + name + ":1.0.0",
+						Ports: []corev1.ContainerPort{{Name: "http", ContainerPort: 8080}},
+						EnvFrom: []corev1.EnvFromSource{
+							{
+								ConfigMapRef: &corev1.ConfigMapEnvSource{
+									LocalObjectReference: corev1.LocalObjectReference{Name: name},
+								},
+							},
+						},
 					}},
 				}},
 			}},
