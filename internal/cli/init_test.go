@@ -27,3 +27,10 @@ func TestAnInitThatFailsLeavesNoFiles(t *testing.T) {
 	testkit.OK(t, err)
 	testkit.Equal(t, len(entries), 1)
 }
+
+func TestInitDoesNotWriteThroughALink(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	testkit.OK(t, os.Symlink("elsewhere.json", dir+"/cdktf.json"))
+	fails(t, dir, "init .", "init overwrites nothing")
+}

@@ -32,3 +32,13 @@ func TestTheWayBetweenFoldersSeesThroughLinks(t *testing.T) {
 	testkit.OK(t, err)
 	testkit.Equal(t, way, "../../..")
 }
+
+func TestAFileGetsTheModeThatWasAskedFor(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "f")
+	for _, mode := range []os.FileMode{files.Public, files.Private} {
+		testkit.OK(t, files.Replace(path, nil, mode))
+		info, err := os.Stat(path)
+		testkit.OK(t, err)
+		testkit.Equal(t, info.Mode().Perm(), mode)
+	}
+}

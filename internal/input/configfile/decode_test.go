@@ -2,10 +2,12 @@ package configfile_test
 
 import (
 	"fmt"
+	"net/netip"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
 	"github.com/fluxstack/fluxstack/constructs/value"
 	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/internal/input/configfile"
@@ -19,8 +21,15 @@ type settings struct {
 	Values  map[string]any         `json:"values"`
 	Keys    []value.Value          `json:"keys"`
 	Data    map[string]value.Value `json:"data"`
+	Section *Embedded              `json:"section"`
+	Address netip.Addr             `json:"address"`
+	Scalar  spelled                `json:"scalar"`
 	Hidden  string                 `json:"-"`
 }
+
+type spelled struct{ text string }
+
+func (s *spelled) UnmarshalScalar(text string, _ any) { s.text = text }
 
 func decode(text string) (s settings, err error) {
 	root, err := configfile.Parse("f", text)
@@ -80,4 +89,26 @@ func TestANoBreakSpaceIsNamed(t *testing.T) {
 		_, err := decode(text)
 		testkit.Refused(t, err, "f:2: ", "has a no-break space")
 	}
+}
+
+func TestWhatCouldMeanTwoThingsOrNoneIsRefused(t *testing.T) {
+	for text, want := range map[string]string{
+		"section:\n  # inner: a": "f:1: section has nothing under it",
+		"address: nowhere":       "f:1: address: ",
+		"data:\n  {{ name }}: a": "f:2: {{ }} here is a template",
+		"tag: a\ntag: b":         "f:2: key tag appears twice",
+	} {
+		_, err := decode(text)
+		testkit.Refused(t, err, want)
+	}
+}
+
+func TestTextIsNeverTakenForAToken(t *testing.T) {
+	const token = "${TfToken[TOKEN.1]}"
+	got, err := decode(fmt.Sprintf("{tag: %q, scalar: %[1]q, data: {%[1]q: %[1]q}}", token))
+	testkit.OK(t, err)
+	literal := expr.Literal(token)
+	testkit.Equal(t, got, settings{
+		Tag: literal, Scalar: spelled{literal}, Data: map[string]value.Value{literal: {Text: literal}},
+	})
 }

@@ -72,3 +72,11 @@ func TestAScanFindsEveryTypeOfKey(t *testing.T) {
 	testkit.Equal(t, len(scanned), 3)
 	testkit.Equal(t, scanned.KnownHosts(address), known.KnownHosts(address))
 }
+
+func TestAServerThatHangsUpIsNotTakenForOneWithNoKeys(t *testing.T) {
+	_, err := hostkeys.Scan("host:22", func() (net.Conn, error) {
+		ours, theirs := net.Pipe()
+		return ours, theirs.Close()
+	})
+	testkit.Refused(t, err, "host does not answer as an SSH server")
+}

@@ -39,3 +39,32 @@ func TestAScanIsShownAndServesWhenTheHostIsDown(t *testing.T) {
 	testkit.OK(t, err)
 	testkit.Equal(t, pinned, scanned)
 }
+
+func TestHostKeysThatAreInUseSurvivePruning(t *testing.T) {
+	s, dir := serve(t, "host"+hostKey), t.TempDir()
+	for range 2 {
+		store := open(dir, remote.Update)
+		_, err := store.HostKeys("host:22", s.URL)
+		testkit.OK(t, err)
+		testkit.OK(t, store.Prune())
+		testkit.Contains(t, testkit.Read(t, filepath.Join(dir, remote.LockName)), "host"+hostKey)
+	}
+}
+
+func TestADamagedPinIsNotReplacedByWhatTheHostServes(t *testing.T) {
+	s := serve(t, "host"+hostKey)
+	dir := testkit.Dir(t, map[string]string{remote.LockName: "version: 1\nhostKeys: {host: [host ssh-ed25519 AAAA]}"})
+	_, err := open(dir, remote.Verify).HostKeys("host:22", s.URL)
+	testkit.Refused(t, err, "the key for host is damaged")
+}
+
+func TestAnAnswerWithNoKeysLeavesThePin(t *testing.T) {
+	s, dir := serve(t, "host"+hostKey), t.TempDir()
+	_, err := open(dir, remote.Verify).HostKeys("host:22", s.URL)
+	testkit.OK(t, err)
+	s.text.Store("other" + hostKey)
+	keys, err := open(dir, remote.Update).HostKeys("host:22", s.URL)
+	testkit.OK(t, err)
+	testkit.Equal(t, keys, "")
+	testkit.Contains(t, testkit.Read(t, filepath.Join(dir, remote.LockName)), "host"+hostKey)
+}

@@ -43,10 +43,16 @@ func TestADamagedLockIsNeverTakenForAnEmptyOne(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                           "is damaged",
 		"version: 1\nurl: {}":        "fluxstack.lock:2: is damaged",
+		"version: 1\n\xff":           "fluxstack.lock:2: is not UTF-8",
 		"version: 2\nnew: 1":         "newer fluxstack",
 		"version: 1\n<<<<<<< HEAD\n": "merge conflict",
 	} {
 		err := open(testkit.Dir(t, map[string]string{remote.LockName: text}), remote.Verify).Prune()
 		testkit.Refused(t, err, want)
 	}
+}
+
+func TestAMistypedModeIsRefused(t *testing.T) {
+	t.Setenv("FLUXSTACK_LOCK", "ofline")
+	testkit.Refused(t, remote.NewStore(t.TempDir()).Prune(), "FLUXSTACK_LOCK", "offline")
 }

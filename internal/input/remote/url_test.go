@@ -34,6 +34,11 @@ func serve(t *testing.T, text string) *server {
 			http.NotFound(w, r)
 		case "/huge":
 			w.Header().Set("Content-Length", strconv.Itoa(yamldoc.MaxFileBytes+1))
+		case "/endless":
+			_, _ = w.Write(make([]byte, yamldoc.MaxFileBytes+1))
+		case "/cut":
+			w.Header().Set("Content-Length", "100")
+			_, _ = io.WriteString(w, "a: 1")
 		default:
 			_, _ = io.WriteString(w, s.text.Load().(string))
 		}
@@ -73,6 +78,7 @@ func TestWhatIsNotAFileIsNotPinned(t *testing.T) {
 	s, dir := serve(t, "\n<!DOCTYPE html>"), t.TempDir()
 	for address, want := range map[string]string{
 		s.URL: "is a web page", s.URL + "/missing": "404", s.URL + "/huge": "larger than the limit",
+		s.URL + "/endless": "larger than the limit", s.URL + "/cut": "unexpected EOF",
 		strings.Replace(s.URL, "//", "//me:secret@", 1): "holds credentials",
 	} {
 		_, err := open(dir, remote.Verify).URL(address)

@@ -1,10 +1,12 @@
 package source_test
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/internal/input/source"
@@ -87,5 +89,24 @@ func TestASourceThatGivesNothingIsRefused(t *testing.T) {
 	} {
 		_, err := (&source.Finder{Dir: dir}).Disk(pattern)
 		testkit.Refused(t, err, want)
+	}
+}
+
+// lockedFolder cannot list m/locked, even for root.
+type lockedFolder struct{ fstest.MapFS }
+
+func (l lockedFolder) ReadDir(name string) ([]fs.DirEntry, error) {
+	if name == "m/locked" {
+		return nil, fs.ErrPermission
+	}
+	return l.MapFS.ReadDir(name)
+}
+
+func TestAFolderThatCannotBeListedIsNotPassedOver(t *testing.T) {
+	file := &fstest.MapFile{Data: []byte(configMap("a"))}
+	fsys := lockedFolder{fstest.MapFS{"m/a.yaml": file, "m/locked/b.yaml": file}}
+	for _, pattern := range []string{"m", "m/**/*.yaml"} {
+		_, err := (&source.Finder{}).FS(fsys, pattern)
+		testkit.Refused(t, err, "permission denied")
 	}
 }

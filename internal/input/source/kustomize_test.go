@@ -143,3 +143,30 @@ func TestAllThatKustomizeReadsIsHeldToTheLimits(t *testing.T) {
 		testkit.Refused(t, err, want)
 	}
 }
+
+func TestARefusedURLIsShownWithoutItsPassword(t *testing.T) {
+	// Were the check to fail, there would be no git to run.
+	t.Setenv("PATH", "")
+	web := httptest.NewServer(http.NotFoundHandler())
+	defer web.Close()
+	address := strings.Replace(web.URL, "//", "//me:hunter2@", 1)
+	for _, text := range []string{"resources:\n- %s/a", "resources:\n- git::%s/a", "patches:\n- path: %s/a"} {
+		dir := testkit.Dir(t, map[string]string{"kustomization.yaml": fmt.Sprintf(text, address)})
+		_, err := (&source.Finder{Dir: dir}).Disk(".")
+		testkit.Refused(t, err, "kustomization.yaml:2: ", "//me:xxxxx@127.0.0.1")
+	}
+}
+
+func TestAKustomizationThatCannotBeMeantIsRefused(t *testing.T) {
+	for text, want := range map[string]string{
+		"resources: []":                              "kustomization.yaml:1: builds no objects",
+		"resources: [mistyped]":                      "mistyped/kustomization.yaml:1: invalid Kustomization",
+		"secretGenerator: [{name: a, files: [key]}]": "key:1: is still encrypted with git-crypt",
+	} {
+		dir := testkit.Dir(t, map[string]string{
+			"kustomization.yaml": text, "mistyped/kustomization.yaml": "resourcse: []", "key": "\x00GITCRYPT\x00",
+		})
+		_, err := (&source.Finder{Dir: dir}).Disk(".")
+		testkit.Refused(t, err, want)
+	}
+}

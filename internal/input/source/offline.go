@@ -75,6 +75,9 @@ func (g *guard) refuse(address *url.URL) error {
 
 var repository = regexp.MustCompile(`(?i)^(\w[\w+.-]*://|git::|[\w.-]+@[^/\s]*:|([\w-]+@)?github\.com[/:])`)
 
+// password finds one in forms that url.Parse does not take, such as git::https://.
+var password = regexp.MustCompile(`(://[^/:]*:)[^/]*@`)
+
 // refuseRepositories keeps kustomize from running git. Only the items of a kustomization's own lists can name a folder.
 func refuseRepositories(kustomization yamldoc.Document) error {
 	var problems problem.List
@@ -83,7 +86,8 @@ func refuseRepositories(kustomization yamldoc.Document) error {
 		items, _ := fields[key].([]any)
 		for i, item := range items {
 			if text, _ := item.(string); repository.MatchString(text) {
-				problems.At(kustomization.Locator()(key, strconv.Itoa(i)), remoteAdvice, text)
+				shown := password.ReplaceAllString(text, "${1}xxxxx@")
+				problems.At(kustomization.Locator()(key, strconv.Itoa(i)), remoteAdvice, shown)
 			}
 		}
 	}

@@ -2,7 +2,6 @@ package yamldoc_test
 
 import (
 	"encoding/json"
-	"fmt"
 	"strconv"
 	"strings"
 	"testing"
@@ -78,24 +77,6 @@ func TestMergesReadAsInKubectl(t *testing.T) {
 		"{k: <<}",
 	} {
 		readsAsKubectl(t, "a: &a {p: 1, q: 2}\nb: &b {p: 3, r: 4}\nc: "+merge)
-	}
-}
-
-func TestInputPastTheLimitsIsRefusedWithoutBeingExpanded(t *testing.T) {
-	bomb := "a0: &a0 [x, x]\n"
-	for i := range 60 {
-		bomb += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
-	}
-	for text, want := range map[string]string{
-		bomb:         "aliases expand past the limit",
-		"a: &a [*a]": "f.yaml:1: this alias is inside the value",
-		// Each document is within the limit.
-		strings.Repeat(bomb[:strings.Index(bomb, "a15:")]+"---\n", 300): "aliases expand past the limit of 8 MiB",
-		strings.Repeat("[", 100000):                                     "nests deeper than the limit",
-		strings.Repeat(`{"a":`, 300) + "1" + strings.Repeat("}", 300):   "nests deeper than the limit",
-	} {
-		_, err := parse(text)
-		testkit.Refused(t, err, want)
 	}
 }
 

@@ -1,6 +1,7 @@
 package yamldoc_test
 
 import (
+	"encoding/base64"
 	"testing"
 
 	"github.com/fluxstack/fluxstack/constructs/kit/expr"
@@ -42,6 +43,10 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 		"a: {b: ${c}}":                        "must be quoted",
 		"```yaml\na: 1\n```":                  "f.yaml:1: is a Markdown fence",
 		"{\n// note\n\"a\": 1}":               "f.yaml:2: is a // comment",
+		"kind: A\nb: 1\nkind: B":              "f.yaml:3: kind appears twice in one document; is a --- missing",
+		"a: {{ b }}":                          "f.yaml:1: {{ }} here is a template",
+		"[a]: b":                              "f.yaml:1: this key must be text",
+		"a: !!int b":                          "f.yaml:1: this value is not a valid !!int",
 		"a: .inf":                             "JSON cannot hold",
 		"a: {<<: 1}":                          "<< takes a map",
 		`{"a": 1, "a": 2}`:                    "duplicate field",
@@ -55,4 +60,17 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 func TestRootTakesOneDocument(t *testing.T) {
 	_, err := yamldoc.Root("f.yaml", "---\na: 1\n---\nb: 1")
 	testkit.Refused(t, err, "f.yaml:4: a second document")
+}
+
+func TestTextFromAFileIsNeverTakenForAToken(t *testing.T) {
+	const token = "${TfToken[TOKEN.1]}"
+	for _, text := range []string{
+		"a: " + token,
+		`{"a": "` + token + `"}`,
+		"a: !!binary " + base64.StdEncoding.EncodeToString([]byte(token)),
+	} {
+		documents, err := parse(text)
+		testkit.OK(t, err)
+		testkit.Equal(t, documents[0].Data, any(map[string]any{"a": expr.Literal(token)}))
+	}
 }

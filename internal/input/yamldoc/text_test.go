@@ -1,8 +1,6 @@
 package yamldoc_test
 
 import (
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/fluxstack/fluxstack/dev/testkit"
@@ -28,11 +26,4 @@ func TestWhatIsNotTextIsRefused(t *testing.T) {
 		_, err := yamldoc.Text("f", []byte(content))
 		testkit.Refused(t, err, want)
 	}
-}
-
-func TestAHugeFileIsRefusedByItsSize(t *testing.T) {
-	path := filepath.Join(testkit.Dir(t, map[string]string{"f": ""}), "f")
-	testkit.OK(t, os.Truncate(path, yamldoc.MaxFileBytes+1))
-	_, err := yamldoc.ReadText("f", path)
-	testkit.Refused(t, err, "f: is larger than the limit of 128 MiB")
 }
