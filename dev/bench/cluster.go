@@ -55,7 +55,8 @@ func countLive(cluster *kube.Cluster, objects []*unstructured.Unstructured) (cou
 		kinds[kind.Kind+"."+kind.Version+"."+kind.Group] = true
 	}
 	listing := must(cluster.Kubectl("get", strings.Join(slices.Sorted(maps.Keys(kinds)), ","),
-		"--all-namespaces", "--no-headers", "-o", "custom-columns=KIND:.kind,NAMESPACE:.metadata.namespace,NAME:.metadata.name"))
+		"--all-namespaces", "--no-headers",
+		"-o", "custom-columns=KIND:.kind,NAMESPACE:.metadata.namespace,NAME:.metadata.name"))
 	live := map[string]bool{}
 	for line := range strings.Lines(listing) {
 		live[strings.Join(strings.Fields(line), " ")] = true

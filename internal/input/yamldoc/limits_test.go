@@ -54,9 +54,9 @@ func TestTheLimitsReachYAMLInOtherEncodingsAndInsideText(t *testing.T) {
 	textInText.WriteString(strings.Repeat(" ", yamldoc.MaxDepth+2) + "a*")
 	inBase64 := "k: !!binary " + base64.StdEncoding.EncodeToString([]byte(cycle))
 	for content, want := range map[string]string{
-		inUTF16(t, cycle):   "f:1: this alias is inside",
-		inBase64:            "f:1: in this text, this alias is inside",
-		textInText.String(): "f:1: in this text, nests deeper than the limit",
+		inUTF16(t, "b: 1\n---\n"+cycle): "f:3: this alias is inside",
+		inBase64:                        "f:1: in this text, this alias is inside",
+		textInText.String():             "f:1: in this text, nests deeper than the limit",
 	} {
 		testkit.Refused(t, yamldoc.CheckLimits("f", []byte(content), 1<<20), want)
 	}
