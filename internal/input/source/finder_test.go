@@ -1,10 +1,12 @@
 package source_test
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/internal/input/source"
@@ -34,7 +36,8 @@ func places(t *testing.T, documents []yamldoc.Document, err error) string {
 }
 
 func TestDiskAndFSFindTheSameFiles(t *testing.T) {
-	dir := folder(t, "m/a.yaml", "m/B.YML", "m/c[1].json", "m/notes.txt", "m/.hidden.yaml", "m/.git/x.yaml", "m/sub/d.yaml")
+	dir := folder(t, "m/a.yaml", "m/B.YML", "m/c[1].json", "m/notes.txt", "m/.hidden.yaml", "m/.git/x.yaml",
+		"m/sub/d.yaml")
 	for _, c := range []struct{ pattern, exclude, want string }{
 		{"./m/", "", "m/B.YML m/a.yaml m/c[1].json m/sub/d.yaml"},
 		{"m/*.yaml", "", "m/a.yaml"},
@@ -56,7 +59,9 @@ func TestDiskAndFSFindTheSameFiles(t *testing.T) {
 func TestLinksAreFollowedAndLoopsEnd(t *testing.T) {
 	dir := folder(t, "m/a.yaml", "shared/b.yaml")
 	// Followed blindly, three loops make 3^40 paths.
-	for name, target := range map[string]string{"m/x": ".", "m/y": ".", "m/z": "../m", "m/linked": "../shared", "m/same.yaml": "a.yaml"} {
+	for name, target := range map[string]string{
+		"m/x": ".", "m/y": ".", "m/z": "../m", "m/linked": "../shared", "m/same.yaml": "a.yaml",
+	} {
 		testkit.OK(t, os.Symlink(target, filepath.Join(dir, name)))
 	}
 	for _, pattern := range []string{"m", "m/**/*.yaml"} {
@@ -74,7 +79,9 @@ func TestOverlappingSourcesReadAFileOnce(t *testing.T) {
 }
 
 func TestASourceThatGivesNothingIsRefused(t *testing.T) {
-	dir := testkit.Dir(t, map[string]string{"empty/a.yaml": "# none", "k/base/kustomization.yaml": "", "broken/a.yaml": configMap("a")})
+	dir := testkit.Dir(t, map[string]string{
+		"empty/a.yaml": "# none", "k/base/kustomization.yaml": "", "broken/a.yaml": configMap("a"),
+	})
 	testkit.OK(t, os.Symlink("gone", filepath.Join(dir, "broken/b.yaml")))
 	for pattern, want := range map[string]string{
 		"missing": "missing matches no", "*.yaml": "matches no", "empty": "holds no objects", "[": "not a valid glob",
@@ -82,5 +89,24 @@ func TestASourceThatGivesNothingIsRefused(t *testing.T) {
 	} {
 		_, err := (&source.Finder{Dir: dir}).Disk(pattern)
 		testkit.Refused(t, err, want)
+	}
+}
+
+// lockedFolder cannot list m/locked, even for root.
+type lockedFolder struct{ fstest.MapFS }
+
+func (l lockedFolder) ReadDir(name string) ([]fs.DirEntry, error) {
+	if name == "m/locked" {
+		return nil, fs.ErrPermission
+	}
+	return l.MapFS.ReadDir(name)
+}
+
+func TestAFolderThatCannotBeListedIsNotPassedOver(t *testing.T) {
+	file := &fstest.MapFile{Data: []byte(configMap("a"))}
+	fsys := lockedFolder{fstest.MapFS{"m/a.yaml": file, "m/locked/b.yaml": file}}
+	for _, pattern := range []string{"m", "m/**/*.yaml"} {
+		_, err := (&source.Finder{}).FS(fsys, pattern)
+		testkit.Refused(t, err, "permission denied")
 	}
 }
