@@ -94,8 +94,8 @@ func (b *builder) make(platform Platform) (build, error) {
 	}
 	compiled, err := compile(store, platform)
 	if err != nil {
-		return build{}, fmt.Errorf("%w\nTo do without Go, take fluxstack from this version's release archive for %s, and save it as %s",
-			err, platform, siblingPath(platform, b.command))
+		const advice = "To do without Go, take fluxstack from this version's release archive for %s, and save it as %s"
+		return build{}, fmt.Errorf("%w\n"+advice, err, platform, siblingPath(platform, b.command))
 	}
 	return compiled, nil
 }

@@ -22,7 +22,7 @@ const keptUnused = 24 * time.Hour
 func openCache() (cache, error) {
 	if userCache, err := os.UserCacheDir(); err == nil {
 		store := cache{filepath.Join(userCache, "fluxstack", "provider")}
-		if store.checkWritable() == nil {
+		if err := store.checkWritable(); err == nil {
 			return store, nil
 		}
 	}
@@ -57,11 +57,13 @@ func (c cache) addCommand(platform Platform, path string) (build, error) {
 // add reads a program through only if it has not seen its fingerprint from that origin.
 func (c cache) add(platform Platform, path, origin string, transfer func(from, to string) error) (b build, err error) {
 	b.platform = platform
-	if b.fingerprint, err = fingerprint(path); err != nil {
+	b.fingerprint, err = fingerprint(path)
+	if err != nil {
 		return build{}, err
 	}
 	hashFile := c.file("hash", platform, b.fingerprint, origin)
-	if b.hash, err = rememberedHash(hashFile, platform, path); err != nil {
+	b.hash, err = rememberedHash(hashFile, platform, path)
+	if err != nil {
 		return build{}, err
 	}
 	b.path = c.file("build", b.hash)
@@ -78,7 +80,8 @@ func rememberedHash(hashFile string, platform Platform, path string) (string, er
 		return string(known), nil
 	}
 	// Terraform hashes the provider's folder, which holds this one file.
-	hash, err := dirhash.Hash1([]string{platform.program(programName)}, func(string) (io.ReadCloser, error) { return os.Open(path) })
+	open := func(string) (io.ReadCloser, error) { return os.Open(path) }
+	hash, err := dirhash.Hash1([]string{platform.program(programName)}, open)
 	if err != nil {
 		return "", err
 	}

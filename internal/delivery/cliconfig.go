@@ -18,9 +18,11 @@ func cliConfigFiles() map[string][]string {
 		return err == nil || strings.HasPrefix(chosen, cli)
 	}
 	home, _ := os.UserHomeDir()
-	terraformFile, tofuFile, folder := filepath.Join(home, ".terraformrc"), filepath.Join(home, ".tofurc"), filepath.Join(home, ".terraform.d")
+	terraformFile, tofuFile := filepath.Join(home, ".terraformrc"), filepath.Join(home, ".tofurc")
+	folder := filepath.Join(home, ".terraform.d")
 	if appData := os.Getenv("APPDATA"); runtime.GOOS == "windows" {
-		terraformFile, tofuFile, folder = filepath.Join(appData, "terraform.rc"), filepath.Join(appData, "tofu.rc"), filepath.Join(appData, "terraform.d")
+		terraformFile, tofuFile = filepath.Join(appData, "terraform.rc"), filepath.Join(appData, "tofu.rc")
+		folder = filepath.Join(appData, "terraform.d")
 	}
 	tofuFiles, tofuFolders := []string{tofuFile, terraformFile}, []string{folder}
 	if xdg := os.Getenv("XDG_CONFIG_HOME"); xdg != "" {

@@ -28,12 +28,13 @@ func compile(store cache, platform Platform) (build, error) {
 	}
 	defer os.RemoveAll(draft)
 	last, output := store.file("last", from.dir, platform), filepath.Join(draft, programName)
-	if linkOrCopy(last, output) != nil {
+	if err := linkOrCopy(last, output); err != nil {
 		fmt.Fprintf(os.Stderr, "Building the Terraform provider for %s. The first time can take a few minutes.\n", platform)
 	}
 	// These settings give the same bytes in any folder, and a program that needs no C library.
 	env := append(platform.goEnv(), "CGO_ENABLED=0")
-	if _, err := from.runGo(env, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", output, mainPackage); err != nil {
+	_, err = from.runGo(env, "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", output, mainPackage)
+	if err != nil {
 		return build{}, fmt.Errorf("%w%s", err, from.remedy())
 	}
 	compiled, err := store.add(platform, output, "compiled", linkOrCopy)

@@ -15,7 +15,8 @@ const otherPlatform Platform = "windows_arm64"
 // writeCheckout makes the working directory a checkout whose provider prints a word, and so is quick to build.
 func writeCheckout(t *testing.T, word string) {
 	testkit.Write(t, "go.mod", "module "+modulePath+"\n\ngo 1.26\n")
-	testkit.Write(t, filepath.Join("internal/provider", programName, "main.go"), "package main\n\nfunc main() { print(\""+word+"\") }\n")
+	testkit.Write(t, filepath.Join("internal/provider", programName, "main.go"),
+		"package main\n\nfunc main() { print(\""+word+"\") }\n")
 }
 
 func run(t *testing.T, env []string, program string, args ...string) string {
@@ -39,7 +40,8 @@ func TestAProgramLinksTheProviderAgainOnlyWhenItsSourceChanges(t *testing.T) {
 	newMachine(t)
 	log := filepath.Join(t.TempDir(), "log")
 	spy := filepath.Join(t.TempDir(), "spy")
-	testkit.OK(t, os.WriteFile(spy, []byte("#!/bin/sh\n[ \"$2\" = -V=full ] || basename \"$1\" >>"+log+"\nexec \"$@\"\n"), executable))
+	script := "#!/bin/sh\n[ \"$2\" = -V=full ] || basename \"$1\" >>" + log + "\nexec \"$@\"\n"
+	testkit.OK(t, os.WriteFile(spy, []byte(script), executable))
 	t.Setenv("GOFLAGS", "-toolexec="+spy)
 	for _, step := range []struct {
 		word  string
@@ -72,7 +74,8 @@ func TestAFailedBuildChangesNothing(t *testing.T) {
 	deliver(t, requiring())
 	lock := readLock(t)
 	writeCheckout(t, "second")
-	testkit.Write(t, filepath.Join("internal/provider", programName, "broken_windows.go"), "package main\n\nimport _ \"example.com/absent\"\n")
+	testkit.Write(t, filepath.Join("internal/provider", programName, "broken_windows.go"),
+		"package main\n\nimport _ \"example.com/absent\"\n")
 	start(t, "")
 	_, err := Prepare(onOtherPlatform())
 	testkit.Refused(t, err, "provider for windows_arm64", "example.com/absent", "go mod tidy")
@@ -87,9 +90,12 @@ func TestWithoutGoTheCommandTakesAnotherPlatformFromBesideItself(t *testing.T) {
 	// Go takes a program's version from its repository's tag.
 	release := func(tag string, platform Platform) string {
 		writeCheckout(t, tag)
-		run(t, nil, "sh", "-c", "git init -q && git add . && git -c user.name=Test -c user.email=test@example.com commit -qm Release && git tag "+tag)
+		run(t, nil, "sh", "-c",
+			"git init -q && git add . && "+
+				"git -c user.name=Test -c user.email=test@example.com commit -qm Release && git tag "+tag)
 		path := filepath.Join(t.TempDir(), "program")
-		run(t, append(platform.goEnv(), "CGO_ENABLED=0"), "go", "build", "-trimpath", "-buildvcs=true", "-o", path, mainPackage)
+		run(t, append(platform.goEnv(), "CGO_ENABLED=0"),
+			"go", "build", "-trimpath", "-buildvcs=true", "-o", path, mainPackage)
 		return path
 	}
 	older := release("v0.1.0", otherPlatform)

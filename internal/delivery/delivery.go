@@ -45,7 +45,8 @@ func Prepare(stacks ...Stack) (*Shipment, error) {
 }
 
 func (s *Shipment) add(stack Stack) (err error) {
-	if s.host, err = builds.get(Host); err != nil {
+	s.host, err = builds.get(Host)
+	if err != nil {
 		return err
 	}
 	p := parcel{dir: stack.Dir}
@@ -56,7 +57,8 @@ func (s *Shipment) add(stack Stack) (err error) {
 		}
 		p.builds = append(p.builds, built)
 	}
-	if p.lock, err = updatedLock(stack, s.host.version(), p.builds); err != nil {
+	p.lock, err = updatedLock(stack, s.host.version(), p.builds)
+	if err != nil {
 		return err
 	}
 	s.parcels = append(s.parcels, p)
@@ -69,7 +71,8 @@ func (s *Shipment) Commit() error {
 		if err := files.Replace(filepath.Join(p.dir, lockName), p.lock, files.Public); err != nil {
 			return err
 		}
-		if err := errors.Join(pruneVersions(p.dir, s.host.version()), prunePlatforms(p.dir, s.host.version(), p.builds)); err != nil {
+		version := s.host.version()
+		if err := errors.Join(pruneVersions(p.dir, version), prunePlatforms(p.dir, version, p.builds)); err != nil {
 			return err
 		}
 	}

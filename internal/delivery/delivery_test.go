@@ -17,7 +17,8 @@ import (
 // newMachine gives the test an empty home and working directory, and returns the home.
 func newMachine(t *testing.T) string {
 	home := t.TempDir()
-	for _, variable := range append(tools.Env(home), "XDG_CACHE_HOME=", "XDG_CONFIG_HOME=", "TF_CLI_CONFIG_FILE=", "TERRAFORM_BINARY_NAME=", "GOPROXY=off") {
+	unset := []string{"XDG_CACHE_HOME=", "XDG_CONFIG_HOME=", "TF_CLI_CONFIG_FILE=", "TERRAFORM_BINARY_NAME="}
+	for _, variable := range append(append(tools.Env(home), unset...), "GOPROXY=off") {
 		name, value, _ := strings.Cut(variable, "=")
 		t.Setenv(name, value)
 	}
@@ -109,7 +110,8 @@ func TestAStackThatDoesNotRequireTheProviderGetsNothing(t *testing.T) {
 	home := newMachine(t)
 	testkit.Write(t, filepath.Join(home, ".terraformrc"), "provider_installation {\n direct {}\n}")
 	t.Setenv("PATH", "")
-	shipment := deliver(t, Stack{Dir: "dev", Terraform: map[string]any{"required_providers": map[string]any{wire.Name: map[string]any{"source": "acme/fluxstack"}}}})
+	required := map[string]any{wire.Name: map[string]any{"source": "acme/fluxstack"}}
+	shipment := deliver(t, Stack{Dir: "dev", Terraform: map[string]any{"required_providers": required}})
 	testkit.OK(t, shipment.AllowChdirFrom("."))
 	testkit.Equal(t, shipment.Advice(), "")
 	written, err := os.ReadDir(".")
@@ -158,7 +160,8 @@ func TestADamagedCopyIsMended(t *testing.T) {
 }
 
 func TestTheRemoteBackendsImplyLinux(t *testing.T) {
-	for _, terraform := range []map[string]any{{"cloud": map[string]any{}}, {"backend": map[string]any{"remote": map[string]any{}}}} {
+	empty := map[string]any{}
+	for _, terraform := range []map[string]any{{"cloud": empty}, {"backend": map[string]any{"remote": empty}}} {
 		testkit.Equal(t, Stack{Terraform: terraform}.platforms("darwin_arm64"), []Platform{"darwin_arm64", "linux_amd64"})
 		testkit.Equal(t, Stack{Terraform: terraform}.platforms("linux_amd64"), []Platform{"linux_amd64"})
 	}

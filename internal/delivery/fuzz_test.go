@@ -70,7 +70,8 @@ func FuzzCLIConfig(f *testing.F) {
 		want := advice(text)
 		testkit.Equal(t, advice("\n\n"+text), want)
 		// Only a block draws advice. An escape or a Unicode case fold could spell its name.
-		if plain := !strings.ContainsAny(text, "\\ſ"); plain && !strings.Contains(strings.ToLower(text), "provider_installation") {
+		plain := !strings.ContainsAny(text, "\\ſ")
+		if plain && !strings.Contains(strings.ToLower(text), "provider_installation") {
 			testkit.Equal(t, want, "")
 		}
 	})

@@ -31,7 +31,8 @@ func installationAdvice() string {
 		for _, path := range paths {
 			methods, hasBlock := readMethods(path)
 			if lines := missingLines(methods, registry); hasBlock && lines != "" {
-				advice = append(advice, fmt.Sprintf("For Terraform to find fluxstack's provider, change provider_installation in %s.\n%s", path, lines))
+				lead := "For Terraform to find fluxstack's provider, change provider_installation in " + path + ".\n"
+				advice = append(advice, lead+lines)
 			}
 		}
 	}
@@ -54,7 +55,8 @@ func readMethods(path string) (methods []method, hasBlock bool) {
 		for kind, bodies := range block {
 			for _, body := range bodies {
 				path, _ := body["path"].(string)
-				methods = append(methods, method{kind: kind, path: path, include: texts(body["include"]), exclude: texts(body["exclude"])})
+				include, exclude := texts(body["include"]), texts(body["exclude"])
+				methods = append(methods, method{kind: kind, path: path, include: include, exclude: exclude})
 			}
 		}
 	}
@@ -74,12 +76,14 @@ func texts(value any) (all []string) {
 func missingLines(methods []method, registry string) (lines string) {
 	serving := slices.DeleteFunc(methods, func(m method) bool { return !m.serves(registry) })
 	if !slices.ContainsFunc(serving, method.readsPlugins) {
-		lines += fmt.Sprintf("Add this block to it:\n  filesystem_mirror {\n    path    = %q\n    include = [%q]\n  }\n", pluginsDir, wire.Source)
+		lines += fmt.Sprintf("Add this block to it:\n  filesystem_mirror {\n    path    = %q\n    include = [%q]\n  }\n",
+			pluginsDir, wire.Source)
 	}
 	// Terraform asks every method that serves a provider, and stops if one of them fails.
 	for _, remote := range []string{"direct", "network_mirror", "oci_mirror"} {
 		if slices.ContainsFunc(serving, func(m method) bool { return m.kind == remote }) {
-			lines += fmt.Sprintf("Add this to its %s block, or to the exclude list there:\n    exclude = [%q]\n", remote, wire.Source)
+			lines += fmt.Sprintf("Add this to its %s block, or to the exclude list there:\n    exclude = [%q]\n",
+				remote, wire.Source)
 		}
 	}
 	return lines
@@ -93,7 +97,8 @@ func (m method) serves(registry string) bool {
 	ours := strings.Split(ourAddress(registry), "/")
 	matches := func(pattern string) bool {
 		parts := strings.Split(fullAddress(pattern, registry), "/")
-		return slices.EqualFunc(parts, ours, func(part, our string) bool { return part == "*" || strings.EqualFold(part, our) })
+		fits := func(part, our string) bool { return part == "*" || strings.EqualFold(part, our) }
+		return slices.EqualFunc(parts, ours, fits)
 	}
 	return (len(m.include) == 0 || slices.ContainsFunc(m.include, matches)) && !slices.ContainsFunc(m.exclude, matches)
 }

@@ -16,26 +16,36 @@ func installation(methods ...string) string {
 func TestOnlyTheLinesThatAreMissingAreAdvised(t *testing.T) {
 	const plugins = `filesystem_mirror { path = "./terraform.d/plugins/" }`
 	for name, c := range map[string]struct{ config, want string }{
-		"no block":          {`plugin_cache_dir = "/cache"`, ""},
-		"not HCL":           {`provider_installation {`, ""},
-		"an empty block":    {installation(), "mirror"},
-		"another mirror":    {installation(`filesystem_mirror { path = "/mirror" }`), "mirror"},
-		"direct":            {installation(`direct {}`), "mirror direct"},
-		"overrides":         {installation(`dev_overrides { "acme/thing" = "/bin" }`, `direct {}`), "mirror direct"},
-		"a network mirror":  {installation(plugins, `network_mirror { url = "https://mirror.example.com/" }`), "network_mirror"},
-		"JSON":              {`{"provider_installation": {"direct": {"exclude": ["acme/*"]}}}`, "mirror direct"},
-		"complete JSON":     {`{"provider_installation": {"filesystem_mirror": [{"path": "terraform.d/plugins"}]}}`, ""},
-		"complete":          {installation(`filesystem_mirror { path = "/mirror" }`, plugins, `direct { exclude = ["fluxstack/*"] }`), ""},
+		"no block":       {`plugin_cache_dir = "/cache"`, ""},
+		"not HCL":        {`provider_installation {`, ""},
+		"an empty block": {installation(), "mirror"},
+		"another mirror": {installation(`filesystem_mirror { path = "/mirror" }`), "mirror"},
+		"direct":         {installation(`direct {}`), "mirror direct"},
+		"overrides":      {installation(`dev_overrides { "acme/thing" = "/bin" }`, `direct {}`), "mirror direct"},
+		"a network mirror": {
+			installation(plugins, `network_mirror { url = "https://mirror.example.com/" }`), "network_mirror",
+		},
+		"JSON":          {`{"provider_installation": {"direct": {"exclude": ["acme/*"]}}}`, "mirror direct"},
+		"complete JSON": {`{"provider_installation": {"filesystem_mirror": [{"path": "terraform.d/plugins"}]}}`, ""},
+		"complete": {
+			installation(`filesystem_mirror { path = "/mirror" }`, plugins, `direct { exclude = ["fluxstack/*"] }`), "",
+		},
 		"direct for others": {installation(plugins, `direct { include = ["hashicorp/*"] }`), ""},
 		"wildcards":         {installation(plugins, `direct { exclude = ["*/*/*"] }`), ""},
-		"the other host":    {installation(`filesystem_mirror { path = "terraform.d/plugins", include = ["registry.opentofu.org/*/*"] }`), "mirror"},
+		"the other host": {
+			installation(`filesystem_mirror { path = "terraform.d/plugins", include = ["registry.opentofu.org/*/*"] }`),
+			"mirror",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			testkit.Write(t, filepath.Join(newMachine(t), ".terraformrc"), c.config)
 			t.Setenv("PATH", "")
 			advice := installationAdvice()
 			var got []string
-			for _, line := range [][2]string{{"mirror", "filesystem_mirror {"}, {"direct", "its direct block"}, {"network_mirror", "its network_mirror block"}} {
+			for _, line := range [][2]string{
+				{"mirror", "filesystem_mirror {"}, {"direct", "its direct block"},
+				{"network_mirror", "its network_mirror block"},
+			} {
 				if strings.Contains(advice, line[1]) {
 					got = append(got, line[0])
 				}

@@ -80,7 +80,8 @@ func (s Stack) rulesOut(address, locked string) bool {
 	registry, _, _ := strings.Cut(address, "/")
 	constraint, constraintErr := version.NewConstraint(s.requirements(registry)[address])
 	lockedVersion, versionErr := version.NewVersion(locked)
-	return slices.Contains(registries, registry) && constraintErr == nil && versionErr == nil && !constraint.Check(lockedVersion)
+	isReadable := constraintErr == nil && versionErr == nil
+	return slices.Contains(registries, registry) && isReadable && !constraint.Check(lockedVersion)
 }
 
 // The cdktf CLI runs "terraform providers lock", which fails on a provider that no registry has, unless it finds

@@ -20,8 +20,15 @@ func writeLock(t *testing.T, entries ...string) {
 func TestOtherProvidersStayLockedUnlessInitWouldRefuseThem(t *testing.T) {
 	newMachine(t)
 	install(t, "first")
-	kept := []string{entry("registry.terraform.io/hashicorp/tls", "4.3.0"), entry("registry.terraform.io/acme/in-a-module", "1.0.0"), entry("example.com/hashicorp/helm", "1.0.0")}
-	writeLock(t, append(kept, entry("registry.terraform.io/hashicorp/helm", "2.17.0"), entry("registry.opentofu.org/hashicorp/helm", "2.17.0"), entry(ourAddress(terraformRegistry), "0.1.7"))...)
+	kept := []string{
+		entry("registry.terraform.io/hashicorp/tls", "4.3.0"),
+		entry("registry.terraform.io/acme/in-a-module", "1.0.0"),
+		entry("example.com/hashicorp/helm", "1.0.0"),
+	}
+	writeLock(t, append(kept,
+		entry("registry.terraform.io/hashicorp/helm", "2.17.0"),
+		entry("registry.opentofu.org/hashicorp/helm", "2.17.0"),
+		entry(ourAddress(terraformRegistry), "0.1.7"))...)
 	stack := requiring("hashicorp/helm ~> 3.1", "tls ~> 4.1")
 	deliver(t, stack)
 	lock := readLock(t)

@@ -17,7 +17,8 @@ const (
 
 // Platforms are those that a stack may add.
 var Platforms = []Platform{
-	"darwin_amd64", "darwin_arm64", "freebsd_amd64", "freebsd_arm64", "linux_amd64", "linux_arm64", "windows_amd64", "windows_arm64",
+	"darwin_amd64", "darwin_arm64", "freebsd_amd64", "freebsd_arm64",
+	"linux_amd64", "linux_arm64", "windows_amd64", "windows_arm64",
 }
 
 func (p Platform) goEnv() []string {

@@ -48,7 +48,7 @@ func linkOrCopy(from, to string) error {
 	if err := errors.Join(os.MkdirAll(filepath.Dir(to), 0o755), os.RemoveAll(to)); err != nil {
 		return err
 	}
-	if os.Link(from, to) == nil {
+	if err := os.Link(from, to); err == nil {
 		return nil
 	}
 	return copyProgram(from, to)

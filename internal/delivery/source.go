@@ -2,7 +2,6 @@ package delivery
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -35,7 +34,8 @@ func findSource() (source, error) {
 		return source{dir: dir}, nil
 	}
 	if version == "" || strings.HasSuffix(version, "+dirty") {
-		return source{}, errors.New("this build of fluxstack has no version, and its source is not here; run it inside its Go module")
+		return source{}, errors.New(
+			"this build of fluxstack has no version, and its source is not here; run it inside its Go module")
 	}
 	return download(version)
 }
@@ -76,5 +76,5 @@ func (s source) remedy() string {
 	if !s.isUsers {
 		return ""
 	}
-	return fmt.Sprintf("\nIf a module or a sum is missing, run `go mod tidy` in %s, and `go mod vendor` if you vendor", s.dir)
+	return "\nIf a module or a sum is missing, run `go mod tidy` in " + s.dir + ", and `go mod vendor` if you vendor"
 }

@@ -16,51 +16,47 @@ import (
 // a cluster that flux bootstrap set up.
 type adoptionResource struct{ configured }
 
-func (*adoptionResource) Metadata(_ context.Context, request resource.MetadataRequest, response *resource.MetadataResponse) {
-	response.TypeName = request.ProviderTypeName + "_flux_adoption"
-}
-
-func (*adoptionResource) Schema(_ context.Context, _ resource.SchemaRequest, response *resource.SchemaResponse) {
-	response.Schema.Attributes = map[string]schema.Attribute{
+func (*adoptionResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema.Attributes = map[string]schema.Attribute{
 		"namespace":   schema.StringAttribute{Required: true},
 		"controllers": schema.ListAttribute{Required: true, ElementType: types.StringType},
 		"keys":        schema.ListAttribute{Required: true, ElementType: types.StringType},
 	}
 }
 
-func (r *adoptionResource) ModifyPlan(ctx context.Context, request resource.ModifyPlanRequest, response *resource.ModifyPlanResponse) {
-	if request.Plan.Raw.IsNull() || !request.Plan.Raw.IsFullyKnown() || r.applying {
+func (r *adoptionResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	if req.Plan.Raw.IsNull() || !req.Plan.Raw.IsFullyKnown() || r.applying {
 		return
 	}
 	var wanted reconcile.Adoption
-	response.Diagnostics.Append(request.Plan.Get(ctx, &wanted)...)
-	report(r.CheckAdoption(ctx, wanted), &response.Diagnostics)
+	resp.Diagnostics.Append(req.Plan.Get(ctx, &wanted)...)
+	report(r.CheckAdoption(ctx, wanted), &resp.Diagnostics)
 }
 
-func (r *adoptionResource) adopt(ctx context.Context, plan tfsdk.Plan, to *tfsdk.State, diagnostics *diag.Diagnostics) {
+func (r *adoptionResource) adopt(ctx context.Context, plan tfsdk.Plan, to *tfsdk.State, diags *diag.Diagnostics) {
 	var wanted reconcile.Adoption
-	diagnostics.Append(plan.Get(ctx, &wanted)...)
-	if diagnostics.HasError() {
+	diags.Append(plan.Get(ctx, &wanted)...)
+	if diags.HasError() {
 		return
 	}
-	report(r.Adopt(ctx, wanted), diagnostics)
-	if !diagnostics.HasError() {
+	report(r.Adopt(ctx, wanted), diags)
+	if !diags.HasError() {
 		to.Raw = plan.Raw
 	}
 }
 
-func (r *adoptionResource) Create(ctx context.Context, request resource.CreateRequest, response *resource.CreateResponse) {
-	r.adopt(ctx, request.Plan, &response.State, &response.Diagnostics)
+func (r *adoptionResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	r.adopt(ctx, req.Plan, &resp.State, &resp.Diagnostics)
 }
 
-func (r *adoptionResource) Update(ctx context.Context, request resource.UpdateRequest, response *resource.UpdateResponse) {
-	r.adopt(ctx, request.Plan, &response.State, &response.Diagnostics)
+func (r *adoptionResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	r.adopt(ctx, req.Plan, &resp.State, &resp.Diagnostics)
 }
 
 // Read forgets the resource for as long as the cluster has a Flux to adopt, so that the next apply makes way again.
-func (r *adoptionResource) Read(ctx context.Context, _ resource.ReadRequest, response *resource.ReadResponse) {
+func (r *adoptionResource) Read(ctx context.Context, _ resource.ReadRequest, resp *resource.ReadResponse) {
 	if r.AwaitsAdoption(ctx) {
-		response.State.RemoveResource(ctx)
+		resp.State.RemoveResource(ctx)
 	}
 }
 

@@ -40,9 +40,9 @@ type givenSlot struct {
 	Sensitive types.Bool   `tfsdk:"sensitive"`
 }
 
-func readInputs(ctx context.Context, config tfsdk.Config, diagnostics *diag.Diagnostics) reconcile.Inputs {
+func readInputs(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics) reconcile.Inputs {
 	var given givenInputs
-	diagnostics.Append(config.GetAttribute(ctx, path.Root("inputs"), &given)...)
+	diags.Append(config.GetAttribute(ctx, path.Root("inputs"), &given)...)
 	inputs := reconcile.Inputs{
 		Owner: given.Owner.ValueString(), Values: map[string][]reconcile.Value{}, Secrets: map[string]reconcile.Secret{},
 		Cluster: given.Cluster.ValueString(), Unsettled: slices.ContainsFunc(given.After, types.Bool.IsUnknown),
@@ -50,23 +50,25 @@ func readInputs(ctx context.Context, config tfsdk.Config, diagnostics *diag.Diag
 	for key, slots := range given.Values {
 		for _, slot := range slots {
 			if slot.JSON.IsNull() {
-				diagnostics.AddError(key+": holds an ephemeral value", "It would land in state. Only a Secret's values may be ephemeral.")
+				diags.AddError(key+": holds an ephemeral value",
+					"It would land in state. Only a Secret's values may be ephemeral.")
 			}
 			if slot.JSON.ValueString() == "null" {
-				diagnostics.AddError(key+": holds a value that is null", "Give the variable or the attribute a value.")
+				diags.AddError(key+": holds a value that is null", "Give the variable or the attribute a value.")
 			}
 			inputs.Values[key] = append(inputs.Values[key], reconcile.Value{
-				JSON: slot.JSON.ValueString(), Sensitive: slot.Sensitive.ValueBool(), Unknown: slot.JSON.IsUnknown() || slot.Sensitive.IsUnknown(),
+				JSON: slot.JSON.ValueString(), Sensitive: slot.Sensitive.ValueBool(),
+				Unknown: slot.JSON.IsUnknown() || slot.Sensitive.IsUnknown(),
 			})
 		}
 	}
 	for key, values := range given.Secrets {
-		inputs.Secrets[key] = readSecret(key, values, diagnostics)
+		inputs.Secrets[key] = readSecret(key, values, diags)
 	}
 	return inputs
 }
 
-func readSecret(key string, values types.Map, diagnostics *diag.Diagnostics) reconcile.Secret {
+func readSecret(key string, values types.Map, diags *diag.Diagnostics) reconcile.Secret {
 	if values.IsUnknown() {
 		return reconcile.Secret{}
 	}
@@ -76,7 +78,8 @@ func readSecret(key string, values types.Map, diagnostics *diag.Diagnostics) rec
 		case text.IsUnknown():
 			secret.Unknown = append(secret.Unknown, name)
 		case text.IsNull():
-			diagnostics.AddError(fmt.Sprintf("%s: the value of %s is null", key, name), "Give the variable or the attribute a value.")
+			diags.AddError(fmt.Sprintf("%s: the value of %s is null", key, name),
+				"Give the variable or the attribute a value.")
 		default:
 			// The server takes base64 in lines, and returns it in one.
 			secret.Data[name] = lineEnds.Replace(text.ValueString())

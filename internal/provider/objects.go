@@ -28,12 +28,8 @@ type objectsModel struct {
 // hiddenText is all that state says of a hidden value. A plan shows a change of one as unknown.
 const hiddenText = "(hidden)"
 
-func (*objectsResource) Metadata(_ context.Context, request resource.MetadataRequest, response *resource.MetadataResponse) {
-	response.TypeName = request.ProviderTypeName + "_objects"
-}
-
-func (*objectsResource) Schema(_ context.Context, _ resource.SchemaRequest, response *resource.SchemaResponse) {
-	response.Schema.Attributes = map[string]schema.Attribute{
+func (*objectsResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema.Attributes = map[string]schema.Attribute{
 		"name":          schema.StringAttribute{Required: true},
 		"inputs":        schema.ObjectAttribute{Required: true, WriteOnly: true, AttributeTypes: inputTypes},
 		"objects":       schema.MapAttribute{Computed: true, ElementType: types.StringType},
@@ -42,16 +38,18 @@ func (*objectsResource) Schema(_ context.Context, _ resource.SchemaRequest, resp
 	}
 }
 
-func groupName(ctx context.Context, config tfsdk.Config, diagnostics *diag.Diagnostics) (name string) {
-	diagnostics.Append(config.GetAttribute(ctx, path.Root("name"), &name)...)
+func groupName(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics) (name string) {
+	diags.Append(config.GetAttribute(ctx, path.Root("name"), &name)...)
 	return name
 }
 
-func readState(ctx context.Context, from tfsdk.State, hidden private, diagnostics *diag.Diagnostics) (objectsModel, reconcile.State) {
+func readState(
+	ctx context.Context, from tfsdk.State, hidden private, diags *diag.Diagnostics,
+) (objectsModel, reconcile.State) {
 	var model objectsModel
-	state := reconcile.State{Views: map[string]string{}, Records: readRecords(ctx, hidden, diagnostics)}
+	state := reconcile.State{Views: map[string]string{}, Records: readRecords(ctx, hidden, diags)}
 	if !from.Raw.IsNull() {
-		diagnostics.Append(from.Get(ctx, &model)...)
+		diags.Append(from.Get(ctx, &model)...)
 	}
 	for key, text := range model.Views.Elements() {
 		state.Views[key] = text.(types.String).ValueString()
@@ -59,7 +57,9 @@ func readState(ctx context.Context, from tfsdk.State, hidden private, diagnostic
 	return model, state
 }
 
-func writeState(ctx context.Context, to *tfsdk.State, hidden private, name string, state reconcile.State, diagnostics *diag.Diagnostics) {
+func writeState(
+	ctx context.Context, to *tfsdk.State, hidden private, name string, state reconcile.State, diags *diag.Diagnostics,
+) {
 	views, names := map[string]attr.Value{}, map[string]bool{}
 	for key, text := range state.Views {
 		views[key] = types.StringValue(text)
@@ -67,11 +67,11 @@ func writeState(ctx context.Context, to *tfsdk.State, hidden private, name strin
 	for _, name := range state.Hidden() {
 		names[name] = false
 	}
-	diagnostics.Append(to.Set(ctx, objectsModel{
+	diags.Append(to.Set(ctx, objectsModel{
 		Name: name, Inputs: types.ObjectNull(inputTypes), Views: types.MapValueMust(types.StringType, views),
 		Hidden: hiddenValues(names), Status: types.StringValue(state.Records.Status()),
 	})...)
-	writeRecords(ctx, hidden, state.Records, diagnostics)
+	writeRecords(ctx, hidden, state.Records, diags)
 }
 
 // hiddenValues takes whether each value changes, and nil for unknown names.
@@ -92,38 +92,38 @@ func hiddenValues(changes map[string]bool) types.Map {
 	return types.MapValueMust(types.StringType, values)
 }
 
-func (r *objectsResource) Read(ctx context.Context, request resource.ReadRequest, response *resource.ReadResponse) {
-	diagnostics := &response.Diagnostics
-	model, prior := readState(ctx, request.State, request.Private, diagnostics)
-	if diagnostics.HasError() {
+func (r *objectsResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	diags := &resp.Diagnostics
+	model, prior := readState(ctx, req.State, req.Private, diags)
+	if diags.HasError() {
 		return
 	}
 	state, failures := r.Refresh(ctx, model.Name, prior)
-	report(failures, diagnostics)
-	writeState(ctx, &response.State, response.Private, model.Name, state, diagnostics)
+	report(failures, diags)
+	writeState(ctx, &resp.State, resp.Private, model.Name, state, diags)
 }
 
-func (r *objectsResource) ModifyPlan(ctx context.Context, request resource.ModifyPlanRequest, response *resource.ModifyPlanResponse) {
-	diagnostics := &response.Diagnostics
-	model, prior := readState(ctx, request.State, request.Private, diagnostics)
-	if request.Plan.Raw.IsNull() {
-		report(r.RefuseHandover(ctx, prior.Records), diagnostics)
-		markDestroy(ctx, response.Private, diagnostics)
+func (r *objectsResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	diags := &resp.Diagnostics
+	model, prior := readState(ctx, req.State, req.Private, diags)
+	if req.Plan.Raw.IsNull() {
+		report(r.RefuseHandover(ctx, prior.Records), diags)
+		markDestroy(ctx, resp.Private, diags)
 		return
 	}
-	name, inputs := groupName(ctx, request.Config, diagnostics), readInputs(ctx, request.Config, diagnostics)
-	if diagnostics.HasError() {
+	name, inputs := groupName(ctx, req.Config, diags), readInputs(ctx, req.Config, diags)
+	if diags.HasError() {
 		return
 	}
 	if prior.Records == nil {
 		// Terraform passes a tainted resource's private state to its refresh, and that of its plan to Delete.
 		prior.Records = r.Carried(name)
 	}
-	writeRecords(ctx, response.Private, prior.Records, diagnostics)
+	writeRecords(ctx, resp.Private, prior.Records, diags)
 	outline, failures := r.plan(ctx, name, prior, inputs)
-	report(failures, diagnostics)
+	report(failures, diags)
 	for _, replaced := range outline.Replaced {
-		diagnostics.AddWarning(subject(replaced)+": "+replaced.Err.Error(), "")
+		diags.AddWarning(subject(replaced)+": "+replaced.Err.Error(), "")
 	}
 	views := map[string]attr.Value{}
 	for key, text := range outline.Views {
@@ -140,54 +140,56 @@ func (r *objectsResource) ModifyPlan(ctx context.Context, request resource.Modif
 	if r.applying || outline.Changes {
 		planned.Status = types.StringUnknown()
 	}
-	diagnostics.Append(response.Plan.Set(ctx, planned)...)
+	diags.Append(resp.Plan.Set(ctx, planned)...)
 }
 
-func (r *objectsResource) plan(ctx context.Context, name string, prior reconcile.State, inputs reconcile.Inputs) (reconcile.Outline, []reconcile.Failure) {
+func (r *objectsResource) plan(
+	ctx context.Context, name string, prior reconcile.State, inputs reconcile.Inputs,
+) (reconcile.Outline, []reconcile.Failure) {
 	if r.applying {
 		return r.Outline(name, prior, inputs)
 	}
 	return r.Plan(ctx, name, prior, inputs)
 }
 
-func (r *objectsResource) Create(ctx context.Context, request resource.CreateRequest, response *resource.CreateResponse) {
-	diagnostics := &response.Diagnostics
-	name, inputs := groupName(ctx, request.Config, diagnostics), readInputs(ctx, request.Config, diagnostics)
-	if diagnostics.HasError() {
+func (r *objectsResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	diags := &resp.Diagnostics
+	name, inputs := groupName(ctx, req.Config, diags), readInputs(ctx, req.Config, diags)
+	if diags.HasError() {
 		return
 	}
 	state, failures := r.Apply(ctx, name, reconcile.State{Records: r.Carried(name)}, inputs)
-	report(failures, diagnostics)
+	report(failures, diags)
 	if len(state.Records) > 0 {
-		writeState(ctx, &response.State, response.Private, name, state, diagnostics)
+		writeState(ctx, &resp.State, resp.Private, name, state, diags)
 	}
 }
 
-func (r *objectsResource) Update(ctx context.Context, request resource.UpdateRequest, response *resource.UpdateResponse) {
-	diagnostics := &response.Diagnostics
-	name, inputs := groupName(ctx, request.Config, diagnostics), readInputs(ctx, request.Config, diagnostics)
-	_, prior := readState(ctx, request.State, request.Private, diagnostics)
-	if diagnostics.HasError() {
+func (r *objectsResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	diags := &resp.Diagnostics
+	name, inputs := groupName(ctx, req.Config, diags), readInputs(ctx, req.Config, diags)
+	_, prior := readState(ctx, req.State, req.Private, diags)
+	if diags.HasError() {
 		return
 	}
 	state, failures := r.Apply(ctx, name, prior, inputs)
-	report(failures, diagnostics)
-	writeState(ctx, &response.State, response.Private, name, state, diagnostics)
+	report(failures, diags)
+	writeState(ctx, &resp.State, resp.Private, name, state, diags)
 }
 
-func (r *objectsResource) Delete(ctx context.Context, request resource.DeleteRequest, response *resource.DeleteResponse) {
-	diagnostics := &response.Diagnostics
-	model, prior := readState(ctx, request.State, request.Private, diagnostics)
-	if diagnostics.HasError() {
+func (r *objectsResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	diags := &resp.Diagnostics
+	model, prior := readState(ctx, req.State, req.Private, diags)
+	if diags.HasError() {
 		return
 	}
-	if !isDestroy(ctx, request.Private) {
+	if !isDestroy(ctx, req.Private) {
 		r.Carry(model.Name, prior.Records)
 		return
 	}
 	left, failures := r.Destroy(ctx, model.Name, prior)
-	report(failures, diagnostics)
+	report(failures, diags)
 	if failures != nil {
-		writeState(ctx, &response.State, response.Private, model.Name, left, diagnostics)
+		writeState(ctx, &resp.State, resp.Private, model.Name, left, diags)
 	}
 }

@@ -28,12 +28,8 @@ type publicKeyModel struct {
 	Key       types.String `tfsdk:"public_key"`
 }
 
-func (*publicKeyResource) Metadata(_ context.Context, request resource.MetadataRequest, response *resource.MetadataResponse) {
-	response.TypeName = request.ProviderTypeName + "_public_key"
-}
-
-func (*publicKeyResource) Schema(_ context.Context, _ resource.SchemaRequest, response *resource.SchemaResponse) {
-	response.Schema.Attributes = map[string]schema.Attribute{
+func (*publicKeyResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema.Attributes = map[string]schema.Attribute{
 		"namespace":  schema.StringAttribute{Required: true},
 		"name":       schema.StringAttribute{Required: true},
 		"uid":        schema.StringAttribute{Required: true},
@@ -42,22 +38,22 @@ func (*publicKeyResource) Schema(_ context.Context, _ resource.SchemaRequest, re
 }
 
 // ModifyPlan reads the key of a Secret that stays, so that the key on the Git host stays too.
-func (r *publicKeyResource) ModifyPlan(ctx context.Context, request resource.ModifyPlanRequest, response *resource.ModifyPlanResponse) {
-	if request.Plan.Raw.IsNull() || !request.Config.Raw.IsFullyKnown() || !r.CanConnect() {
+func (r *publicKeyResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	if req.Plan.Raw.IsNull() || !req.Config.Raw.IsFullyKnown() || !r.CanConnect() {
 		return
 	}
-	response.Diagnostics.Append(response.Plan.Set(ctx, r.withKey(ctx, request.Plan, &response.Diagnostics))...)
+	resp.Diagnostics.Append(resp.Plan.Set(ctx, r.withKey(ctx, req.Plan, &resp.Diagnostics))...)
 }
 
-func (r *publicKeyResource) withKey(ctx context.Context, plan tfsdk.Plan, diagnostics *diag.Diagnostics) (model publicKeyModel) {
-	diagnostics.Append(plan.Get(ctx, &model)...)
+func (r *publicKeyResource) withKey(ctx context.Context, plan tfsdk.Plan, diags *diag.Diagnostics) (model publicKeyModel) {
+	diags.Append(plan.Get(ctx, &model)...)
 	if !model.Key.IsUnknown() {
 		return model
 	}
 	ref := api.Ref{ID: kube.Secret.Named(model.Namespace, model.Name), APIVersion: "v1"}
 	key, err := r.lookUp(ctx, ref, model.UID.ValueString())
 	if err != nil {
-		diagnostics.AddError(ref.String()+": "+err.Error(), "")
+		diags.AddError(ref.String()+": "+err.Error(), "")
 	}
 	model.Key = types.StringValue(key)
 	return model
@@ -79,18 +75,19 @@ func (r *publicKeyResource) lookUp(ctx context.Context, ref api.Ref, uid string)
 	return strings.TrimSpace(string(key)), err
 }
 
-func (r *publicKeyResource) store(ctx context.Context, plan tfsdk.Plan, to *tfsdk.State, diagnostics *diag.Diagnostics) {
-	if model := r.withKey(ctx, plan, diagnostics); !diagnostics.HasError() {
-		diagnostics.Append(to.Set(ctx, model)...)
+func (r *publicKeyResource) store(ctx context.Context, plan tfsdk.Plan, to *tfsdk.State, diags *diag.Diagnostics) {
+	model := r.withKey(ctx, plan, diags)
+	if !diags.HasError() {
+		diags.Append(to.Set(ctx, model)...)
 	}
 }
 
-func (r *publicKeyResource) Create(ctx context.Context, request resource.CreateRequest, response *resource.CreateResponse) {
-	r.store(ctx, request.Plan, &response.State, &response.Diagnostics)
+func (r *publicKeyResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+	r.store(ctx, req.Plan, &resp.State, &resp.Diagnostics)
 }
 
-func (r *publicKeyResource) Update(ctx context.Context, request resource.UpdateRequest, response *resource.UpdateResponse) {
-	r.store(ctx, request.Plan, &response.State, &response.Diagnostics)
+func (r *publicKeyResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	r.store(ctx, req.Plan, &resp.State, &resp.Diagnostics)
 }
 
 // Read has nothing to do: a new key comes with a new Secret, and so with a new uid.

@@ -18,29 +18,29 @@ const releaseKey = "release"
 
 var releasePath = path.Root("release")
 
-func releaseIn(ctx context.Context, state tfsdk.State, diagnostics *diag.Diagnostics) (release string) {
-	diagnostics.Append(state.GetAttribute(ctx, releasePath, &release)...)
+func releaseIn(ctx context.Context, state tfsdk.State, diags *diag.Diagnostics) (release string) {
+	diags.Append(state.GetAttribute(ctx, releasePath, &release)...)
 	return release
 }
 
 // readRelease returns nil for a new resource.
-func readRelease[T any](ctx context.Context, state tfsdk.State, from private, diagnostics *diag.Diagnostics) *T {
+func readRelease[T any](ctx context.Context, state tfsdk.State, from private, diags *diag.Diagnostics) *T {
 	if state.Raw.IsNull() {
 		return nil
 	}
 	content, problems := from.GetKey(ctx, releaseKey)
-	diagnostics.Append(problems...)
+	diags.Append(problems...)
 	stored := new(T)
 	if err := json.Unmarshal(content, stored); err != nil {
-		diagnostics.AddError("Cannot read the resource's state", err.Error())
+		diags.AddError("Cannot read the resource's state", err.Error())
 	}
 	return stored
 }
 
-func writeRelease[T any](ctx context.Context, to private, stored T, diagnostics *diag.Diagnostics) {
+func writeRelease[T any](ctx context.Context, to private, stored T, diags *diag.Diagnostics) {
 	content, _ := json.Marshal(stored) // strings and numbers only
-	diagnostics.Append(to.SetKey(ctx, releaseKey, content)...)
-	diagnostics.Append(to.SetKey(ctx, destroyKey, nil)...)
+	diags.Append(to.SetKey(ctx, releaseKey, content)...)
+	diags.Append(to.SetKey(ctx, destroyKey, nil)...)
 }
 
 func statusOf(due string) types.String {

@@ -14,8 +14,8 @@ import (
 	"github.com/fluxstack/fluxstack/internal/provider/reconcile"
 )
 
-// beforeReleaseResource is fluxstack_before_release, which prepares each install and upgrade of a helm_release.
-type beforeReleaseResource struct{ configured }
+// beforeRelease is fluxstack_before_release, which prepares each install and upgrade of a helm_release.
+type beforeRelease struct{ configured }
 
 type beforeReleaseModel struct {
 	Release   string        `tfsdk:"release"`
@@ -27,12 +27,8 @@ type beforeReleaseModel struct {
 	Status    types.String  `tfsdk:"status"`
 }
 
-func (*beforeReleaseResource) Metadata(_ context.Context, request resource.MetadataRequest, response *resource.MetadataResponse) {
-	response.TypeName = request.ProviderTypeName + "_before_release"
-}
-
-func (*beforeReleaseResource) Schema(_ context.Context, _ resource.SchemaRequest, response *resource.SchemaResponse) {
-	response.Schema.Attributes = map[string]schema.Attribute{
+func (*beforeRelease) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
+	resp.Schema.Attributes = map[string]schema.Attribute{
 		"release":       schema.StringAttribute{Required: true},
 		"inputs":        schema.ObjectAttribute{Required: true, WriteOnly: true, AttributeTypes: inputTypes},
 		"settings":      schema.DynamicAttribute{Required: true, WriteOnly: true},
@@ -44,12 +40,14 @@ func (*beforeReleaseResource) Schema(_ context.Context, _ resource.SchemaRequest
 }
 
 // readConfig returns the model as state has it, without its write-only values.
-func readConfig(ctx context.Context, config tfsdk.Config, diagnostics *diag.Diagnostics) (model beforeReleaseModel, inputs reconcile.ReleaseInputs) {
-	diagnostics.Append(config.Get(ctx, &model)...)
-	inputs.Inputs = readInputs(ctx, config, diagnostics)
+func readConfig(
+	ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics,
+) (model beforeReleaseModel, inputs reconcile.ReleaseInputs) {
+	diags.Append(config.Get(ctx, &model)...)
+	inputs.Inputs = readInputs(ctx, config, diags)
 	settings, err := model.Settings.ToTerraformValue(ctx)
 	if err != nil {
-		diagnostics.AddError("Cannot read the release's settings", err.Error())
+		diags.AddError("Cannot read the release's settings", err.Error())
 	} else if settings.IsFullyKnown() {
 		inputs.Settings, _ = plain(settings).(map[string]any)
 	}
@@ -103,34 +101,38 @@ func revisionValue(revision int64) types.Int64 {
 	return types.Int64Value(revision)
 }
 
-func storePreparation(ctx context.Context, to *tfsdk.State, hidden private, model beforeReleaseModel, now reconcile.Preparation, diagnostics *diag.Diagnostics) {
-	model.Revision, model.Installed, model.Status = revisionValue(now.Revision), types.BoolValue(now.Installed), statusOf(now.Due)
-	diagnostics.Append(to.Set(ctx, model)...)
-	writeRelease(ctx, hidden, now, diagnostics)
+func storePreparation(
+	ctx context.Context, to *tfsdk.State, hidden private,
+	model beforeReleaseModel, now reconcile.Preparation, diags *diag.Diagnostics,
+) {
+	model.Revision, model.Installed = revisionValue(now.Revision), types.BoolValue(now.Installed)
+	model.Status = statusOf(now.Due)
+	diags.Append(to.Set(ctx, model)...)
+	writeRelease(ctx, hidden, now, diags)
 }
 
-func (r *beforeReleaseResource) Read(ctx context.Context, request resource.ReadRequest, response *resource.ReadResponse) {
-	diagnostics := &response.Diagnostics
+func (r *beforeRelease) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
+	diags := &resp.Diagnostics
 	var model beforeReleaseModel
-	diagnostics.Append(request.State.Get(ctx, &model)...)
-	was := readRelease[reconcile.Preparation](ctx, request.State, request.Private, diagnostics)
-	if diagnostics.HasError() {
+	diags.Append(req.State.Get(ctx, &model)...)
+	was := readRelease[reconcile.Preparation](ctx, req.State, req.Private, diags)
+	if diags.HasError() {
 		return
 	}
 	now, failures := r.RefreshPreparation(ctx, model.Release, *was)
-	report(failures, diagnostics)
-	storePreparation(ctx, &response.State, response.Private, model, now, diagnostics)
+	report(failures, diags)
+	storePreparation(ctx, &resp.State, resp.Private, model, now, diags)
 }
 
-func (r *beforeReleaseResource) ModifyPlan(ctx context.Context, request resource.ModifyPlanRequest, response *resource.ModifyPlanResponse) {
-	diagnostics := &response.Diagnostics
-	if request.Plan.Raw.IsNull() {
-		markDestroy(ctx, response.Private, diagnostics)
+func (r *beforeRelease) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
+	diags := &resp.Diagnostics
+	if req.Plan.Raw.IsNull() {
+		markDestroy(ctx, resp.Private, diags)
 		return
 	}
-	planned, inputs := readConfig(ctx, request.Config, diagnostics)
-	was := readRelease[reconcile.Preparation](ctx, request.State, request.Private, diagnostics)
-	if diagnostics.HasError() {
+	planned, inputs := readConfig(ctx, req.Config, diags)
+	was := readRelease[reconcile.Preparation](ctx, req.State, req.Private, diags)
+	if diags.HasError() {
 		return
 	}
 	// An update always upgrades, and the apply makes the checks again.
@@ -138,10 +140,10 @@ func (r *beforeReleaseResource) ModifyPlan(ctx context.Context, request resource
 	if !r.applying || was == nil {
 		var failures []reconcile.Failure
 		intent, failures = r.PlanRelease(ctx, planned.Release, was, inputs)
-		report(failures, diagnostics)
+		report(failures, diags)
 	}
 	if was != nil && !intent.Upgrades {
-		response.Plan.Raw = request.State.Raw
+		resp.Plan.Raw = req.State.Raw
 		return
 	}
 	planned.Revision, planned.Installed, planned.Status = types.Int64Unknown(), types.BoolUnknown(), types.StringUnknown()
@@ -151,38 +153,41 @@ func (r *beforeReleaseResource) ModifyPlan(ctx context.Context, request resource
 	if was != nil {
 		planned.Hidden = secretValues(inputs, intent.StaleSecrets)
 	}
-	diagnostics.Append(response.Plan.Set(ctx, planned)...)
+	diags.Append(resp.Plan.Set(ctx, planned)...)
 }
 
-func (r *beforeReleaseResource) Create(ctx context.Context, request resource.CreateRequest, response *resource.CreateResponse) {
+func (r *beforeRelease) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	var planned beforeReleaseModel
-	response.Diagnostics.Append(request.Plan.Get(ctx, &planned)...)
-	r.prepare(ctx, request.Config, nil, planned.Revision.IsUnknown(), &response.State, response.Private, &response.Diagnostics)
+	resp.Diagnostics.Append(req.Plan.Get(ctx, &planned)...)
+	r.prepare(ctx, req.Config, nil, planned.Revision.IsUnknown(), &resp.State, resp.Private, &resp.Diagnostics)
 }
 
-func (r *beforeReleaseResource) Update(ctx context.Context, request resource.UpdateRequest, response *resource.UpdateResponse) {
-	was := readRelease[reconcile.Preparation](ctx, request.State, request.Private, &response.Diagnostics)
-	r.prepare(ctx, request.Config, was, true, &response.State, response.Private, &response.Diagnostics)
+func (r *beforeRelease) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+	was := readRelease[reconcile.Preparation](ctx, req.State, req.Private, &resp.Diagnostics)
+	r.prepare(ctx, req.Config, was, true, &resp.State, resp.Private, &resp.Diagnostics)
 }
 
 // prepare leaves the state as it was if it fails, so that the next plan has the same change.
-func (r *beforeReleaseResource) prepare(ctx context.Context, config tfsdk.Config, was *reconcile.Preparation, upgrades bool, to *tfsdk.State, hidden private, diagnostics *diag.Diagnostics) {
-	model, inputs := readConfig(ctx, config, diagnostics)
-	if diagnostics.HasError() {
+func (r *beforeRelease) prepare(
+	ctx context.Context, config tfsdk.Config, was *reconcile.Preparation, upgrades bool,
+	to *tfsdk.State, hidden private, diags *diag.Diagnostics,
+) {
+	model, inputs := readConfig(ctx, config, diags)
+	if diags.HasError() {
 		return
 	}
 	now, failures := r.PrepareRelease(ctx, model.Release, was, inputs, upgrades)
-	report(failures, diagnostics)
+	report(failures, diags)
 	if failures == nil {
-		storePreparation(ctx, to, hidden, model, now, diagnostics)
+		storePreparation(ctx, to, hidden, model, now, diags)
 	}
 }
 
-func (r *beforeReleaseResource) Delete(ctx context.Context, request resource.DeleteRequest, response *resource.DeleteResponse) {
-	if !isDestroy(ctx, request.Private) {
+func (r *beforeRelease) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	if !isDestroy(ctx, req.Private) {
 		return
 	}
-	diagnostics := &response.Diagnostics
-	was := readRelease[reconcile.Preparation](ctx, request.State, request.Private, diagnostics)
-	report(r.Disown(ctx, releaseIn(ctx, request.State, diagnostics), *was), diagnostics)
+	diags := &resp.Diagnostics
+	was := readRelease[reconcile.Preparation](ctx, req.State, req.Private, diags)
+	report(r.Disown(ctx, releaseIn(ctx, req.State, diags), *was), diags)
 }

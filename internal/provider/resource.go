@@ -10,13 +10,23 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
 	"github.com/fluxstack/fluxstack/internal/provider/reconcile"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // configured is the part that all resources share.
-type configured struct{ *run }
+type configured struct {
+	*run
+	typeName string
+}
 
-func (c *configured) Configure(_ context.Context, request resource.ConfigureRequest, _ *resource.ConfigureResponse) {
-	c.run, _ = request.ProviderData.(*run)
+func named(name string) configured { return configured{typeName: wire.Name + "_" + name} }
+
+func (c *configured) Metadata(_ context.Context, _ resource.MetadataRequest, resp *resource.MetadataResponse) {
+	resp.TypeName = c.typeName
+}
+
+func (c *configured) Configure(_ context.Context, req resource.ConfigureRequest, _ *resource.ConfigureResponse) {
+	c.run, _ = req.ProviderData.(*run)
 }
 
 // private is the part of a resource's state that plans do not print.
@@ -33,27 +43,27 @@ const (
 	destroyKey = "destroy"
 )
 
-func readRecords(ctx context.Context, from private, diagnostics *diag.Diagnostics) (records reconcile.Records) {
+func readRecords(ctx context.Context, from private, diags *diag.Diagnostics) (records reconcile.Records) {
 	content, problems := from.GetKey(ctx, recordsKey)
-	diagnostics.Append(problems...)
+	diags.Append(problems...)
 	if content == nil {
 		return nil
 	}
 	if err := json.Unmarshal(content, &records); err != nil {
-		diagnostics.AddError("Cannot read the resource's state", err.Error())
+		diags.AddError("Cannot read the resource's state", err.Error())
 	}
 	return records
 }
 
-func writeRecords(ctx context.Context, to private, records reconcile.Records, diagnostics *diag.Diagnostics) {
+func writeRecords(ctx context.Context, to private, records reconcile.Records, diags *diag.Diagnostics) {
 	content, _ := json.Marshal(records) // strings and numbers only
-	diagnostics.Append(to.SetKey(ctx, recordsKey, content)...)
+	diags.Append(to.SetKey(ctx, recordsKey, content)...)
 	// A destroy that failed must not make a later replacement one.
-	diagnostics.Append(to.SetKey(ctx, destroyKey, nil)...)
+	diags.Append(to.SetKey(ctx, destroyKey, nil)...)
 }
 
-func markDestroy(ctx context.Context, to private, diagnostics *diag.Diagnostics) {
-	diagnostics.Append(to.SetKey(ctx, destroyKey, []byte("true"))...)
+func markDestroy(ctx context.Context, to private, diags *diag.Diagnostics) {
+	diags.Append(to.SetKey(ctx, destroyKey, []byte("true"))...)
 }
 
 func isDestroy(ctx context.Context, from private) bool {
@@ -62,7 +72,7 @@ func isDestroy(ctx context.Context, from private) bool {
 }
 
 // report gives each failure an error of its own. Objects that fail in the same words share one.
-func report(failures []reconcile.Failure, diagnostics *diag.Diagnostics) {
+func report(failures []reconcile.Failure, diags *diag.Diagnostics) {
 	alike := map[string][]reconcile.Failure{}
 	for _, failure := range failures {
 		alike[failure.Err.Error()] = append(alike[failure.Err.Error()], failure)
@@ -77,7 +87,14 @@ func report(failures []reconcile.Failure, diagnostics *diag.Diagnostics) {
 			detail += fmt.Sprintf("\nThe same for %s", subject(other))
 		}
 		delete(alike, message)
-		diagnostics.AddError(strings.TrimPrefix(subject(failure)+": "+headline, ": "), strings.TrimSpace(detail))
+		diags.AddError(strings.TrimPrefix(subject(failure)+": "+headline, ": "), strings.TrimSpace(detail))
+	}
+}
+
+// reportError is for an error that concerns no one object, or nil.
+func reportError(err error, diags *diag.Diagnostics) {
+	if err != nil {
+		report([]reconcile.Failure{{Err: err}}, diags)
 	}
 }
 

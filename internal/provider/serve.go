@@ -15,7 +15,8 @@ import (
 func Serve() error {
 	go exitWithParent()
 	create := func() provider.Provider { return fluxstack{} }
-	return providerserver.Serve(context.Background(), create, providerserver.ServeOpts{Address: "registry.terraform.io/" + wire.Source})
+	options := providerserver.ServeOpts{Address: "registry.terraform.io/" + wire.Source}
+	return providerserver.Serve(context.Background(), create, options)
 }
 
 // exitWithParent keeps the provider of a killed Terraform from staying on.

@@ -9,10 +9,8 @@ import (
 	"sync"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
@@ -93,16 +91,20 @@ func request[T any](ctx context.Context, c *Client, send func(context.Context) (
 }
 
 // on makes one request to the endpoint that serves ref.
-func on[T any](ctx context.Context, c *Client, ref Ref, send func(context.Context, endpoint) (T, error)) (result T, err error) {
+func on[T any](ctx context.Context, c *Client, ref Ref, send func(context.Context, endpoint) (T, error)) (T, error) {
 	at, err := c.endpointOf(ctx, ref)
 	if err != nil {
-		return result, err
+		return *new(T), err
 	}
 	return request(ctx, c, func(ctx context.Context) (T, error) { return send(ctx, at) })
 }
 
 func (c *Client) objects(at endpoint) dynamic.ResourceInterface {
 	return c.dynamic.Resource(at.resource).Namespace(at.namespace)
+}
+
+func (c *Client) metadataAt(at endpoint) metadata.ResourceInterface {
+	return c.metadata.Resource(at.resource).Namespace(at.namespace)
 }
 
 // Ping reports whether the server answers, and takes the login.
@@ -122,102 +124,5 @@ func (c *Client) read(ctx context.Context, path string, into any) error {
 	return json.Unmarshal(content, into)
 }
 
-// Get returns nil for an object that is absent.
-func (c *Client) Get(ctx context.Context, ref Ref) (*Object, error) {
-	object, err := on(ctx, c, ref, func(ctx context.Context, at endpoint) (*Object, error) {
-		return c.objects(at).Get(ctx, ref.Name, metav1.GetOptions{})
-	})
-	if apierrors.IsNotFound(err) {
-		return nil, nil
-	}
-	return object, err
-}
-
-// List returns the objects of ref's kind and namespace that the options select.
-func (c *Client) List(ctx context.Context, ref Ref, options metav1.ListOptions) ([]Object, error) {
-	return on(ctx, c, ref, func(ctx context.Context, at endpoint) ([]Object, error) {
-		list, err := c.objects(at).List(ctx, options)
-		if err != nil {
-			return nil, err
-		}
-		return list.Items, nil
-	})
-}
-
-var dryRun = []string{metav1.DryRunAll}
-
-// Apply applies a body server-side, and takes its fields from other managers.
-func (c *Client) Apply(ctx context.Context, ref Ref, body kube.Map) (*Object, error) {
-	return c.apply(ctx, ref, body, nil)
-}
-
-// TryApply returns what Apply would make of the object.
-func (c *Client) TryApply(ctx context.Context, ref Ref, body kube.Map) (*Object, error) {
-	return c.apply(ctx, ref, body, dryRun)
-}
-
-func (c *Client) apply(ctx context.Context, ref Ref, body kube.Map, dryRun []string) (*Object, error) {
-	options := metav1.PatchOptions{FieldManager: FieldManager, Force: new(true), DryRun: dryRun}
-	return on(ctx, c, ref, func(ctx context.Context, at endpoint) (*Object, error) {
-		content, err := json.Marshal(at.place(body))
-		if err != nil {
-			return nil, err
-		}
-		return c.objects(at).Patch(ctx, ref.Name, types.ApplyPatchType, content, options)
-	})
-}
-
-// TryCreate reports whether the server would take the body as a new object, were its name free.
-func (c *Client) TryCreate(ctx context.Context, ref Ref, body kube.Map) error {
-	options := metav1.CreateOptions{FieldManager: FieldManager, DryRun: dryRun, FieldValidation: metav1.FieldValidationStrict}
-	_, err := on(ctx, c, ref, func(ctx context.Context, at endpoint) (*Object, error) {
-		return c.objects(at).Create(ctx, &Object{Object: at.place(body)}, options)
-	})
-	// The server looks at the name last.
-	if apierrors.IsAlreadyExists(err) {
-		return nil
-	}
-	return err
-}
-
-// SetManagers rewrites who owns which field. It fails with a conflict if the object has changed since it was read.
-func (c *Client) SetManagers(ctx context.Context, ref Ref, live *Object, managers []metav1.ManagedFieldsEntry) (*Object, error) {
-	patch, err := json.Marshal(map[string]metav1.ObjectMeta{"metadata": {ResourceVersion: live.GetResourceVersion(), ManagedFields: managers}})
-	if err != nil {
-		return nil, err
-	}
-	return on(ctx, c, ref, func(ctx context.Context, at endpoint) (*Object, error) {
-		return c.objects(at).Patch(ctx, ref.Name, types.MergePatchType, patch, metav1.PatchOptions{FieldManager: FieldManager})
-	})
-}
-
-// Patch applies a JSON patch.
-func (c *Client) Patch(ctx context.Context, ref Ref, patch []byte) (*Object, error) {
-	return c.patch(ctx, ref, patch, nil)
-}
-
-// TryPatch returns what Patch would make of the object.
-func (c *Client) TryPatch(ctx context.Context, ref Ref, patch []byte) (*Object, error) {
-	return c.patch(ctx, ref, patch, dryRun)
-}
-
-func (c *Client) patch(ctx context.Context, ref Ref, patch []byte, dryRun []string) (*Object, error) {
-	return on(ctx, c, ref, func(ctx context.Context, at endpoint) (*Object, error) {
-		return c.objects(at).Patch(ctx, ref.Name, types.JSONPatchType, patch, metav1.PatchOptions{FieldManager: FieldManager, DryRun: dryRun})
-	})
-}
-
-// Delete asks for the deletion of this very object, and not of another with its name.
-func (c *Client) Delete(ctx context.Context, ref Ref, uid types.UID) error {
-	options := metav1.DeleteOptions{Preconditions: &metav1.Preconditions{UID: &uid}, PropagationPolicy: new(metav1.DeletePropagationBackground)}
-	ref, err := c.inAnyVersion(ctx, ref)
-	if err == nil {
-		_, err = on(ctx, c, ref, func(ctx context.Context, at endpoint) (struct{}, error) {
-			return struct{}{}, c.objects(at).Delete(ctx, ref.Name, options)
-		})
-	}
-	if apierrors.IsNotFound(err) || apierrors.IsConflict(err) || IsUnknownKind(err) {
-		return nil
-	}
-	return err
-}
+// Metadata is all of an object but its content.
+type Metadata = metav1.PartialObjectMetadata

@@ -44,7 +44,8 @@ const missAge = 100 * time.Millisecond
 type unknownKindError struct{ ref Ref }
 
 func (e unknownKindError) Error() string {
-	return fmt.Sprintf("the cluster does not serve %s in %s; add its CRD, or depend on what installs it", e.ref.Kind, e.ref.APIVersion)
+	return fmt.Sprintf("the cluster does not serve %s in %s; add its CRD, or depend on what installs it",
+		e.ref.Kind, e.ref.APIVersion)
 }
 
 // IsUnknownKind reports whether the server lacks an object's kind or version.
@@ -66,7 +67,8 @@ func (c *Client) endpointOf(ctx context.Context, ref Ref) (endpoint, error) {
 	case !known:
 		return endpoint{}, unknownKindError{ref}
 	}
-	at := endpoint{resource: schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind).GroupVersion().WithResource(served.Name)}
+	kind := schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind)
+	at := endpoint{resource: kind.GroupVersion().WithResource(served.Name)}
 	if served.Namespaced {
 		at.namespace = ref.Namespace
 	}

@@ -26,7 +26,8 @@ func IsInterruption(err error) bool {
 		return false
 	}
 	if IsAnswer(err) {
-		return apierrors.IsTooManyRequests(err) || apierrors.IsServerTimeout(err) || apierrors.IsTimeout(err) || isFromGateway(err)
+		timedOut := apierrors.IsServerTimeout(err) || apierrors.IsTimeout(err)
+		return timedOut || apierrors.IsTooManyRequests(err) || isFromGateway(err)
 	}
 	// A certificate or a login that is refused stays refused.
 	if errors.As(err, new(*tls.CertificateVerificationError)) || lasting.MatchString(err.Error()) {

@@ -4,27 +4,8 @@ import (
 	"context"
 	"sync"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
-
-// Metadata is all of an object but its content.
-type Metadata = metav1.PartialObjectMetadata
-
-// Metadata returns nil for an object that is absent, or whose kind is.
-func (c *Client) Metadata(ctx context.Context, ref Ref) (*Metadata, error) {
-	var found *Metadata
-	ref, err := c.inAnyVersion(ctx, ref)
-	if err == nil {
-		found, err = on(ctx, c, ref, func(ctx context.Context, at endpoint) (*Metadata, error) {
-			return c.metadata.Resource(at.resource).Namespace(at.namespace).Get(ctx, ref.Name, metav1.GetOptions{})
-		})
-	}
-	if apierrors.IsNotFound(err) || IsUnknownKind(err) {
-		return nil, nil
-	}
-	return found, err
-}
 
 const (
 	// fewestListed is the number of objects of one kind and namespace from which a list is quicker than a request each.
@@ -67,7 +48,7 @@ func (c *Client) Survey(ctx context.Context, refs []Ref) *Survey {
 // list returns nothing if it fails: a user may be allowed to get objects and not to list them.
 func (c *Client) list(ctx context.Context, shelf Ref, limit int64) listing {
 	list, err := on(ctx, c, shelf, func(ctx context.Context, at endpoint) (*metav1.PartialObjectMetadataList, error) {
-		return c.metadata.Resource(at.resource).Namespace(at.namespace).List(ctx, metav1.ListOptions{Limit: limit})
+		return c.metadataAt(at).List(ctx, metav1.ListOptions{Limit: limit})
 	})
 	if err != nil {
 		return listing{}
@@ -87,15 +68,4 @@ func (s *Survey) Metadata(ctx context.Context, ref Ref) (*Metadata, error) {
 		}
 	}
 	return s.client.Metadata(ctx, ref)
-}
-
-// ListMetadata returns the metadata of the objects of ref's kind and namespace that a label selector matches.
-func (c *Client) ListMetadata(ctx context.Context, ref Ref, selector string) ([]Metadata, error) {
-	return on(ctx, c, ref, func(ctx context.Context, at endpoint) ([]Metadata, error) {
-		list, err := c.metadata.Resource(at.resource).Namespace(at.namespace).List(ctx, metav1.ListOptions{LabelSelector: selector})
-		if err != nil {
-			return nil, err
-		}
-		return list.Items, nil
-	})
 }

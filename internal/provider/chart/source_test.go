@@ -71,7 +71,8 @@ func TestAnAddedRepositoryBringsItsLogin(t *testing.T) {
 	files := repository(t, "")
 	url, cert, _ := serveTLS(t, private(files), tls.NoClientCert)
 	config := filepath.Join(home, "repositories.yaml")
-	testkit.Write(t, config, fmt.Sprintf("repositories: [{name: acme, url: %q, username: robot, password: %s, caFile: %q}]", url, password, cert))
+	const repositories = "repositories: [{name: acme, url: %q, username: robot, password: %s, caFile: %q}]"
+	testkit.Write(t, config, fmt.Sprintf(repositories, url, password, cert))
 	testkit.Write(t, filepath.Join(home, "repository/acme-index.yaml"), files["/index.yaml"])
 	source := chart.Source{Chart: "acme/app", Version: "1.0.0"}
 	expect(t, source, "of-v1.0.0")
@@ -112,7 +113,8 @@ func TestAnIndexMayPointToARegistry(t *testing.T) {
 	files, _ := ociRegistry(t)
 	url, cert, _ := serveTLS(t, files, tls.NoClientCert)
 	name := strings.Replace(url, "https", "oci", 1) + "/charts/app:2.0.0"
-	index := serve(t, site{"/index.yaml": fmt.Sprintf("{apiVersion: v1, entries: {app: [{name: app, version: 2.0.0, urls: [%q]}]}}", name)})
+	entries := fmt.Sprintf("{apiVersion: v1, entries: {app: [{name: app, version: 2.0.0, urls: [%q]}]}}", name)
+	index := serve(t, site{"/index.yaml": entries})
 	expect(t, chart.Source{Repository: index, Chart: "app", Version: "2.0.0", CAFile: cert}, "of-2.0.0")
 }
 
@@ -147,7 +149,8 @@ func TestAMissingSubchartIsRefusedOrDownloaded(t *testing.T) {
 func TestAPasswordInAURLStaysOutOfErrors(t *testing.T) {
 	isolate(t)
 	host := strings.TrimPrefix(serve(t, site{}), "http://")
-	for secret, message := range map[string]string{password: "404", password + "/x": "not valid", password + " x": "not valid"} {
+	messages := map[string]string{password: "404", password + "/x": "not valid", password + " x": "not valid"}
+	for secret, message := range messages {
 		url := "http://robot:" + secret + "@" + host
 		expectRefused(t, chart.Source{Repository: url, Chart: "app"}, "chart app in http://"+host, message)
 		expectRefused(t, chart.Source{Chart: url + "/app.tgz"}, "chart http://"+host+"/app.tgz", message)

@@ -55,5 +55,6 @@ func (r Revision) Content(ctx context.Context, client *api.Client) (Content, err
 // Store replaces the revision's content.
 func (r Revision) Store(ctx context.Context, client *api.Client, content kube.Map) error {
 	patch := kube.Map{}.With(Content{content}.encode(), "data", "release")
-	return client.Merge(ctx, r.ref(), patch.With(content.String("info", "status"), "metadata", "labels", "status"))
+	patch = patch.With(content.String("info", "status"), "metadata", "labels", "status")
+	return client.Merge(ctx, r.ref(), api.FieldManager, patch)
 }

@@ -52,7 +52,7 @@ func (r Revision) Label(ctx context.Context, client *api.Client, labels map[stri
 			changes[key] = nil
 		}
 	}
-	return client.Merge(ctx, r.ref(), kube.Map{}.With(changes, "metadata", "labels"))
+	return client.Merge(ctx, r.ref(), api.FieldManager, kube.Map{}.With(changes, "metadata", "labels"))
 }
 
 // Delete removes the revision, and leaves its objects.

@@ -49,8 +49,8 @@ func (c Content) Edited(edit func(kube.Map) kube.Map) (content kube.Map, changed
 		}
 		var edited []kube.Map
 		for _, object := range objects {
-			if object = edit(object); object != nil {
-				edited = append(edited, object)
+			if result := edit(object); result != nil {
+				edited = append(edited, result)
 			}
 		}
 		if reflect.DeepEqual(edited, objects) {

@@ -18,7 +18,9 @@ import (
 const staleFailureGrace = 30 * time.Second
 
 // Await follows an object from the state that an apply returned until it is ready.
-func Await(ctx context.Context, client *api.Client, ref api.Ref, applied *api.Object, wait wire.Wait, timeout time.Duration) error {
+func Await(
+	ctx context.Context, client *api.Client, ref api.Ref, applied *api.Object, wait wire.Wait, timeout time.Duration,
+) error {
 	if wait.IsZero() {
 		return nil
 	}

@@ -57,17 +57,20 @@ func troubledPod(ctx context.Context, client *api.Client, workload *api.Object) 
 	if !kindOf(workload).RunsPods() || runtime.DefaultUnstructuredConverter.FromUnstructured(written, &selector) != nil {
 		return nil
 	}
-	pods, _ := client.List(ctx, coreKind("Pod", workload.GetNamespace()), metav1.ListOptions{LabelSelector: metav1.FormatLabelSelector(&selector)})
-	pods = slices.DeleteFunc(pods, func(pod api.Object) bool { return conditionOf(pod.Object, "Ready").String("status") == "True" })
+	selected := metav1.ListOptions{LabelSelector: metav1.FormatLabelSelector(&selector)}
+	pods, _ := client.List(ctx, coreKind("Pod", workload.GetNamespace()), selected)
+	isReady := func(pod api.Object) bool { return conditionOf(pod.Object, "Ready").String("status") == "True" }
+	pods = slices.DeleteFunc(pods, isReady)
 	if len(pods) == 0 {
 		return nil
 	}
-	newest := slices.MaxFunc(pods, func(a, b api.Object) int { return a.GetCreationTimestamp().Compare(b.GetCreationTimestamp().Time) })
-	return &newest
+	byAge := func(a, b api.Object) int { return a.GetCreationTimestamp().Compare(b.GetCreationTimestamp().Time) }
+	return new(slices.MaxFunc(pods, byAge))
 }
 
 func podState(pod kube.Map) string {
-	for _, container := range slices.Concat(pod.Maps("status", "initContainerStatuses"), pod.Maps("status", "containerStatuses")) {
+	containers := slices.Concat(pod.Maps("status", "initContainerStatuses"), pod.Maps("status", "containerStatuses"))
+	for _, container := range containers {
 		name := "container " + container.String("name")
 		if waiting := container.Map("state", "waiting"); waiting != nil {
 			return sentence(name+" is waiting", waiting)
@@ -94,5 +97,6 @@ func lastEvent(ctx context.Context, client *api.Client, subject *api.Object) kub
 		// Warning sorts after Normal, and times sort as text.
 		return event.String("type") + cmp.Or(event.String("lastTimestamp"), event.String("eventTime"))
 	}
-	return slices.MaxFunc(events, func(a, b api.Object) int { return strings.Compare(rank(a.Object), rank(b.Object)) }).Object
+	byRank := func(a, b api.Object) int { return strings.Compare(rank(a.Object), rank(b.Object)) }
+	return slices.MaxFunc(events, byRank).Object
 }

@@ -29,7 +29,8 @@ func failed(format string, args ...any) Verdict {
 // Judge compares one state of an object with a wait.
 func Judge(object *api.Object, wait wire.Wait) Verdict {
 	body := kube.Map(object.Object)
-	if isBehind(object, body.Map("status")) || kindOf(object).RollsOut() && body.Get("status", "observedGeneration") == nil {
+	isUnseen := kindOf(object).RollsOut() && body.Get("status", "observedGeneration") == nil
+	if isUnseen || isBehind(object, body.Map("status")) {
 		return lacks("its controller has not yet seen this change")
 	}
 	if wait.Status {

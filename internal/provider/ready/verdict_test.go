@@ -13,7 +13,8 @@ import (
 
 func inGeneration2(t *testing.T, apiVersion, kind, status string) *api.Object {
 	t.Helper()
-	text, err := yaml.YAMLToJSON(fmt.Appendf(nil, "{apiVersion: %s, kind: %s, metadata: {generation: 2}, spec: {replicas: 1}, status: {%s}}", apiVersion, kind, status))
+	const format = "{apiVersion: %s, kind: %s, metadata: {generation: 2}, spec: {replicas: 1}, status: {%s}}"
+	text, err := yaml.YAMLToJSON(fmt.Appendf(nil, format, apiVersion, kind, status))
 	testkit.OK(t, err)
 	object := &api.Object{}
 	testkit.OK(t, object.UnmarshalJSON(text))
@@ -21,8 +22,9 @@ func inGeneration2(t *testing.T, apiVersion, kind, status string) *api.Object {
 }
 
 const (
-	rolledOut = `replicas: 1, updatedReplicas: 1, readyReplicas: 1, availableReplicas: 1, conditions: [{type: Available, status: "True"}]`
-	stalled   = `conditions: [{type: Progressing, status: "False", reason: ProgressDeadlineExceeded}]`
+	rolledOut = `replicas: 1, updatedReplicas: 1, readyReplicas: 1, availableReplicas: 1, ` +
+		`conditions: [{type: Available, status: "True"}]`
+	stalled = `conditions: [{type: Progressing, status: "False", reason: ProgressDeadlineExceeded}]`
 )
 
 func TestOnlyAStatusAboutThisGenerationCounts(t *testing.T) {

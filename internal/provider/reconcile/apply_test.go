@@ -94,7 +94,8 @@ func TestARepairSetsOnlyASmallPartThatIsDeclaredAndTheSame(t *testing.T) {
 		testkit.OK(t, err)
 		d := desired{Object: object(name, fmt.Sprintf(fields, "web"))}
 		live := &api.Object{Object: manifest(name, fmt.Sprintf(fields, c.liveContainer))}
-		rejection := apierrors.NewInvalid(schema.GroupKind{}, "web", field.ErrorList{field.Forbidden(field.NewPath(c.field), "")})
+		problems := field.ErrorList{field.Forbidden(field.NewPath(c.field), "")}
+		rejection := apierrors.NewInvalid(schema.GroupKind{}, "web", problems)
 		testkit.Equal(t, string(repairFor(t.Context(), client, d, live, rejection)), c.patch)
 	})
 }

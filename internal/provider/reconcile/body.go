@@ -81,7 +81,8 @@ func (d desired) immutableError(fields string) error {
 	advice := "To have it deleted and made again, give it a rule with replace: true."
 	switch {
 	case d.fromChart:
-		advice = "It differs from the chart. Delete it by hand if it may go, or list the field under the release's leaveFields."
+		advice = "It differs from the chart. " +
+			"Delete it by hand if it may go, or list the field under the release's leaveFields."
 	case d.Keep:
 		advice = "It is kept, so it is never replaced. Delete it by hand if it may go."
 	case d.secret != nil:

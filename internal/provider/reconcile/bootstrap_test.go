@@ -13,7 +13,7 @@ const (
 	root, rootSource = "Kustomization flux/flux", "GitRepository flux/flux"
 	controller       = "Deployment flux/kustomize-controller"
 	deployKey        = "Secret flux/flux"
-	partOfFlux       = "metadata: {labels: {app.kubernetes.io/part-of: flux, app.kubernetes.io/instance: flux, control-plane: controller}}"
+	partOfFlux       = "metadata: {labels: {" + partOfLabel + ": flux, " + instanceLabel + ": flux, control-plane: controller}}"
 	fleetLogin       = "spec: {url: fleet.git, secretRef: {name: flux}}"
 )
 

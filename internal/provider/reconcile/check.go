@@ -102,7 +102,7 @@ func tryAfresh(ctx context.Context, client *api.Client, d desired, ref api.Ref) 
 		err = client.TryCreate(ctx, ref, spec.Body)
 	}
 	// The live object holds the Service's address, port or quota, and frees it when it goes.
-	if err != nil && (strings.Contains(err.Error(), "already allocated") || strings.Contains(err.Error(), "exceeded quota")) {
+	if mentions(err, "already allocated", "exceeded quota") {
 		return nil
 	}
 	return err
@@ -139,12 +139,18 @@ func (e missingNamespaceError) Error() string {
 	return fmt.Sprintf("the namespace %s does not exist; declare it, or depend on what makes it", string(e))
 }
 
+// mentions is for the rejections that only their words tell apart.
+func mentions(err error, phrases ...string) bool {
+	isInMessage := func(phrase string) bool { return strings.Contains(err.Error(), phrase) }
+	return err != nil && slices.ContainsFunc(phrases, isInMessage)
+}
+
 // isMalformed reports whether the server found fault with the object itself, and not with its surroundings.
 func isMalformed(err error) bool {
-	if err == nil || strings.Contains(err.Error(), "denied request") || strings.Contains(err.Error(), "denied the request") {
+	if mentions(err, "denied request", "denied the request") {
 		return false
 	}
-	return apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || strings.Contains(err.Error(), "failed to create typed patch object")
+	return apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || mentions(err, "failed to create typed patch object")
 }
 
 // mayPass reports whether the apply may get another answer than the dry run did.
@@ -179,7 +185,8 @@ func (c check) anyChanging(names []string, seen map[string]bool) bool {
 		if o == nil && c.anyChanging(c.members[name], seen) {
 			return true
 		}
-		if o != nil && (c.isChanging(name) && !slices.Contains(plainKinds, o.ID().GroupKind) || c.anyChanging(o.After, seen)) {
+		hasSay := o != nil && c.isChanging(name) && !slices.Contains(plainKinds, o.ID().GroupKind)
+		if hasSay || o != nil && c.anyChanging(o.After, seen) {
 			return true
 		}
 	}
@@ -197,9 +204,9 @@ func (s *Session) mayBeCleared(d desired, err error) bool {
 	}
 	all := func() []string { return slices.Collect(maps.Keys(s.objects)) }
 	switch {
-	case strings.Contains(err.Error(), "exceeded quota"):
+	case mentions(err, "exceeded quota"):
 		return slices.ContainsFunc(all(), isChanging(resourceQuota))
-	case strings.Contains(err.Error(), "already allocated"):
+	case mentions(err, "already allocated"):
 		return slices.ContainsFunc(all(), isChanging(kube.Service))
 	}
 	return isMalformed(err) && slices.ContainsFunc(d.After, isChanging(kube.Definition))
@@ -207,6 +214,7 @@ func (s *Session) mayBeCleared(d desired, err error) bool {
 
 func handoverError(ref api.Ref) error {
 	return fmt.Errorf("its new resource is of the kubernetes provider, which cannot adopt an object that exists\n"+
-		"Nothing was changed. If the object is in a manifest set, give it a rule with adopt: true. Otherwise delete it just before you apply:\n"+
-		"  kubectl delete %s %s --namespace %s", strings.ToLower(ref.GroupKind.String()), ref.Name, cmp.Or(ref.Namespace, kube.DefaultNamespace))
+		"Nothing was changed. If the object is in a manifest set, give it a rule with adopt: true. "+
+		"Otherwise delete it just before you apply:\n  kubectl delete %s %s --namespace %s",
+		strings.ToLower(ref.GroupKind.String()), ref.Name, cmp.Or(ref.Namespace, kube.DefaultNamespace))
 }

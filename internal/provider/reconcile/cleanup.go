@@ -98,10 +98,12 @@ func (s *Session) Sweep(ctx context.Context, own Records, destroying bool) (Reco
 	return s.deleteAll(ctx, s.Leaving(own), false)
 }
 
-// losesServer reports whether a release that came before these objects is leaving too. Terraform removes it ahead of the cleanup.
+// losesServer reports whether a release that came before these objects is leaving too. Terraform removes it ahead of
+// the cleanup.
 func (s *Session) losesServer(records Records) bool {
 	for _, record := range records {
-		if slices.ContainsFunc(record.Servers, func(address string) bool { return !slices.Contains(s.file.AllServers, address) }) {
+		isLeaving := func(address string) bool { return !slices.Contains(s.file.AllServers, address) }
+		if slices.ContainsFunc(record.Servers, isLeaving) {
 			return true
 		}
 	}

@@ -116,23 +116,6 @@ func (s *Session) Recognize(ctx context.Context, inventory Inventory) (cluster s
 	return found.String(), false, err
 }
 
-// existing returns those of the records' objects that exist.
-func existing(ctx context.Context, client *api.Client, records Records) (map[string]*api.Metadata, error) {
-	keys := slices.Sorted(maps.Keys(records))
-	refs := make([]api.Ref, len(keys))
-	for i, key := range keys {
-		refs[i] = records[key].ref(key)
-	}
-	lives, err := metadataOf(ctx, client, refs)
-	found := map[string]*api.Metadata{}
-	for i, live := range lives {
-		if live != nil {
-			found[keys[i]] = live
-		}
-	}
-	return found, err
-}
-
 // DeployKeys returns what an inventory remembers of the file.
 func (s *Session) DeployKeys() []string { return s.file.DeployKeys }
 
@@ -140,7 +123,8 @@ const mostCollisionsShown = 20
 
 // Admit is Recognize, but refuses another cluster in which the stack would overwrite or delete what is someone else's.
 func (s *Session) Admit(ctx context.Context, inventory Inventory) (cluster string, isSame bool, err error) {
-	if cluster, isSame, err = s.Recognize(ctx, inventory); err != nil || isSame {
+	cluster, isSame, err = s.Recognize(ctx, inventory)
+	if err != nil || isSame {
 		return cluster, isSame, err
 	}
 	taken, err := s.collisions(ctx, inventory)
@@ -189,7 +173,8 @@ func (s *Session) isSharedWithNeighbour(kind kube.GroupKind, live *api.Metadata)
 
 // controlPlane lists the field managers that fill a new cluster. In k3s, one program is all of it.
 var controlPlane = []string{
-	"kube-apiserver", "kube-controller-manager", "clusterrole-aggregation-controller", "api-priority-and-fairness-config-producer-v1", "k3s",
+	"kube-apiserver", "kube-controller-manager", "clusterrole-aggregation-controller",
+	"api-priority-and-fairness-config-producer-v1", "k3s",
 }
 
 // isNobodys is true of an object that only the control plane has written.

@@ -38,7 +38,9 @@ func TestAnotherClusterIsFilledOnlyIfItHasNothingToLose(t *testing.T) {
 		"it has an object":                   theirs(web),
 		"it has the deploy key":              theirs(key),
 		"it has a former deploy key":         theirs(formerKey),
-		"it has the release":                 {func(c *testCluster) { c.helm("helm", shop).upgrade(chartOf()) }, "Helm release " + shop},
+		"it has the release": {
+			func(c *testCluster) { c.helm("helm", shop).upgrade(chartOf()) }, "Helm release " + shop,
+		},
 		"it has an object and hides its uid": {func(c *testCluster) {
 			c.put("kubectl", web, someData)
 			c.hideIdentity()

@@ -83,10 +83,12 @@ func (d desired) unseenChange(record Record) string {
 
 // rehearse returns the live object and the result of a dry run. A Secret's live values stand in for the declared
 // ones, which a refresh is not given.
-func (s *Session) rehearse(ctx context.Context, client *api.Client, d *desired, secretKeys []string) (live, merged *api.Object, err error) {
+func (s *Session) rehearse(
+	ctx context.Context, client *api.Client, d *desired, secretKeys []string,
+) (live, merged *api.Object, err error) {
 	// Trying again spares a plan the changes that a controller makes between the two requests.
 	for range 3 {
-		live, err = patiently(ctx, func() (*api.Object, error) { return client.Get(ctx, refOf(d.Object)) })
+		live, err = readObject(ctx, client, refOf(d.Object))
 		if err != nil || live == nil {
 			return nil, nil, err
 		}
@@ -104,7 +106,8 @@ func (s *Session) rehearse(ctx context.Context, client *api.Client, d *desired, 
 
 // comparable drops what differs with no change to the declaration.
 func (d desired) comparable(object *api.Object) kube.Map {
-	body := view.Comparable(object.Object).Without("metadata", "annotations", stackAnnotation).Without("metadata", "annotations", d.Prompt)
+	body := view.Comparable(object.Object).Without("metadata", "annotations", stackAnnotation)
+	body = body.Without("metadata", "annotations", d.Prompt)
 	body = d.withoutFluxMark(body)
 	if len(body.Map("metadata", "annotations")) == 0 {
 		return body.Without("metadata", "annotations")

@@ -8,11 +8,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
 	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
@@ -34,7 +32,7 @@ func (s *Session) reasonToStay(key string, record Record, live *api.Metadata) st
 	switch taker := record.Owners.takenBy(live); {
 	case here.has(id.GroupKind, live):
 		return "stays in the cluster, under another resource of this stack"
-	case s.claims.otherEngines.has(id.GroupKind, live), s.claims.otherStacks.has(id.GroupKind, live):
+	case s.claims.hasElsewhere(id.GroupKind, live):
 		return "stays in the cluster, under another engine or stack"
 	case record.Keep:
 		return "stays in the cluster, as it is kept"
@@ -44,11 +42,6 @@ func (s *Session) reasonToStay(key string, record Record, live *api.Metadata) st
 		return "stays in the cluster, as it holds objects that are still declared"
 	}
 	return ""
-}
-
-// needs reports whether deleting a Namespace or a CRD would take one of the set's objects with it.
-func (s idSet) needs(id kube.ID, record Record) bool {
-	return id.GroupKind == kube.Namespace && s.namespaces[id.Name] || s.kinds[kube.ParseGroupKind(record.Defines)]
 }
 
 // target is an object to delete, or to let go.
@@ -75,7 +68,8 @@ func (s *Session) targets(ctx context.Context, client *api.Client, records Recor
 	found, releases, held := make([]target, len(keys)), &releaseShelf{client: client}, holdingsIn(ctx, client)
 	each(len(keys), func(i int) {
 		record := records[keys[i]]
-		live, err := api.Retry(ctx, readPatience, api.IsPassing, func() (*api.Metadata, error) { return survey.Metadata(ctx, refs[i]) })
+		read := func() (*api.Metadata, error) { return survey.Metadata(ctx, refs[i]) }
+		live, err := api.Retry(ctx, readPatience, api.IsPassing, read)
 		isOurs := record.isLive(live)
 		if isOurs && ownersOf(live).Release != "" {
 			isOurs, err = s.isFreeOfHelm(ctx, releases, refs[i].ID, live)
@@ -186,21 +180,16 @@ func (t target) delete(ctx context.Context, client *api.Client) error {
 
 // remove deletes one object, and waits until it is gone.
 func remove(ctx context.Context, client *api.Client, ref api.Ref, uid types.UID, timeout wire.Timeout) error {
-	_, err := persistently(ctx, timeout, func() (struct{}, error) { return struct{}{}, client.Delete(ctx, ref, uid) })
-	if err != nil {
+	if err := persist(ctx, timeout, func() error { return client.Delete(ctx, ref, uid) }); err != nil {
 		return err
 	}
-	var backoff api.Backoff
-	for deadline := time.Now().Add(timeout.Duration()); ; {
+	_, err := api.Retry(ctx, timeout.Duration(), func(error) bool { return true }, func() (*api.Metadata, error) {
 		live, err := client.Metadata(ctx, ref)
-		switch {
-		case err == nil && (live == nil || live.UID != uid):
-			return nil
-		case time.Now().Before(deadline) && backoff.Sleep(ctx):
-			continue
-		case err != nil:
-			return err
+		if err != nil || live == nil || live.UID != uid {
+			return live, err
 		}
-		return fmt.Errorf("is still being deleted after %s, held by %s", timeout.Duration(), cmp.Or(strings.Join(live.Finalizers, ", "), "what it contains"))
-	}
+		holder := cmp.Or(strings.Join(live.Finalizers, ", "), "what it contains")
+		return live, fmt.Errorf("is still being deleted after %s, held by %s", timeout.Duration(), holder)
+	})
+	return err
 }

@@ -16,7 +16,7 @@ const (
 
 	someData      = "data: {k: v}"
 	marksOfShop   = "metadata: {annotations: {meta.helm.sh/release-name: shop, meta.helm.sh/release-namespace: apps}}"
-	labelsOfFleet = "metadata: {labels: {kustomize.toolkit.fluxcd.io/name: fleet, kustomize.toolkit.fluxcd.io/namespace: apps}}"
+	labelsOfFleet = "metadata: {labels: {" + fluxName + ": fleet, " + fluxNamespace + ": apps}}"
 )
 
 // cases runs each case beside the others, on a cluster of its own with the stack dev.
@@ -133,7 +133,8 @@ func TestAPlanWithNoRefreshUpdatesTheInventoryForANewObjectOrKeep(t *testing.T) 
 }
 
 func TestAFailedApplyDeletesNothingAndTheNextStillKnowsWhatTo(t *testing.T) {
-	cases(t, map[string]string{"in the same group": "main", "in a new group": "new"}, func(t *testing.T, s *testStack, group string) {
+	groups := map[string]string{"in the same group": "main", "in a new group": "new"}
+	cases(t, groups, func(t *testing.T, s *testStack, group string) {
 		s.declare(object(web, someData)).apply()
 		s.file.Groups = map[string][]*wire.Object{group: {object(db, someData)}}
 		testkit.OK(t, s.plan())

@@ -172,7 +172,8 @@ func (d desired) failure(err error) Failure {
 	slices.SortFunc(texts, func(a, b string) int { return len(b) - len(a) })
 	for _, text := range texts {
 		if len(text) >= shortestRedacted {
-			message = strings.NewReplacer(text, view.Masked, strings.Trim(fmt.Sprintf("%q", text), `"`), view.Masked).Replace(message)
+			escaped := strings.Trim(fmt.Sprintf("%q", text), `"`)
+			message = strings.NewReplacer(text, view.Masked, escaped, view.Masked).Replace(message)
 		}
 	}
 	if message != err.Error() {

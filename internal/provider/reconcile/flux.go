@@ -3,7 +3,6 @@ package reconcile
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -23,7 +22,8 @@ import (
 const markManager = "fluxstack-mark"
 
 func hasFluxMark(live metav1.Object) bool {
-	return live.GetAnnotations()[wire.FluxMark] == wire.FluxMarkValue || live.GetLabels()[wire.FluxMark] == wire.FluxMarkValue
+	return live.GetAnnotations()[wire.FluxMark] == wire.FluxMarkValue ||
+		live.GetLabels()[wire.FluxMark] == wire.FluxMarkValue
 }
 
 // getsFluxMark is false for a declaration with a value of its own, such as "enabled" to share the object with Flux.
@@ -70,13 +70,8 @@ func markAgainstFlux(ctx context.Context, client *api.Client, ref api.Ref) error
 		"annotations": kube.Map{wire.FluxMark: wire.FluxMarkValue},
 		"labels":      kube.Map{fluxName: nil, fluxNamespace: nil},
 	}
-	return patchMetadata(ctx, client, ref, markManager, fields)
-}
-
-// patchMetadata has nothing to do for an object that is gone.
-func patchMetadata(ctx context.Context, client *api.Client, ref api.Ref, manager string, fields kube.Map) error {
 	_, err := api.Retry(ctx, writePatience, api.IsPassing, func() (struct{}, error) {
-		return struct{}{}, client.PatchMetadata(ctx, ref, manager, fields)
+		return struct{}{}, client.Merge(ctx, ref, markManager, kube.Map{"metadata": fields})
 	})
 	if apierrors.IsNotFound(err) {
 		return nil
@@ -86,44 +81,41 @@ func patchMetadata(ctx context.Context, client *api.Client, ref api.Ref, manager
 
 // isFlux recognizes kustomize-controller, and the flux program, which applies the same files first when it bootstraps.
 func isFlux(entry metav1.ManagedFieldsEntry) bool {
-	isApply := entry.Operation == metav1.ManagedFieldsOperationApply && entry.Subresource == ""
-	return isApply && (entry.Manager == "kustomize-controller" || entry.Manager == "flux")
+	return isApply(entry) && (entry.Manager == "kustomize-controller" || entry.Manager == "flux")
 }
 
-// arrivals returns those of the objects that Flux has applied and we never have, by their keys.
-func arrivals(ctx context.Context, client *api.Client, outline Outline, prior State) map[string]*api.Metadata {
-	var keys []string
-	var refs []api.Ref
-	for _, d := range outline.desired {
-		if !prior.Records[d.Key].exists() && !d.IfMissing && d.getsFluxMark() {
-			keys = append(keys, d.Key)
-			refs = append(refs, refOf(d.Object))
-		}
+func servesFlux(ctx context.Context, client *api.Client) bool {
+	_, err := client.Namespace(ctx, allKustomizations)
+	return !api.IsUnknownKind(err)
+}
+
+// comesFromFlux reports whether Flux has applied an object, and we never have.
+func (d desired) comesFromFlux(live *api.Metadata) bool {
+	isNew := live != nil && ourEntry(live).Manager == ""
+	return isNew && d.getsFluxMark() && slices.ContainsFunc(live.ManagedFields, isFlux)
+}
+
+// markArrivals finds the objects that an apply takes from Flux.
+func (o Outline) markArrivals(ctx context.Context, client *api.Client, prior Records) {
+	added := o.added(prior)
+	if len(added) == 0 || !servesFlux(ctx, client) {
+		return
 	}
-	if refs == nil {
-		return nil
+	lives, _ := existing(ctx, client, added) // the object's own request reports an error
+	for i, d := range o.desired {
+		o.desired[i].arrives = d.comesFromFlux(lives[d.Key])
 	}
-	if _, err := client.Namespace(ctx, allKustomizations); api.IsUnknownKind(err) {
-		return nil
-	}
-	// The object's own request reports an error.
-	lives, _ := metadataOf(ctx, client, refs)
-	found := map[string]*api.Metadata{}
-	for i, live := range lives {
-		if live != nil && ourEntry(live).Manager == "" && slices.ContainsFunc(live.ManagedFields, isFlux) {
-			found[keys[i]] = live
-		}
-	}
-	return found
 }
 
 // arrivalWarnings tells of each object that an apply takes from a Kustomization, as its plan shows it as added.
-func arrivalWarnings(ctx context.Context, client *api.Client, outline Outline, prior State) (warnings []Failure) {
-	arriving := arrivals(ctx, client, outline, prior)
-	for _, d := range outline.desired {
-		if live := arriving[d.Key]; live != nil && ownersOf(live).Kustomization != "" {
-			text := fmt.Sprintf("is taken from the Kustomization %s, which leaves it alone from now on", ownersOf(live).Kustomization)
-			warnings = append(warnings, d.failure(errors.New(text)))
+func (o Outline) arrivalWarnings(ctx context.Context, client *api.Client, adopted liveObjects) (warnings []Failure) {
+	for _, d := range o.desired {
+		if !d.comesFromFlux(adopted[d.Key]) {
+			continue
+		}
+		if owner := ownersOf(adopted[d.Key]).Kustomization; owner != "" && servesFlux(ctx, client) {
+			err := fmt.Errorf("is taken from the Kustomization %s, which leaves it alone from now on", owner)
+			warnings = append(warnings, d.failure(err))
 		}
 	}
 	return warnings

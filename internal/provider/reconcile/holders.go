@@ -80,15 +80,14 @@ func (a *application) noteHolders(ctx context.Context, ref api.Ref) error {
 		return err
 	}
 	// Another stack may be at it too, so this goes by what the object has just then.
-	_, err = persistently(ctx, a.Timeout, func() (struct{}, error) {
+	return persist(ctx, a.Timeout, func() error {
 		live, err := a.client.Metadata(ctx, ref)
 		if err != nil || live == nil {
-			return struct{}{}, err
+			return err
 		}
 		fields := kube.Map{"resourceVersion": live.ResourceVersion, "annotations": a.notesToTake(live)}
-		return struct{}{}, a.client.PatchMetadata(ctx, ref, notesManager, fields)
+		return a.client.Merge(ctx, ref, notesManager, kube.Map{"metadata": fields})
 	})
-	return err
 }
 
 // marksToDrop returns the annotations to remove as the stack lets go of an object.

@@ -21,7 +21,10 @@ func (s *Session) Listed(inventory Records, mark string) Records {
 	listed := Records{}
 	maps.Copy(listed, inventory)
 	for key, o := range s.objects {
-		entry := Record{APIVersion: o.APIVersion, Owners: Owners{Stack: mark}, Edges: o.Edges, Keep: o.Keep, Timeout: o.Timeout, Defines: o.Defines}
+		entry := Record{
+			APIVersion: o.APIVersion, Owners: Owners{Stack: mark},
+			Edges: o.Edges, Keep: o.Keep, Timeout: o.Timeout, Defines: o.Defines,
+		}
 		if !o.IfMissing {
 			listed[key] = entry
 		}
@@ -42,7 +45,8 @@ func (s *Session) IsListed(inventory Records) bool {
 	return maps.EqualFunc(inventory, s.Listed(inventory, ""), func(was, now Record) bool { return was.Keep == now.Keep })
 }
 
-// RefreshInventory drops the entries of undeclared objects that are gone or not ours to delete, and passes the rest to the cleanup.
+// RefreshInventory drops the entries of undeclared objects that are gone or not ours to delete, and passes the rest to
+// the cleanup.
 func (s *Session) RefreshInventory(ctx context.Context, inventory Records, mark string) (Records, []Failure) {
 	declared, undeclared := s.Listed(nil, mark), maps.Clone(inventory)
 	maps.DeleteFunc(undeclared, func(key string, _ Record) bool { return declared[key].APIVersion != "" })

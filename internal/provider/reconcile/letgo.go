@@ -12,7 +12,8 @@ import (
 	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
-// An object that leaves the stack and stays in the cluster is let go: our marks come off, and its next owner gets its fields.
+// An object that leaves the stack and stays in the cluster is let go: our marks come off, and its next owner gets its
+// fields.
 
 // formerManager has the fields of an object that we have let go. Flux takes over all those of a manager whose name
 // starts as Kubernetes' own for unclaimed fields does, and so can later remove them.
@@ -83,18 +84,21 @@ func (s *Session) leavesToo(k kustomization, record Record) bool {
 		// The objects of a release do not say which stack has it.
 		isOurs = stackOf(ownersOf(k).Stack) == s.file.Stack
 	}
-	isClaimed := s.claims.otherEngines.has(kustomizationKind, k) || s.claims.otherStacks.has(kustomizationKind, k)
-	return isOurs && !isClaimed && !s.stillDeclares(kustomizationKind, k)
+	return isOurs && !s.claims.hasElsewhere(kustomizationKind, k) && !s.stillDeclares(kustomizationKind, k)
 }
 
 // targetsAfterSync is targets, once Flux has had the chance to claim what would be deleted.
 func (s *Session) targetsAfterSync(ctx context.Context, client *api.Client, records Records) []target {
 	targets := s.targets(ctx, client, records)
 	mayMove := func(t target) bool { return t.err == nil && !t.letGo }
-	if !s.isDestroying() && slices.ContainsFunc(targets, mayMove) && catchUp(ctx, client) {
-		return s.targets(ctx, client, records)
+	if s.isDestroying() || !slices.ContainsFunc(targets, mayMove) {
+		return targets
 	}
-	return targets
+	wasAsked := catchUp(ctx, client)
+	if !wasAsked {
+		return targets
+	}
+	return s.targets(ctx, client, records)
 }
 
 // release lets the object go, in one write.
@@ -105,21 +109,22 @@ func (t target) release(ctx context.Context, client *api.Client) error {
 		}
 	}
 	ref := t.record.ref(t.key)
-	_, err := persistently(ctx, t.record.Timeout, func() (struct{}, error) {
+	err := persist(ctx, t.record.Timeout, func() error {
 		live, err := client.Metadata(ctx, ref)
 		if err != nil || !t.record.isLive(live) {
-			return struct{}{}, err
+			return err
 		}
-		return struct{}{}, client.PatchMetadata(ctx, ref, formerManager, t.partingMetadata(live))
+		return client.Merge(ctx, ref, formerManager, kube.Map{"metadata": t.partingMetadata(live)})
 	})
 	if err != nil || t.heir == nil {
 		return err
 	}
 	// Without the right to ask, Flux takes the object at its next interval.
-	if err := requestSync(ctx, client, t.heir.ref()); !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err) {
-		return err
+	err = requestSync(ctx, client, t.heir.ref())
+	if apierrors.IsForbidden(err) || apierrors.IsNotFound(err) {
+		return nil
 	}
-	return nil
+	return err
 }
 
 func (t target) partingMetadata(live *api.Metadata) kube.Map {
@@ -145,7 +150,7 @@ func (t target) partingMetadata(live *api.Metadata) kube.Map {
 	return fields
 }
 
-// isAnyInFlux reports whether a repository holds one of a release's objects. Helm must then delete none, and leave that to us.
+// isAnyInFlux reports whether a repository holds one of a release's objects. Helm must then leave all deleting to us.
 func isAnyInFlux(ctx context.Context, client *api.Client, objects []chartObject) (bool, error) {
 	holders, err := holdingsIn(ctx, client)()
 	return slices.ContainsFunc(objects, func(o chartObject) bool { return holders[o.ID] != nil }), err

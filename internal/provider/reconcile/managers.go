@@ -21,7 +21,11 @@ import (
 // object that we adopt does have it, so those managers' shares are put right after the first apply.
 
 func isOurs(entry metav1.ManagedFieldsEntry) bool {
-	return entry.Manager == api.FieldManager && entry.Operation == metav1.ManagedFieldsOperationApply && entry.Subresource == ""
+	return entry.Manager == api.FieldManager && isApply(entry)
+}
+
+func isApply(entry metav1.ManagedFieldsEntry) bool {
+	return entry.Operation == metav1.ManagedFieldsOperationApply && entry.Subresource == ""
 }
 
 // ourEntry is empty for an object that we have never applied.
@@ -47,7 +51,8 @@ func contentVersion(object metav1.Object) string {
 	if object.GetGeneration() == 0 {
 		return object.GetResourceVersion()
 	}
-	encoded, _ := json.Marshal([]any{object.GetGeneration(), object.GetLabels(), ourEntry(object)}) // it was decoded from JSON
+	// It was decoded from JSON.
+	encoded, _ := json.Marshal([]any{object.GetGeneration(), object.GetLabels(), ourEntry(object)})
 	return wire.Digest(encoded)[:16]
 }
 
@@ -81,10 +86,16 @@ var keepPolicy = fieldpath.NewSet(fieldpath.MakePathOrDie("metadata", "annotatio
 // isPredecessor reports whether a manager wrote the whole object on this stack's behalf.
 func (s *Session) isPredecessor(entry metav1.ManagedFieldsEntry, d desired, live *api.Object) bool {
 	if strings.HasPrefix(entry.Manager, helmManager) || entry.Manager == helmProgram {
-		return d.fromChart || s.file.Releases[ownersOf(live).Release] != nil || s.isBundled(live) || hasFormerRelease(d, live)
+		return d.fromChart || s.isInOwnRelease(d, live)
 	}
 	// A repair is an update under our own name.
-	return slices.Contains([]string{api.FieldManager, formerManager, waiterManager}, entry.Manager) || entry.Manager == secretManager && d.secret != nil
+	isOwn := slices.Contains([]string{api.FieldManager, formerManager, waiterManager}, entry.Manager)
+	return isOwn || entry.Manager == secretManager && d.secret != nil
+}
+
+// isInOwnRelease reports whether an object has the marks of a release that is this stack's, on any engine.
+func (s *Session) isInOwnRelease(d desired, live metav1.Object) bool {
+	return s.file.Releases[ownersOf(live).Release] != nil || s.isBundled(live) || hasFormerRelease(d, live)
 }
 
 func (s *Session) isBundled(live metav1.Object) bool {
@@ -146,7 +157,8 @@ func formerReleases(ctx context.Context, client *api.Client, d desired, namespac
 // forgetReleases removes releases and leaves their objects. Terraform has let them go, and they hold a Secret's values.
 func forgetReleases(ctx context.Context, client *api.Client, stored []api.Object) error {
 	for _, secret := range stored {
-		if err := client.Delete(ctx, coreRef(kube.Secret, secret.GetNamespace(), secret.GetName()), secret.GetUID()); err != nil {
+		ref := coreRef(kube.Secret, secret.GetNamespace(), secret.GetName())
+		if err := client.Delete(ctx, ref, secret.GetUID()); err != nil {
 			return err
 		}
 	}
@@ -154,7 +166,9 @@ func forgetReleases(ctx context.Context, client *api.Client, stored []api.Object
 }
 
 // adopt finishes an apply to an object that others had written.
-func (s *Session) adopt(ctx context.Context, client *api.Client, d desired, body kube.Map, live *api.Object) (*api.Object, error) {
+func (s *Session) adopt(
+	ctx context.Context, client *api.Client, d desired, body kube.Map, live *api.Object,
+) (*api.Object, error) {
 	managers := s.soleOwnership(d, live)
 	if managers == nil {
 		return live, nil
@@ -168,7 +182,8 @@ func (s *Session) adopt(ctx context.Context, client *api.Client, d desired, body
 			return nil, err
 		}
 	}
-	if _, err := client.SetManagers(ctx, refOf(d.Object), live, managers); err != nil {
+	fields := kube.Map{"resourceVersion": live.GetResourceVersion(), "managedFields": managers}
+	if err := client.Merge(ctx, refOf(d.Object), api.FieldManager, kube.Map{"metadata": fields}); err != nil {
 		return nil, err
 	}
 	// This removes what only a predecessor wanted.

@@ -11,7 +11,6 @@ import (
 
 	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
-	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // stackAnnotation says which stack last took an object. Field managers cannot, as all stacks share one.
@@ -43,7 +42,9 @@ func ownersOf(object metav1.Object) Owners {
 // afterApply is the marks that are no sign of a new owner: those found at adoption, and those that we declare.
 func (o Owners) afterApply(sent kube.Map) Owners {
 	declared := ownersOf(&api.Object{Object: sent})
-	return Owners{Stack: declared.Stack, Release: cmp.Or(declared.Release, o.Release), Kustomization: cmp.Or(declared.Kustomization, o.Kustomization)}
+	declared.Release = cmp.Or(declared.Release, o.Release)
+	declared.Kustomization = cmp.Or(declared.Kustomization, o.Kustomization)
+	return declared
 }
 
 // takenBy names who has taken the object since it had these marks, if anyone has.
@@ -55,7 +56,7 @@ func (o Owners) takenBy(live metav1.Object) string {
 		return "the Kustomization " + now.Kustomization
 	case o.otherStack(live) != "":
 		return "the stack " + o.otherStack(live)
-	case now.Stack == "" && slices.ContainsFunc(slices.Collect(maps.Keys(live.GetAnnotations())), kubectlMark.MatchString):
+	case now.Stack == "" && hasKubectlMark(live):
 		return "a stack of engine kubectl"
 	}
 	return ""
@@ -64,58 +65,6 @@ func (o Owners) takenBy(live metav1.Object) string {
 // kubectlMark is the annotation that engine kubectl leaves. Under our field manager, its apply also removes ours.
 var kubectlMark = regexp.MustCompile(`^fluxstack/[0-9a-f]{8}$`)
 
-// idSet compares identities as the server does.
-type idSet struct {
-	ids map[kube.ID]bool
-	// names holds each identity without its namespace, which counts for nothing on a cluster-scoped kind.
-	names      map[kube.ID]bool
-	namespaces map[string]bool
-	kinds      map[kube.GroupKind]bool
-}
-
-func newIDSet() idSet {
-	return idSet{map[kube.ID]bool{}, map[kube.ID]bool{}, map[string]bool{}, map[kube.GroupKind]bool{}}
-}
-
-func (s idSet) add(id kube.ID) {
-	s.ids[id.Key()] = true
-	s.names[id.Named("", id.Name)] = true
-	s.namespaces[id.Namespace] = true
-	s.kinds[id.GroupKind] = true
-}
-
-func (s idSet) has(kind kube.GroupKind, live metav1.Object) bool {
-	if live.GetNamespace() == "" {
-		return s.names[kind.Named("", live.GetName())]
-	}
-	return s.ids[kind.Named(live.GetNamespace(), live.GetName()).Key()]
-}
-
-// claims is what is declared in the cluster.
-type claims struct{ here, otherEngines, otherStacks, unadoptable idSet }
-
-func claimsOf(file *wire.File) claims {
-	c := claims{newIDSet(), newIDSet(), newIDSet(), newIDSet()}
-	for _, group := range file.Groups {
-		for _, o := range group {
-			c.here.add(o.ID())
-			if o.RunsOnce {
-				c.here.add(markerOf(o.ID()).ID)
-			}
-		}
-	}
-	for _, key := range file.OtherEngines {
-		c.otherEngines.add(wire.ParseKey(key, ""))
-	}
-	for _, key := range file.OtherStacks {
-		id := wire.ParseKey(key, "")
-		c.otherStacks.add(id)
-		if id.GroupKind == kube.Job {
-			c.otherStacks.add(markerOf(id).ID)
-		}
-	}
-	for _, key := range file.Unadoptable {
-		c.unadoptable.add(wire.ParseKey(key, ""))
-	}
-	return c
+func hasKubectlMark(live metav1.Object) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(live.GetAnnotations())), kubectlMark.MatchString)
 }

@@ -14,7 +14,7 @@ import (
 type Outline struct {
 	// Views holds nil for a view that is not known yet.
 	Views map[string]*string
-	// Hidden says, for the name of each value that no view shows, whether it changes. It is nil while the names are unknown.
+	// Hidden says, by name, whether each value that no view shows changes. It is nil while the names are unknown.
 	Hidden map[string]bool
 	// Changes says whether an apply has anything to do.
 	Changes bool
@@ -28,8 +28,9 @@ type Outline struct {
 // isDue reports whether an object is to be applied, a change to a Secret's values aside.
 func (d desired) isDue(was entry) bool {
 	record := was.record
-	return was.view == "" || !record.exists() && !d.IfMissing || !d.isKnown() || record.Drifted || record.Unfinished != "" ||
-		record.Digest != d.digest() || record.Keep != d.Keep || !slices.Equal(record.SecretKeys, d.secretKeys())
+	isNew := was.view == "" || !record.exists() && !d.IfMissing
+	isEdited := record.Digest != d.digest() || record.Keep != d.Keep || !slices.Equal(record.SecretKeys, d.secretKeys())
+	return isNew || isEdited || !d.isKnown() || record.Drifted || record.Unfinished != ""
 }
 
 // Outline plans a group without the cluster.
@@ -94,7 +95,7 @@ func (s *Session) Plan(ctx context.Context, group string, prior State, inputs In
 	lives, errs := make([]*api.Object, len(outline.desired)), make([]error, len(outline.desired))
 	each(len(outline.desired), func(i int) {
 		if d := outline.desired[i]; d.secret != nil || d.needsLive() && outline.changed[i] {
-			lives[i], errs[i] = patiently(ctx, func() (*api.Object, error) { return client.Get(ctx, refOf(d.Object)) })
+			lives[i], errs[i] = readObject(ctx, client, refOf(d.Object))
 		}
 	})
 	for i, d := range outline.desired {
@@ -120,10 +121,22 @@ func (s *Session) Plan(ctx context.Context, group string, prior State, inputs In
 			failures = append(failures, d.failure(errs[i]))
 		}
 	}
-	outline.Replaced = append(outline.Replaced, arrivalWarnings(ctx, client, outline, prior)...)
+	adopted, _ := existing(ctx, client, outline.added(prior.Records)) // the dry run reports an object that cannot be read
+	outline.Replaced = append(outline.Replaced, outline.arrivalWarnings(ctx, client, adopted)...)
 	failures = append(failures, s.refuseBootstrapped(ctx, client, outline, prior)...)
-	failures = append(failures, s.refuseReleased(ctx, client, outline, prior.Records)...)
+	failures = append(failures, s.refuseReleased(ctx, client, outline, adopted)...)
 	return outline, append(failures, s.RefuseHandover(ctx, prior.Records)...)
+}
+
+// added returns a bare record for each object that the group is to own, and has not applied yet.
+func (o Outline) added(prior Records) Records {
+	added := Records{}
+	for _, d := range o.desired {
+		if !prior[d.Key].exists() && !d.IfMissing {
+			added[d.Key] = Record{APIVersion: d.APIVersion}
+		}
+	}
+	return added
 }
 
 func (o *Outline) markHidden(index int, live *api.Object, record Record) {

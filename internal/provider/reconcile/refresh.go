@@ -67,7 +67,7 @@ func (s *Session) Refresh(ctx context.Context, group string, prior State) (State
 	each(len(keys), func(i int) {
 		was := prior.entry(keys[i])
 		was.record.Note = ""
-		live, err := patiently(ctx, func() (*api.Metadata, error) { return survey.Metadata(ctx, refs[i]) })
+		live, err := readMetadata(ctx, survey, refs[i])
 		switch {
 		case i < len(declared) && declared[i].IfMissing && apierrors.IsForbidden(err):
 			entries[i], err = was, nil
@@ -118,7 +118,9 @@ func (e entry) drifted(format string, args ...any) entry {
 	return e
 }
 
-func (s *Session) refreshDeclared(ctx context.Context, client *api.Client, o *wire.Object, was entry, live *api.Metadata) (entry, error) {
+func (s *Session) refreshDeclared(
+	ctx context.Context, client *api.Client, o *wire.Object, was entry, live *api.Metadata,
+) (entry, error) {
 	d := desired{Object: o, values: was.record.Values}
 	record := &was.record
 	if record.exists() {
@@ -164,7 +166,10 @@ func (s *Session) refreshDeclared(ctx context.Context, client *api.Client, o *wi
 	return d.notingFluxMark(was, live), err
 }
 
-var keepNotes = map[bool]string{true: "stays in the cluster from now on, if it is removed", false: "is deleted from now on, if it is removed"}
+var keepNotes = map[bool]string{
+	true:  "stays in the cluster from now on, if it is removed",
+	false: "is deleted from now on, if it is removed",
+}
 
 // refreshDeparted keeps an object in the plan until it is gone, and says so there if it is not to be deleted.
 func (s *Session) refreshDeparted(key string, was entry, live *api.Metadata, held holdings) (entry, error) {
@@ -193,7 +198,7 @@ func (s *Session) followedBy(o *wire.Object) (followed []*wire.Object) {
 func lastWrites(ctx context.Context, client *api.Client, objects []*wire.Object) (map[string]string, error) {
 	writes := map[string]string{}
 	for _, o := range objects {
-		live, err := patiently(ctx, func() (*api.Metadata, error) { return client.Metadata(ctx, refOf(o)) })
+		live, err := readMetadata(ctx, client, refOf(o))
 		if err != nil {
 			return nil, err
 		}

@@ -7,14 +7,9 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
 	"github.com/fluxstack/fluxstack/internal/provider/helmstore"
-	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // The helm provider installs, upgrades and uninstalls a release. One resource of ours prepares the way, and another
@@ -31,17 +26,6 @@ const (
 
 // releaseVersion is the apiVersion of a release's entry in the inventory. No server has it.
 const releaseVersion = "helm.sh/v3"
-
-// stackLabel spells a stack's name as the start of a label's value.
-func stackLabel(stack string) string {
-	slug := kube.Slug(stack, '-')
-	return strings.Trim(slug[:min(len(slug), 50)], "-")
-}
-
-func markLabel(mark string) string {
-	stack, random, _ := strings.Cut(mark, "/")
-	return stackLabel(stack) + "." + random
-}
 
 func readHistory(ctx context.Context, client *api.Client, release string) (helmstore.History, error) {
 	return patiently(ctx, func() (helmstore.History, error) { return helmstore.Read(ctx, client, release) })
@@ -68,27 +52,6 @@ func (s *Session) releaseFailure(release string, err error) []Failure {
 	return []Failure{failure}
 }
 
-func isMarked(history helmstore.History, mark string) bool {
-	return len(history) > 0 && history.Last().Labels[ownerLabel] == markLabel(mark)
-}
-
-// markedBy returns the name of the stack whose mark a revision has, if any.
-func markedBy(revision helmstore.Revision) string {
-	stack, _, _ := strings.Cut(revision.Labels[ownerLabel], ".")
-	return stack
-}
-
-// isNeighbours reports whether another stack of the project has the release, and so knows what this one declares.
-func (s *Session) isNeighbours(revision helmstore.Revision) bool {
-	return slices.ContainsFunc(s.file.Neighbours, func(stack string) bool { return stackLabel(stack) == markedBy(revision) })
-}
-
-func isTerraforms(revision helmstore.Revision) bool {
-	return slices.ContainsFunc(revision.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool {
-		return strings.HasPrefix(entry.Manager, helmManager)
-	})
-}
-
 // unsettled says why a release must be upgraded although its declaration is the same, if it must.
 func unsettled(history helmstore.History) string {
 	if len(history) == 0 {
@@ -108,7 +71,8 @@ func unsettled(history helmstore.History) string {
 // heirs lists the declared releases, but for one, that are about to be installed or to get another chart or values.
 // Any of them may turn out to hold an object that something else is dropping.
 func (s *Session) heirs(ctx context.Context, client *api.Client, except string) ([]string, error) {
-	releases := slices.DeleteFunc(slices.Sorted(maps.Keys(s.file.Releases)), func(release string) bool { return release == except })
+	releases := slices.Sorted(maps.Keys(s.file.Releases))
+	releases = slices.DeleteFunc(releases, func(release string) bool { return release == except })
 	errs := make([]error, len(releases))
 	each(len(releases), func(i int) {
 		var history helmstore.History
@@ -118,10 +82,4 @@ func (s *Session) heirs(ctx context.Context, client *api.Client, except string) 
 		}
 	})
 	return slices.DeleteFunc(releases, func(release string) bool { return release == "" }), cmp.Or(errs...)
-}
-
-// isDeclaredElsewhere reports whether another engine or stack has a release that this engine no longer does.
-func (s *Session) isDeclaredElsewhere(release string) bool {
-	id := wire.ReleaseID(release).Key()
-	return s.file.Releases[release] == nil && (s.claims.otherEngines.ids[id] || s.claims.otherStacks.ids[id])
 }

@@ -66,8 +66,10 @@ func TestAnotherTerraformsReleaseIsNotClaimedSoHelmRefusesIt(t *testing.T) {
 
 func TestAReleaseThatSomeoneMadeAfterOurInstallFailedIsNotOurs(t *testing.T) {
 	cases(t, map[string]func(*testStack){
-		"with the helm program": func(s *testStack) { s.helm(helmProgram, shop).upgrade(chartOf(web).ending(helmstore.Failed)) },
-		"with another stack":    func(s *testStack) { s.stack("far").installShop(web) },
+		"with the helm program": func(s *testStack) {
+			s.helm(helmProgram, shop).upgrade(chartOf(web).ending(helmstore.Failed))
+		},
+		"with another stack": func(s *testStack) { s.stack("far").installShop(web) },
 		"with another stack, and failed": func(s *testStack) {
 			theirs := s.helm(helmManager, shop).upgrade(chartOf(web).ending(helmstore.Failed))
 			s.put("fluxstack", theirs.secretName(1), "metadata: {labels: {fluxstack/stack: far.x}}")
@@ -294,7 +296,7 @@ func TestAChartsCRDIsAppliedUnlessItIsSomeoneElses(t *testing.T) {
 	}, func(t *testing.T, s *testStack, c owner) {
 		s.onWrite(func(o *api.Object, _ bool) error {
 			if o.GetKind() == kube.Definition.Kind {
-				o.Object["status"] = manifest(widgets, `status: {conditions: [{type: Established, status: "True"}]}`)["status"]
+				o.Object["status"] = statusWith("Established")
 			}
 			return nil
 		})

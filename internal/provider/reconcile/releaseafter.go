@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
 	"github.com/fluxstack/fluxstack/internal/provider/helmstore"
-	"github.com/fluxstack/fluxstack/internal/provider/ready"
 	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
@@ -32,8 +30,12 @@ type Inspection struct {
 	Due string `json:"due,omitempty"`
 }
 
-func basisOf(last helmstore.Revision, declared *wire.Release) string {
-	return wire.Digest(fmt.Append(nil, last.UID, declared.LeaveFields))[:16]
+// rebase forgets what matched another revision, or other fields.
+func (i *Inspection) rebase(last helmstore.Revision, declared *wire.Release) {
+	basis := wire.Digest(fmt.Append(nil, last.UID, declared.LeaveFields))[:16]
+	if basis != i.Basis {
+		i.Basis, i.Matched = basis, nil
+	}
 }
 
 func joinLines(lines []string) string {
@@ -58,9 +60,7 @@ func (s *Session) RefreshInspection(ctx context.Context, release string, was Ins
 	if err != nil {
 		return was, s.releaseFailure(release, err)
 	}
-	if basis := basisOf(history.Last(), declared); basis != was.Basis {
-		was.Basis, was.Matched = basis, nil
-	}
+	was.rebase(history.Last(), declared)
 	lines, errs := make([]string, len(objects)), make([]error, len(objects))
 	each(len(objects), func(i int) {
 		o := objects[i]
@@ -105,8 +105,6 @@ func failuresOf(declared *wire.Release, objects []chartObject, errs []error) (fa
 	return failures
 }
 
-const stateSteps = "To go on without it, remove its helm_release, fluxstack_before_release and fluxstack_after_release with terraform state rm."
-
 // PlanInspection refuses a release that is no longer the one in state, or that shares an object with the stack's sets.
 // was is nil for a new resource.
 func (s *Session) PlanInspection(ctx context.Context, release string, was *Inspection, upgrades bool) []Failure {
@@ -118,12 +116,14 @@ func (s *Session) PlanInspection(ctx context.Context, release string, was *Inspe
 	switch {
 	case err != nil || len(history) == 0:
 	case was != nil && !isMarked(history, was.Mark) && !s.file.Releases[release].Adopt:
-		err = notOursError(history.Last(), "Check that this is the right cluster. To take the release over, set adopt: true.")
+		const advice = "Check that this is the right cluster. To take the release over, set adopt: true."
+		err = notOursError(history.Last(), advice)
 	case upgrades:
 		err = s.expectLeftovers(ctx, client, release)
 	default:
 		var objects []chartObject
-		if objects, err = objectsOf(ctx, client, history.Last()); err == nil {
+		objects, err = objectsOf(ctx, client, history.Last())
+		if err == nil {
 			err = s.refuseShared(objects)
 		}
 	}
@@ -141,20 +141,10 @@ func (s *Session) refuseShared(objects []chartObject) error {
 	return nil
 }
 
-// RefuseUninstall stops a plan that would uninstall someone else's release of the same name.
-func (s *Session) RefuseUninstall(ctx context.Context, release string, was Inspection) []Failure {
-	if s.isDeclaredElsewhere(release) || !s.CanConnect() {
-		return nil
-	}
-	_, history, err := s.history(ctx, release)
-	if err == nil && len(history) > 0 && !isMarked(history, was.Mark) {
-		err = notOursError(history.Last(), "Check that this is the right cluster. "+stateSteps)
-	}
-	return s.releaseFailure(release, err)
-}
-
 // InspectRelease brings the objects of a release to what its chart says, where Helm's own merge has not.
-func (s *Session) InspectRelease(ctx context.Context, release string, was Inspection, inputs Inputs) (Inspection, []Failure) {
+func (s *Session) InspectRelease(
+	ctx context.Context, release string, was Inspection, inputs Inputs,
+) (Inspection, []Failure) {
 	declared := s.file.Releases[release]
 	was.Mark, was.Due = inputs.Owner, "the last apply did not finish"
 	client, history, err := s.history(ctx, release)
@@ -177,9 +167,7 @@ func (s *Session) InspectRelease(ctx context.Context, release string, was Inspec
 	if err != nil {
 		return was, s.releaseFailure(release, err)
 	}
-	if basis := basisOf(history.Last(), declared); basis != was.Basis {
-		was.Basis, was.Matched = basis, nil
-	}
+	was.rebase(history.Last(), declared)
 	failures := s.mendAll(ctx, client, release, objects, &was)
 	if failures == nil {
 		was.Leftovers, failures = s.dispose(ctx, client, release, was.Leftovers)
@@ -216,35 +204,4 @@ func (s *Session) settle(ctx context.Context, client *api.Client, history helmst
 		return nil
 	}
 	return last.Store(ctx, client, content.Without("info", "notes"))
-}
-
-func (s *Session) mendAll(ctx context.Context, client *api.Client, release string, objects []chartObject, state *Inspection) []Failure {
-	declared := s.file.Releases[release]
-	applied, awaited, errs := make([]*api.Object, len(objects)), make([]bool, len(objects)), make([]error, len(objects))
-	each(len(objects), func(i int) {
-		o := objects[i]
-		wasUnready := slices.Contains(state.Unready, o.key())
-		if wasUnready || s.needsLook(o, state.Matched) {
-			applied[i], awaited[i], errs[i] = s.mendObject(ctx, client, declared, o.withMarks(helmMarks(release)))
-			awaited[i] = (awaited[i] || wasUnready) && (o.GroupKind == kube.Definition || declared.Wait && o.RollsOut())
-		}
-	})
-	// A workload may need any other object, so the waits come last.
-	each(len(objects), func(i int) {
-		if awaited[i] && errs[i] == nil {
-			errs[i] = ready.Await(ctx, client, objects[i].Ref, applied[i], wire.Wait{Status: true}, declared.Timeout.Duration())
-		}
-	})
-	state.Matched, state.Unready = maps.Clone(state.Matched), nil
-	if state.Matched == nil {
-		state.Matched = map[string]string{}
-	}
-	for i, o := range objects {
-		if errs[i] == nil && applied[i] != nil {
-			state.Matched[o.key()] = contentVersion(applied[i])
-		} else if awaited[i] {
-			state.Unready = append(state.Unready, o.key())
-		}
-	}
-	return failuresOf(declared, objects, errs)
 }

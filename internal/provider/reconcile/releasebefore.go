@@ -2,9 +2,6 @@ package reconcile
 
 import (
 	"context"
-	"encoding/base64"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -16,33 +13,6 @@ import (
 	"github.com/fluxstack/fluxstack/internal/provider/helmstore"
 	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
-
-// ReleaseInputs is what Terraform works out for a release.
-type ReleaseInputs struct {
-	Inputs
-	// Settings holds the arguments of the helm_release. It is nil while any is unknown.
-	Settings kube.Map
-}
-
-func (in ReleaseInputs) digest() string {
-	encoded, _ := json.Marshal([]any{in.Settings, in.SecretNames()}) // it was decoded from Terraform's values
-	return wire.Digest(encoded)[:16]
-}
-
-// SecretNames lists the names of a release's secret values.
-func (in Inputs) SecretNames() []string {
-	secret := in.Secrets[wire.SecretValues]
-	return desired{secret: &secret}.secretKeys()
-}
-
-// staleSecrets lists the secret values that a revision is not known to have.
-func (in Inputs) staleSecrets(content helmstore.Content) []string {
-	return slices.DeleteFunc(in.SecretNames(), func(name string) bool {
-		declared, known := in.Secrets[wire.SecretValues].Data[name]
-		stored, isText := content.Map.Map("config").Get(wire.ValuePath(name)...).(string)
-		return known && isText && declared == base64.StdEncoding.EncodeToString([]byte(stored))
-	})
-}
 
 // Preparation is the state of the resource that comes before a release. Users' state holds it.
 type Preparation struct {
@@ -90,37 +60,6 @@ func (s *Session) RefreshPreparation(ctx context.Context, release string, was Pr
 	return was, s.releaseFailure(release, err)
 }
 
-// conceal takes from a revision that was never checked what the helm provider is about to copy into state and the plan.
-// It is the one write that a plan makes.
-func conceal(ctx context.Context, client *api.Client, last helmstore.Revision, was Preparation) error {
-	isOurs := last.Labels[ownerLabel] == markLabel(was.Mark) || markedBy(last) == "" && isTerraforms(last)
-	if !isOurs || !last.Succeeded() && last.Status() != helmstore.Failed && !isTerraforms(last) {
-		return nil
-	}
-	content, err := contentOf(ctx, client, last)
-	switch {
-	case err != nil:
-		return err
-	case was.ExposedAfter > 0 && last.Number() > was.ExposedAfter && content.Get("config") != nil:
-		return last.Store(ctx, client, content.Without("config").Without("info", "notes"))
-	case content.String("info", "notes") == "":
-		return nil
-	}
-	// A login that may only read must still be able to plan.
-	if err := last.Store(ctx, client, content.Without("info", "notes")); !apierrors.IsForbidden(err) {
-		return err
-	}
-	return nil
-}
-
-func editContent(ctx context.Context, client *api.Client, revision helmstore.Revision, edit func(helmstore.Content) kube.Map) error {
-	content, err := contentOf(ctx, client, revision)
-	if err != nil {
-		return err
-	}
-	return revision.Store(ctx, client, edit(content))
-}
-
 // Intent is what a plan says of a release.
 type Intent struct {
 	// Upgrades says that Helm is to install or upgrade it.
@@ -130,8 +69,11 @@ type Intent struct {
 }
 
 // PlanRelease refuses what Helm may not do. was is nil for a release that is new to this resource.
-func (s *Session) PlanRelease(ctx context.Context, release string, was *Preparation, inputs ReleaseInputs) (Intent, []Failure) {
-	if _, err := s.reach(ctx, 0); err != nil && (!s.CanConnect() || was == nil && !api.IsAnswer(err)) {
+func (s *Session) PlanRelease(
+	ctx context.Context, release string, was *Preparation, inputs ReleaseInputs,
+) (Intent, []Failure) {
+	_, err := s.reach(ctx, 0)
+	if err != nil && (!s.CanConnect() || was == nil && !api.IsAnswer(err)) {
 		// The cluster may be one that this apply makes.
 		return Intent{Upgrades: true}, nil
 	}
@@ -167,59 +109,14 @@ func isCarriedOver(history helmstore.History, was *Preparation, inputs ReleaseIn
 		return false
 	}
 	last := history.Last()
-	return markedBy(last) == "" && isTerraforms(last) && last.Status() == helmstore.Deployed
-}
-
-// isOursToTake reports whether a release that exists may be upgraded, even if no helm_release in state stands for it.
-func (s *Session) isOursToTake(release string, history helmstore.History, was *Preparation, mark string) bool {
-	last := history.Last()
-	isHandedOver := s.isNeighbours(last) && !s.claims.otherStacks.ids[wire.ReleaseID(release).Key()]
-	isClaimed := was != nil && was.Claimed && markedBy(last) == "" && slices.ContainsFunc(history, isTerraforms)
-	return isMarked(history, mark) || isHandedOver || isClaimed || s.file.Releases[release].Adopt
-}
-
-func (s *Session) refuseForeign(ctx context.Context, client *api.Client, release string, history helmstore.History, was *Preparation, inputs ReleaseInputs) error {
-	if len(history) == 0 || isMarked(history, inputs.Owner) {
-		return nil
-	}
-	last, declared := history.Last(), s.file.Releases[release]
-	// If state lacks a release that some Terraform made, Helm refuses to install it again.
-	// It does replace one that has failed, so that must be one that this resource has seen before.
-	isSafeToTry := slices.ContainsFunc(history, isTerraforms) && (was != nil || last.Status() == helmstore.Deployed)
-	mayBeInState := markedBy(last) == "" && (declared.TakesOver || isSafeToTry)
-	if !mayBeInState && !s.isOursToTake(release, history, was, inputs.Owner) {
-		return notOursError(last, "To take it over, set adopt: true. Otherwise give this release another name, or check the cluster.")
-	}
-	if !declared.Adopt || inputs.Settings == nil || hasValues(inputs) {
-		return nil
-	}
-	// The helm provider would keep the old values, as "helm upgrade" does when it is given none.
-	content, err := contentOf(ctx, client, last)
-	if err == nil && len(content.Map.Map("config")) > 0 {
-		id := wire.ReleaseID(release)
-		err = fmt.Errorf("has values, and this stack gives it none\nSave them, and list the file under valuesFiles:\n"+
-			"  helm get values %s --namespace %s --output yaml > values.yaml", id.Name, id.Namespace)
-	}
-	return err
-}
-
-func hasValues(inputs ReleaseInputs) bool {
-	// A local chart's digest is a comment among the values.
-	isData := func(document string) bool { return document != "" && document[0] != '#' }
-	return slices.ContainsFunc(inputs.Settings.Strings("values"), isData) || inputs.SecretNames() != nil || inputs.Settings["set"] != nil
-}
-
-func notOursError(last helmstore.Revision, advice string) error {
-	owner := "was not installed by this stack"
-	if stack := markedBy(last); stack != "" {
-		owner = "belongs to another stack, named " + stack
-	}
-	return errors.New(owner + "\nNothing was changed. " + advice)
+	return isUnmarkedTerraforms(last) && last.Status() == helmstore.Deployed
 }
 
 // PrepareRelease does what must come before Helm installs or upgrades a release. Without upgrades, it leaves the
 // revision as the helm_release already has it.
-func (s *Session) PrepareRelease(ctx context.Context, release string, was *Preparation, inputs ReleaseInputs, upgrades bool) (Preparation, []Failure) {
+func (s *Session) PrepareRelease(
+	ctx context.Context, release string, was *Preparation, inputs ReleaseInputs, upgrades bool,
+) (Preparation, []Failure) {
 	now := Preparation{Mark: inputs.Owner, Digest: inputs.digest(), Revision: s.FirstRevision(release)}
 	if _, err := s.reachPlanned(ctx, inputs.Cluster); err != nil {
 		return now, s.releaseFailure(release, err)
@@ -274,8 +171,10 @@ func (s *Session) ensureNamespace(ctx context.Context, client *api.Client, relea
 		return nil
 	}
 	name := wire.ReleaseID(release).Namespace
-	body := kube.Map{"apiVersion": "v1", "kind": kube.Namespace.Kind}.With(name, "metadata", "name").With(name, "metadata", "labels", "name")
-	_, err := persistently(ctx, 0, func() (*api.Object, error) { return client.Create(ctx, coreRef(kube.Namespace, "", name), body) })
+	ref := coreRef(kube.Namespace, "", name)
+	body := kube.Map{"apiVersion": ref.APIVersion, "kind": ref.Kind}.With(name, "metadata", "name")
+	body = body.With(name, "metadata", "labels", "name")
+	_, err := persistently(ctx, 0, func() (*api.Object, error) { return client.Create(ctx, ref, body) })
 	if apierrors.IsAlreadyExists(err) || apierrors.IsForbidden(err) {
 		return nil
 	}
@@ -314,23 +213,13 @@ func (s *Session) unlock(ctx context.Context, client *api.Client, last helmstore
 	}
 	patience := s.file.Releases[last.Release()].Timeout.Duration()
 	if last.Status() != helmstore.Uninstalled && !isTerraforms(last) && time.Since(last.CreationTimestamp.Time) < patience {
-		return fmt.Errorf("someone else's Helm is at work on it (%s)\nApply again when that has ended, or after %s.", last.Status(), patience) //nolint:staticcheck // lines after the first are sentences
+		advice := fmt.Sprintf("Apply again when that has ended, or after %s.", patience)
+		return fmt.Errorf("someone else's Helm is at work on it (%s)\n%s", last.Status(), advice)
 	}
-	return editContent(ctx, client, last, func(content helmstore.Content) kube.Map {
-		return content.With(helmstore.Failed, "info", "status").With("Interrupted while "+last.Status(), "info", "description")
-	})
-}
-
-// Disown takes our labels off a release that is still there once its helm_release has gone, unless it is on its way to
-// another stack. It removes one whose install failed.
-func (s *Session) Disown(ctx context.Context, release string, was Preparation) []Failure {
-	client, history, err := s.history(ctx, release)
-	isFailedInstall := was.Claimed && len(history) > 0 && !hasSucceeded(history) && markedBy(history.Last()) == "" && isTerraforms(history.Last())
-	if isFailedInstall && !s.isDeclaredElsewhere(release) {
-		return s.removeFailedInstall(ctx, client, history)
+	content, err := contentOf(ctx, client, last)
+	if err != nil {
+		return err
 	}
-	if err == nil && isMarked(history, was.Mark) && !s.claims.otherStacks.ids[wire.ReleaseID(release).Key()] {
-		err = history.Last().Label(ctx, client, map[string]string{ownerLabel: "", checkedLabel: "", digestLabel: ""})
-	}
-	return s.releaseFailure(release, err)
+	failed := content.With(helmstore.Failed, "info", "status")
+	return last.Store(ctx, client, failed.With("Interrupted while "+last.Status(), "info", "description"))
 }

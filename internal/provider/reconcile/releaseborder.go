@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,7 +24,7 @@ import (
 // isClaimed reports whether a set or Secret of this project declares an object.
 func (s *Session) isClaimed(o chartObject) bool {
 	named := &metav1.ObjectMeta{Namespace: o.Namespace, Name: o.Name}
-	return s.claims.here.has(o.GroupKind, named) || s.claims.otherEngines.has(o.GroupKind, named) || s.claims.otherStacks.has(o.GroupKind, named)
+	return s.claims.here.has(o.GroupKind, named) || s.claims.hasElsewhere(o.GroupKind, named)
 }
 
 // ownersFor returns the marks that an object has while it is a release's.
@@ -34,7 +33,9 @@ func (o chartObject) ownersFor(release, mark string) Owners {
 }
 
 // strikeOthers takes the objects that others declare or have taken out of a release's manifests, and returns the rest.
-func (s *Session) strikeOthers(ctx context.Context, client *api.Client, history helmstore.History, mark string) ([]chartObject, error) {
+func (s *Session) strikeOthers(
+	ctx context.Context, client *api.Client, history helmstore.History, mark string,
+) ([]chartObject, error) {
 	release := history.Last().Release()
 	objects, err := objectsOf(ctx, client, history.Recent()...)
 	if err != nil {
@@ -56,7 +57,9 @@ func (s *Session) strikeOthers(ctx context.Context, client *api.Client, history 
 	})
 }
 
-func editManifests(ctx context.Context, client *api.Client, revisions helmstore.History, edit func(chartObject) kube.Map) error {
+func editManifests(
+	ctx context.Context, client *api.Client, revisions helmstore.History, edit func(chartObject) kube.Map,
+) error {
 	for _, revision := range revisions {
 		content, err := contentOf(ctx, client, revision)
 		if err != nil {
@@ -91,7 +94,9 @@ type shelved struct {
 }
 
 // listing returns a release's history, and its manifest's entry for an object, or nil.
-func (r *releaseShelf) listing(ctx context.Context, kind kube.GroupKind, live metav1.Object) (helmstore.History, *chartObject, error) {
+func (r *releaseShelf) listing(
+	ctx context.Context, kind kube.GroupKind, live metav1.Object,
+) (helmstore.History, *chartObject, error) {
 	release := ownersOf(live).Release
 	read, _ := r.read.LoadOrStore(release, sync.OnceValues(func() (found shelved, err error) {
 		found.history, err = readHistory(ctx, r.client, release)
@@ -128,31 +133,24 @@ func (s *Session) isFreeOfHelm(ctx context.Context, releases *releaseShelf, id k
 }
 
 // refuseReleased stops a plan in which the group takes an object from a release that would go on to delete it.
-func (s *Session) refuseReleased(ctx context.Context, client *api.Client, outline Outline, records Records) (failures []Failure) {
-	added := slices.DeleteFunc(slices.Clone(outline.desired), func(d desired) bool { return records[d.Key].exists() || d.IfMissing })
-	refs := make([]api.Ref, len(added))
-	for i, d := range added {
-		refs[i] = refOf(d.Object)
-	}
-	survey, releases, errs := client.Survey(ctx, refs), &releaseShelf{client: client}, make([]error, len(added))
-	each(len(added), func(i int) {
-		// The dry run reports an object that cannot be read.
-		if live, _ := survey.Metadata(ctx, refs[i]); live != nil {
-			errs[i] = s.refuseToTake(ctx, releases, added[i], live)
+func (s *Session) refuseReleased(ctx context.Context, client *api.Client, outline Outline, adopted liveObjects) []Failure {
+	releases, failures := &releaseShelf{client: client}, make([]Failure, len(outline.desired))
+	each(len(failures), func(i int) {
+		d := outline.desired[i]
+		if adopted[d.Key] == nil {
+			return
+		}
+		if err := s.refuseToTake(ctx, releases, d, adopted[d.Key]); err != nil {
+			failures[i] = d.failure(err)
 		}
 	})
-	for i, err := range errs {
-		if err != nil {
-			failures = append(failures, added[i].failure(err))
-		}
-	}
-	return failures
+	return slices.DeleteFunc(failures, func(failure Failure) bool { return failure.Err == nil })
 }
 
 func (s *Session) refuseToTake(ctx context.Context, releases *releaseShelf, d desired, live *api.Metadata) error {
 	owners := ownersOf(live)
-	isAlreadyTaken := owners.Stack != "" || slices.ContainsFunc(slices.Collect(maps.Keys(live.Annotations)), kubectlMark.MatchString)
-	if owners.Release == "" || isAlreadyTaken || s.file.Releases[owners.Release] != nil || s.isBundled(live) || hasFormerRelease(d, live) {
+	isAlreadyTaken := owners.Stack != "" || hasKubectlMark(live)
+	if owners.Release == "" || isAlreadyTaken || s.isInOwnRelease(d, live) {
 		return nil
 	}
 	history, listed, err := releases.listing(ctx, d.ID().GroupKind, live)
@@ -162,9 +160,11 @@ func (s *Session) refuseToTake(ctx context.Context, releases *releaseShelf, d de
 	if listed == nil || listed.isKept() || s.isNeighbours(history.Last()) || s.isLeavingUs(history.Last()) {
 		return nil
 	}
-	return fmt.Errorf("belongs to the Helm release %s, which would delete it\nNothing was changed. Do one of these first:\n"+
+	return fmt.Errorf("belongs to the Helm release %s, which would delete it\n"+
+		"Nothing was changed. Do one of these first:\n"+
 		"  - Give the object the annotation %s: keep in the chart, and upgrade the release.\n"+
-		"  - Declare the release in this stack with adopt: true, and apply. Then move the object", owners.Release, resourcePolicy)
+		"  - Declare the release in this stack with adopt: true, and apply. Then move the object",
+		owners.Release, resourcePolicy)
 }
 
 // isLeavingUs reports whether the inventory has a release that the stack no longer declares, under the mark that it has.
@@ -193,9 +193,10 @@ func (s *Session) refuseBundleLoss(ctx context.Context, client *api.Client) erro
 		}
 		for _, o := range objects {
 			if !o.isKept() && !s.isClaimed(o) {
-				return fmt.Errorf("changes in the apply that deletes %s from a set of engine helm, and its chart may have that object\n"+
-					"Nothing was changed. To move the object, undo this, apply once with handOver: true on the set, and then give the release "+
-					"adopt: true. To delete it, apply that by itself first", o.key())
+				return fmt.Errorf("changes in the apply that deletes %s from a set of engine helm, "+
+					"and its chart may have that object\n"+
+					"Nothing was changed. To move the object, undo this, apply once with handOver: true on the set, "+
+					"and then give the release adopt: true. To delete it, apply that by itself first", o.key())
 			}
 		}
 	}

@@ -19,12 +19,14 @@ func TestHelmDeletesNoObjectThatAnotherHas(t *testing.T) {
 		"on an uninstall": func(s *testStack) { s.releases[shop].drop() },
 	}
 	for name, c := range map[string]outcome{
-		"nobody has it":                {func(*testStack) {}, isGone},
-		"a set declares it":            {func(s *testStack) { s.declare(object(web, someData)) }, stays},
-		"another engine declares it":   {func(s *testStack) { s.file.OtherEngines = fullKeys(web) }, stays},
-		"another stack declares it":    {func(s *testStack) { s.file.OtherStacks = fullKeys(web) }, stays},
-		"Flux has labelled it":         {func(s *testStack) { s.put("kustomize-controller", web, labelsOfFleet) }, stays},
-		"another release has taken it": {func(s *testStack) { s.put("helm", web, "metadata: {annotations: {"+helmRelease+": far}}") }, stays},
+		"nobody has it":              {func(*testStack) {}, isGone},
+		"a set declares it":          {func(s *testStack) { s.declare(object(web, someData)) }, stays},
+		"another engine declares it": {func(s *testStack) { s.file.OtherEngines = fullKeys(web) }, stays},
+		"another stack declares it":  {func(s *testStack) { s.file.OtherStacks = fullKeys(web) }, stays},
+		"Flux has labelled it":       {func(s *testStack) { s.put("kustomize-controller", web, labelsOfFleet) }, stays},
+		"another release has taken it": {func(s *testStack) {
+			s.put("helm", web, "metadata: {annotations: {"+helmRelease+": far}}")
+		}, stays},
 	} {
 		t.Run(name, func(t *testing.T) {
 			cases(t, drops, func(t *testing.T, s *testStack, drop func(*testStack)) {

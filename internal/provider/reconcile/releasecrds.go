@@ -15,7 +15,6 @@ import (
 	"github.com/fluxstack/fluxstack/internal/provider/api"
 	"github.com/fluxstack/fluxstack/internal/provider/chart"
 	"github.com/fluxstack/fluxstack/internal/provider/helmstore"
-	"github.com/fluxstack/fluxstack/internal/provider/ready"
 	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
@@ -29,7 +28,8 @@ func chartCRDs(ctx context.Context, settings kube.Map) ([]kube.Map, error) {
 	source := chart.Source{
 		Repository: settings.String("repository"), Chart: settings.String("chart"), Version: settings.String("version"),
 		Username: settings.String("repository_username"), Password: settings.String("repository_password"),
-		CAFile: settings.String("repository_ca_file"), CertFile: settings.String("repository_cert_file"), KeyFile: settings.String("repository_key_file"),
+		CAFile:   settings.String("repository_ca_file"),
+		CertFile: settings.String("repository_cert_file"), KeyFile: settings.String("repository_key_file"),
 		PassCredentials: settings["pass_credentials"] == true, DependencyUpdate: settings["dependency_update"] == true,
 		Verify: settings["verify"] == true, Keyring: settings.String("keyring"),
 	}
@@ -38,7 +38,9 @@ func chartCRDs(ctx context.Context, settings kube.Map) ([]kube.Map, error) {
 
 // applyCRDs applies a chart's crds folders, which Helm never upgrades. Like Helm, it never deletes them.
 // installedAt is zero but for a release that is new to us and exists, whose CRDs have no mark yet.
-func (s *Session) applyCRDs(ctx context.Context, client *api.Client, release string, settings kube.Map, installedAt time.Time) (Records, []Failure) {
+func (s *Session) applyCRDs(
+	ctx context.Context, client *api.Client, release string, settings kube.Map, installedAt time.Time,
+) (Records, []Failure) {
 	bodies, err := chartCRDs(ctx, settings)
 	if err != nil {
 		return nil, s.releaseFailure(release, err)
@@ -57,7 +59,7 @@ func (s *Session) applyCRDs(ctx context.Context, client *api.Client, release str
 		}
 		applied[i], _, errs[i] = s.mendObject(ctx, client, declared, objects[i].withMarks(marks))
 		if errs[i] == nil && objects[i].GroupKind == kube.Definition {
-			errs[i] = ready.Await(ctx, client, objects[i].Ref, applied[i], wire.Wait{Status: true}, declared.Timeout.Duration())
+			errs[i] = objects[i].await(ctx, client, applied[i], declared)
 		}
 	})
 	records := Records{}
@@ -82,7 +84,9 @@ func firstDeployed(ctx context.Context, client *api.Client, revision helmstore.R
 const crdLead = 2 * time.Minute
 
 // followsChart is false for a CRD that is someone else's. One with no mark must have come with the release.
-func (s *Session) followsChart(ctx context.Context, client *api.Client, o chartObject, release string, installedAt time.Time) (bool, error) {
+func (s *Session) followsChart(
+	ctx context.Context, client *api.Client, o chartObject, release string, installedAt time.Time,
+) (bool, error) {
 	switch {
 	case s.isClaimed(o):
 		return false, nil
@@ -118,7 +122,7 @@ func changedCRD(ctx context.Context, client *api.Client, records Records) (strin
 	changes, errs := make([]string, len(keys)), make([]error, len(keys))
 	each(len(keys), func(i int) {
 		var live *api.Metadata
-		live, errs[i] = patiently(ctx, func() (*api.Metadata, error) { return client.Metadata(ctx, records[keys[i]].ref(keys[i])) })
+		live, errs[i] = readMetadata(ctx, client, records[keys[i]].ref(keys[i]))
 		if live == nil {
 			changes[i] = keys[i] + ": was deleted"
 		} else if (ownersOf(live) == Owners{}) && ownedFields(live) != records[keys[i]].Version {

@@ -37,7 +37,8 @@ func (o chartObject) isKept() bool {
 
 // placed gives an object the release's namespace unless it has its own, or its kind takes none.
 func placed(ctx context.Context, client *api.Client, body kube.Map, release string) (chartObject, error) {
-	o := chartObject{Ref: api.Ref{ID: kube.NewObject(body, problem.Position{}).ID, APIVersion: body.String("apiVersion")}, body: body}
+	id := kube.NewObject(body, problem.Position{}).ID
+	o := chartObject{Ref: api.Ref{ID: id, APIVersion: body.String("apiVersion")}, body: body}
 	if o.Namespace == "" {
 		o.Namespace = wire.ReleaseID(release).Namespace
 	}
@@ -126,7 +127,8 @@ func (o chartObject) desired(release *wire.Release, live *api.Object) desired {
 		}
 		body = body.Without("stringData")
 		for key, value := range body.StringMap("data") {
-			if value == "" && live != nil && kube.Map(live.Object).String("data", key) != "" && !ownsSecretKey(live, "data."+key) {
+			isFilled := value == "" && live != nil && kube.Map(live.Object).String("data", key) != ""
+			if isFilled && !ownsSecretKey(live, "data."+key) {
 				// A controller has filled it, and must stay its only owner.
 				body = body.Without("data", key)
 			}

@@ -34,7 +34,7 @@ func markerSays(marker *api.Object, key string) string {
 }
 
 func refreshRun(ctx context.Context, client *api.Client, d desired, was entry) (entry, error) {
-	marker, err := patiently(ctx, func() (*api.Object, error) { return client.Get(ctx, markerOf(d.ID())) })
+	marker, err := readObject(ctx, client, markerOf(d.ID()))
 	if err != nil || marker == nil {
 		return was.absent(), err
 	}
@@ -56,7 +56,8 @@ func (a *application) runOnce(ctx context.Context, spec wire.Spec) error {
 		return err
 	}
 	// A marker does not rule these out: a registry engine may have had the Job since.
-	former, err := persistently(ctx, a.Timeout, func() ([]api.Object, error) { return formerReleases(ctx, a.client, a.desired, a.ID().Namespace) })
+	list := func() ([]api.Object, error) { return formerReleases(ctx, a.client, a.desired, a.ID().Namespace) }
+	former, err := persistently(ctx, a.Timeout, list)
 	if err != nil && !apierrors.IsForbidden(err) {
 		return err
 	}
@@ -86,7 +87,8 @@ func isRunOf(stored api.Object, job kube.Map) bool {
 		return false
 	}
 	released, err := content.Objects()
-	return err == nil && slices.ContainsFunc(released, func(ran kube.Map) bool { return versionOf(ran.Map("spec")) == versionOf(job.Map("spec")) })
+	isSame := func(ran kube.Map) bool { return versionOf(ran.Map("spec")) == versionOf(job.Map("spec")) }
+	return err == nil && slices.ContainsFunc(released, isSame)
 }
 
 func (a *application) runVersion(ctx context.Context, spec wire.Spec, version, started string) error {
@@ -111,9 +113,9 @@ func (a *application) mark(ctx context.Context, data map[string]any) error {
 	if err := a.noteHolders(ctx, ref); err != nil {
 		return err
 	}
-	body := kube.Map{"apiVersion": ref.APIVersion, "kind": ref.Kind, "metadata": map[string]any{"name": ref.Name}, "data": data}
+	body := kube.Map{"apiVersion": ref.APIVersion, "kind": ref.Kind, "data": data}.With(ref.Name, "metadata", "name")
 	body = body.With(a.stackMark, "metadata", "annotations", stackAnnotation)
-	_, err := persistently(ctx, a.Timeout, func() (*api.Object, error) { return a.client.Apply(ctx, ref, body) })
+	err := a.put(ctx, ref, body)
 	if err == nil {
 		a.record.APIVersion, a.record.Ran = a.APIVersion, true
 	}

@@ -12,11 +12,15 @@ import (
 
 const job, jobMarker = "Job apps/migrate", "ConfigMap apps/fluxstack-job-migrate"
 
+func statusWith(condition string) any {
+	return map[string]any{"conditions": []any{map[string]any{"type": condition, "status": "True"}}}
+}
+
 // endJobs has each new Job end at once in a condition.
 func (c *testCluster) endJobs(condition string) {
 	c.onWrite(func(o *api.Object, _ bool) error {
 		if o.GetKind() == "Job" && o.Object["status"] == nil {
-			o.Object["status"] = manifest(job, `status: {conditions: [{type: `+condition+`, status: "True"}]}`)["status"]
+			o.Object["status"] = statusWith(condition)
 		}
 		return nil
 	})

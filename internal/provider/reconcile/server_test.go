@@ -110,7 +110,8 @@ func (s *server) answer(r *http.Request) (any, error) {
 		items, err := s.list(kind, namespace, query.Get("labelSelector"))
 		return kube.Map{"apiVersion": servedKinds[kind].apiVersion, "kind": kind + "List", "items": items}, err
 	case r.Method == http.MethodPost && live != nil:
-		return nil, cmp.Or(s.admitted(&api.Object{Object: body}, true), error(apierrors.NewAlreadyExists(schema.GroupResource{}, name)))
+		refusal := s.admitted(&api.Object{Object: body}, true)
+		return nil, cmp.Or(refusal, error(apierrors.NewAlreadyExists(schema.GroupResource{}, name)))
 	case r.Method == http.MethodPost || w.isApply:
 		return s.write(w)
 	case live == nil:

@@ -2,7 +2,6 @@
 package reconcile
 
 import (
-	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -10,15 +9,6 @@ import (
 	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
 	"github.com/fluxstack/fluxstack/internal/provider/wire"
-)
-
-const (
-	// readPatience is how long a plan bears with a server that is out of reach or throttling.
-	readPatience = 15 * time.Second
-	// writePatience is how long an apply retries what may pass, unless the object's timeout is shorter.
-	writePatience = 2 * time.Minute
-	// settlingTime is how long the server may take to act on another object's change, such as a CRD's new schema.
-	settlingTime = 15 * time.Second
 )
 
 // Session is one plan or one apply. All of a cluster's resources share it, and are called side by side.
@@ -128,19 +118,4 @@ func refOf(o *wire.Object) api.Ref { return api.Ref{ID: o.ID(), APIVersion: o.AP
 
 func coreRef(kind kube.GroupKind, namespace, name string) api.Ref {
 	return api.Ref{ID: kind.Named(namespace, name), APIVersion: "v1"}
-}
-
-// patiently repeats a read while the server is out of reach or throttling.
-func patiently[T any](ctx context.Context, read func() (T, error)) (T, error) {
-	return api.Retry(ctx, readPatience, api.IsInterruption, read)
-}
-
-// metadataOf has nil for each object that is absent, or that could not be read.
-func metadataOf(ctx context.Context, client *api.Client, refs []api.Ref) ([]*api.Metadata, error) {
-	survey := client.Survey(ctx, refs)
-	lives, errs := make([]*api.Metadata, len(refs)), make([]error, len(refs))
-	each(len(refs), func(i int) {
-		lives[i], errs[i] = patiently(ctx, func() (*api.Metadata, error) { return survey.Metadata(ctx, refs[i]) })
-	})
-	return lives, cmp.Or(errs...)
 }

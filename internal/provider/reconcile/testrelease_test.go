@@ -121,7 +121,8 @@ func (h helm) store(number int, r revision, manifestText string) {
 	if status == "" {
 		status = helmstore.Deployed
 	}
-	maps.Copy(labels, kube.Map{"owner": "helm", "name": wire.ReleaseID(h.name).Name, "version": strconv.Itoa(number), "status": status})
+	labels["owner"], labels["name"] = "helm", wire.ReleaseID(h.name).Name
+	labels["version"], labels["status"] = strconv.Itoa(number), status
 	info := kube.Map{"status": status, "notes": chartNotes, "first_deployed": time.Now().Format(time.RFC3339)}
 	var zipped bytes.Buffer
 	writer := gzip.NewWriter(&zipped)

@@ -34,7 +34,7 @@ type testStack struct {
 func (c *testCluster) stack(name string) *testStack {
 	return &testStack{
 		testCluster: c,
-		file:        wire.File{Stack: name, Cluster: "main", Bundles: "^" + name + "-bundle-", Releases: map[string]*wire.Release{}},
+		file:        wire.File{Stack: name, Bundles: "^" + name + "-bundle-", Releases: map[string]*wire.Release{}},
 		values:      map[string][]Value{},
 		secrets:     map[string]Secret{},
 		groups:      map[string]State{},

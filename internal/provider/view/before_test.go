@@ -42,7 +42,8 @@ func TestBeforeDiffersFromTheDeclarationOnlyWhereAnApplyWouldChangeTheObject(t *
 			"{l: [a, b]}", "{l: [b, a]}", "{l: [a, b]}", "{l: [b, a]}",
 		},
 		"a value in a sensitive one's place is hidden": {
-			"{l: [x, 'is (sensitive value)']}", "{l: [x, typed]}", "{l: [x, is swordfish]}", "{l: [x, (another sensitive value)]}",
+			"{l: [x, 'is (sensitive value)']}", "{l: [x, typed]}",
+			"{l: [x, is swordfish]}", "{l: [x, (another sensitive value)]}",
 		},
 		"a sensitive value is hidden where it is no longer declared": {
 			"{}", "{l: [{name: a, v: is swordfish}]}", "{}", "{l: [{name: a, v: (another sensitive value)}]}",

@@ -16,7 +16,8 @@ func Abridged(definition kube.Map, inFull []string) kube.Map {
 	versions = slices.Clone(versions)
 	for i, version := range definition.Maps("spec", "versions") {
 		if schema := version.Map("schema"); schema != nil && !slices.Contains(inFull, version.String("name")) {
-			versions[i] = map[string]any(version.With(fmt.Sprintf("(%d fields)", countFields(map[string]any(schema))), "schema"))
+			summary := fmt.Sprintf("(%d fields)", countFields(map[string]any(schema)))
+			versions[i] = map[string]any(version.With(summary, "schema"))
 		}
 	}
 	return definition.With(versions, "spec", "versions")
