@@ -100,7 +100,7 @@ func privateState(t *testing.T) []byte {
 func TestOnlyAPlannedDestroyDeletes(t *testing.T) {
 	for kind, state := range map[string]string{
 		"fluxstack_objects":        `{"name": "main"}`,
-		"fluxstack_inventory":      `{"id": "dev/x"}`,
+		"fluxstack_inventory":      `{"id": "dev/x", "cluster": "here@x"}`,
 		"fluxstack_cleanup":        `{"after": []}`,
 		"fluxstack_before_release": `{"release": "apps/shop"}`,
 		"fluxstack_after_release":  `{"release": "apps/shop"}`,
