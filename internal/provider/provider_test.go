@@ -14,6 +14,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/internal/provider/wire"
@@ -25,6 +26,7 @@ var answers = map[string]string{
 	"/api/v1": `{"resources": [{"name": "secrets", "kind": "Secret"}, {"name": "namespaces", "kind": "Namespace"}]}`,
 
 	"/api/v1/namespaces/kube-system": `{"apiVersion": "v1", "kind": "Namespace", "metadata": {"uid": "here"}}`,
+	"/api/v1/secrets/key":            `{"apiVersion": "v1", "kind": "Secret", "metadata": {"uid": "new"}}`,
 }
 
 // terraform speaks the protocol to a provider. Its cluster is empty.
@@ -59,11 +61,15 @@ func errorIn(diagnostics []*tfprotov6.Diagnostic, err error) error {
 	return err
 }
 
-// configure takes further settings, each with a comma before it.
-func (tf terraform) configure(more string) error {
-	config := fmt.Sprintf(`{"objects_file": %q, "objects_sha256": %q, "applying": false, "host": %q %s}`,
+// config takes further settings, each with a comma before it.
+func (tf terraform) config(more string) string {
+	return fmt.Sprintf(`{"objects_file": %q, "objects_sha256": %q, "applying": false, "host": %q %s}`,
 		tf.path, wire.Digest([]byte(objectsFile)), tf.host, more)
-	response, err := tf.ConfigureProvider(tf.t.Context(), &tfprotov6.ConfigureProviderRequest{Config: value(config)})
+}
+
+func (tf terraform) configure(more string) error {
+	request := &tfprotov6.ConfigureProviderRequest{Config: value(tf.config(more))}
+	response, err := tf.ConfigureProvider(tf.t.Context(), request)
 	return errorIn(response.Diagnostics, err)
 }
 
@@ -72,6 +78,13 @@ func (tf terraform) plan(kind, state, config string, private []byte) ([]byte, er
 		TypeName: kind, PriorState: value(state), Config: value(config), ProposedNewState: value(config), PriorPrivate: private,
 	})
 	return response.PlannedPrivate, errorIn(response.Diagnostics, err)
+}
+
+func (tf terraform) read(kind, state string, private []byte) *tfprotov6.ReadResourceResponse {
+	request := &tfprotov6.ReadResourceRequest{TypeName: kind, CurrentState: value(state), Private: private}
+	response, err := tf.ReadResource(tf.t.Context(), request)
+	testkit.OK(tf.t, errorIn(response.Diagnostics, err))
+	return response
 }
 
 func (tf terraform) delete(kind, state string, private []byte) error {
@@ -115,11 +128,7 @@ func TestOnlyAPlannedDestroyDeletes(t *testing.T) {
 			testkit.Equal(t, tf.deleteGoesToCluster(kind, state, planned), true)
 
 			// A destroy that failed leaves its mark in state, until the next refresh.
-			read, err := tf.ReadResource(t.Context(), &tfprotov6.ReadResourceRequest{
-				TypeName: kind, CurrentState: value(state), Private: planned,
-			})
-			testkit.OK(t, errorIn(read.Diagnostics, err))
-			testkit.Equal(t, tf.deleteGoesToCluster(kind, state, read.Private), false)
+			testkit.Equal(t, tf.deleteGoesToCluster(kind, state, tf.read(kind, state, planned).Private), false)
 		})
 	}
 }
@@ -134,6 +143,37 @@ func TestAnInventorySweepsNoClusterButItsOwn(t *testing.T) {
 	testkit.OK(t, err)
 	testkit.OK(t, tf.delete("fluxstack_inventory", `{"id": "dev/x", "cluster": "elsewhere@x"}`, private))
 	testkit.Refused(t, tf.delete("fluxstack_inventory", `{"id": "dev/x", "cluster": "here@x"}`, private), "Secret apps/db")
+}
+
+func TestARefreshDoesNotMoveAnInventoryToAnotherCluster(t *testing.T) {
+	tf := newTerraform(t)
+	testkit.OK(t, tf.configure(""))
+	state := tf.read("fluxstack_inventory", `{"id": "dev/x", "cluster": "elsewhere@x"}`, nil).NewState
+	testkit.Contains(t, string(state.MsgPack), "elsewhere@x")
+}
+
+func TestNoClusterIsAskedWhilePartOfTheConnectionIsUnknown(t *testing.T) {
+	tf := newTerraform(t)
+	schemas, err := tf.GetProviderSchema(t.Context(), &tfprotov6.GetProviderSchemaRequest{})
+	testkit.OK(t, err)
+	known, err := value(tf.config("")).Unmarshal(schemas.Provider.ValueType())
+	testkit.OK(t, err)
+	var settings map[string]tftypes.Value
+	testkit.OK(t, known.As(&settings))
+	settings["config_context"] = tftypes.NewValue(tftypes.String, tftypes.UnknownValue)
+	config, err := tfprotov6.NewDynamicValue(known.Type(), tftypes.NewValue(known.Type(), settings))
+	testkit.OK(t, err)
+	response, err := tf.ConfigureProvider(t.Context(), &tfprotov6.ConfigureProviderRequest{Config: &config})
+	testkit.OK(t, errorIn(response.Diagnostics, err))
+	tf.read("fluxstack_objects", `{"name": "main"}`, privateState(t))
+	testkit.Equal(t, tf.requests.Load(), 0)
+}
+
+func TestAPublicKeyIsReadOnlyFromTheSecretThatStateKnows(t *testing.T) {
+	tf := newTerraform(t)
+	testkit.OK(t, tf.configure(""))
+	_, err := tf.plan("fluxstack_public_key", "null", `{"namespace": "flux", "name": "key", "uid": "former"}`, nil)
+	testkit.Refused(t, err, "the deploy key's Secret was just replaced")
 }
 
 func TestASavedPlanIsRefusedOnceItsObjectsHaveChanged(t *testing.T) {

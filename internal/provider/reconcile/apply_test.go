@@ -14,6 +14,7 @@ import (
 	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/internal/kube"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
+	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 const class = "StorageClass fast"
@@ -167,4 +168,62 @@ func TestAnObjectOnItsWayOutDoesNotCountAsApplied(t *testing.T) {
 	s := newStack(t).declare(object(web, someData)).apply()
 	s.put("controller", web, `metadata: {finalizers: [a/b], deletionTimestamp: "2001-01-01T00:00:00Z"}`)
 	testkit.Refused(t, s.tryApply(), "is still being deleted")
+}
+
+func TestAFieldThatAnotherAppliesTooStaysOnceWeDropIt(t *testing.T) {
+	s := newStack(t)
+	s.applyAs("operator", web, someData)
+	s.declare(object(web, someData)).apply()
+	testkit.Equal(t, s.declare(object(web, "")).apply().data(web), map[string]string{"k": "v"})
+}
+
+func TestAGroupRemembersWhatItDroppedUntilThatIsGone(t *testing.T) {
+	s := newStack(t).declare(object(web, someData)).apply()
+	state, _ := s.declare().session().Apply(t.Context(), "main", s.groups["main"], s.inputs())
+	testkit.Equal(t, string(state.Records[web].UID), s.uid(web))
+}
+
+func TestASourceIsPromptedIfItsLoginWasWrittenSinceTheLastPrompt(t *testing.T) {
+	follows := func(o *wire.Object) { o.Follows = []string{web} }
+	s := newStack(t).declare(object(web, someData), object(fleetSource, "", syncing, follows, after(web))).apply()
+	prompt := s.annotation(fleetSource, syncRequest)
+	s.expectChanges(false)
+	s.groups["main"].Records[keyOf(fleetSource)].Followed[web] = "2001-01-01T00:00:00Z"
+	testkit.OK(t, s.applyPlan())
+	if s.annotation(fleetSource, syncRequest) == prompt {
+		t.Error("it was not prompted")
+	}
+}
+
+func TestAnotherObjectOfTheSameNameDoesNotEndAWait(t *testing.T) {
+	s := newStack(t).declare(object(job, "spec: {template: a}", func(o *wire.Object) { o.Timeout = 10 }))
+	s.onRequest(func(string, string) error {
+		if theirs := s.objects[job]; theirs != nil {
+			theirs.SetUID("someone-elses")
+			theirs.Object["status"] = statusWith("Complete")
+		}
+		return nil
+	})
+	testkit.Refused(t, s.tryApply(), "it was deleted before it was seen to be ready")
+}
+
+func TestAClashWithADefaultIsRepairedInTheApplyUnlessTheDeclarationIsAtFault(t *testing.T) {
+	const name = "Deployment apps/web"
+	s := newStack(t).declare(object(name, "spec: {strategy: {type: RollingUpdate}}")).apply()
+	s.put("defaults", name, "spec: {strategy: {rollingUpdate: x}}")
+	s.onWrite(func(o *api.Object, _ bool) error {
+		strategy := kube.Map(o.Object).Map("spec", "strategy")
+		if strategy["type"] == "Recreate" && strategy["rollingUpdate"] == nil {
+			return nil
+		}
+		problems := field.ErrorList{field.Forbidden(field.NewPath("spec.strategy.rollingUpdate"), "clashes")}
+		return apierrors.NewInvalid(schema.GroupKind{}, "web", problems)
+	})
+	s.fail(http.MethodPost, name, errRejected)
+	s.refuses(s.declare(object(name, "spec: {strategy: {type: Recreate}}")).applyPlan, "clashes")
+	s.onRequest(nil)
+	before := s.writeCount()
+	s.expectChanges(true)
+	testkit.Equal(t, s.writeCount(), before)
+	testkit.Equal(t, s.apply().get(name).Map("spec", "strategy"), kube.Map{"type": "Recreate"})
 }

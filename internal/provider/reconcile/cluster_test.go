@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"net/http"
+	"net/http/httptest"
 	"testing"
 
 	"github.com/fluxstack/fluxstack/dev/testkit"
@@ -30,6 +31,7 @@ func TestAnotherClusterIsFilledOnlyIfItHasNothingToLose(t *testing.T) {
 	cases(t, map[string]found{
 		"it is new":                          {func(*testCluster) {}, ""},
 		"the control plane made the objects": {func(c *testCluster) { c.put("kube-controller-manager", account, "") }, ""},
+		"it has what is only ensured":        {func(c *testCluster) { c.put("kubectl", namespace, "") }, ""},
 		"a neighbour made what is shared":    {func(c *testCluster) { c.stack("next").declare(object(db, "")).apply() }, ""},
 		"a neighbour made something else":    {func(c *testCluster) { c.stack("next").declare(object(web, "")).apply() }, web},
 		"a stranger made what is shared":     {func(c *testCluster) { c.stack("far").declare(object(db, "")).apply() }, db},
@@ -46,7 +48,7 @@ func TestAnotherClusterIsFilledOnlyIfItHasNothingToLose(t *testing.T) {
 			c.hideIdentity()
 		}, web},
 	}, func(t *testing.T, s *testStack, c found) {
-		s.declare(object(web, someData), object(db, ""), object(account, ""), object("Namespace apps", ""))
+		s.declare(object(web, someData), object(db, ""), object(account, ""), object(namespace, "", ifMissing))
 		s.file.Neighbours, s.file.OtherStacks, s.file.DeployKeys = []string{"next"}, fullKeys(db), []string{formerKey}
 		s.release(shop, chartOf())
 		s.apply().file.DeployKeys = []string{key}
@@ -124,4 +126,24 @@ func TestWhileTheConnectionIsUnknownEveryObjectAndReleaseIsDue(t *testing.T) {
 	testkit.Equal(t, outline.Changes, true)
 	before, _ := session.RefreshPreparation(t.Context(), shop, *release.before)
 	testkit.Equal(t, before.Due, "could not be checked")
+}
+
+func TestAStateWithNoIdentityKnowsItsClusterByItsObjects(t *testing.T) {
+	s := newStack(t).declare(object(web, someData)).apply()
+	s.inventory.Cluster = ""
+	s.expectChanges(false)
+	s.inventory.Cluster = ""
+	s.moveTo(newCluster(t))
+	s.put("kubectl", web, someData)
+	s.refuses(s.tryApply, wrongCluster)
+}
+
+func TestALoginThatIsRefusedFailsTheFirstPlan(t *testing.T) {
+	s := newStack(t).declare(object(web, someData))
+	refusing := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusUnauthorized)
+	}))
+	defer refusing.Close()
+	s.connection.Server.Server = refusing.URL
+	testkit.Refused(t, s.plan(), "credentials")
 }

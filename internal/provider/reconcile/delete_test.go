@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"context"
 	"net/http"
 	"testing"
 
@@ -203,7 +204,6 @@ func TestWhatHasAFinalizerGoesWithItsGroupIfItsReleaseIsLeavingToo(t *testing.T)
 }
 
 func TestAnObjectThatIsOnlyEnsuredIsNeverChangedOrDeleted(t *testing.T) {
-	ifMissing := func(o *wire.Object) { o.IfMissing = true }
 	s := newStack(t)
 	s.put("kubectl", web, "data: {k: theirs}")
 	s.declare(object(web, someData, ifMissing), object(db, someData, ifMissing)).apply()
@@ -216,4 +216,38 @@ func TestAnObjectIsNotHandedToAResourceThatCannotAdoptIt(t *testing.T) {
 	s := newStack(t).declare(object(web, someData)).apply()
 	s.file.OtherEngines, s.file.Unadoptable = fullKeys(web), fullKeys(web)
 	s.refuses(s.declare().tryApply, "cannot adopt an object that exists", "kubectl delete configmap web --namespace apps")
+}
+
+func TestWhatHasNoFinalizerWaitsForTheCleanupThoughItsReleaseIsLeaving(t *testing.T) {
+	s := newStack(t).declare(object(web, someData))
+	s.file.Servers = map[string][]string{"main": {"helm_release.controller"}}
+	s.apply().file.Groups = map[string][]*wire.Object{"other": nil}
+	r := s.newRun()
+	s.destroyGroup(r, "main")
+	s.expect(stays, web)
+	s.sweep(r, false)
+	s.expect(isGone, web)
+}
+
+func TestAVolumesFinalizerDoesNotKeepTheWorkloadThatItWaitsFor(t *testing.T) {
+	const workload, claim = "Deployment apps/db", "PersistentVolumeClaim apps/db"
+	s := newStack(t).declare(object(workload, ""), object(claim, "")).apply()
+	s.put("controller", claim, "metadata: {finalizers: [kubernetes.io/pvc-protection]}")
+	testkit.Refused(t, s.tryDestroy(), "is still being deleted")
+	s.expect(isGone, workload)
+}
+
+func TestAnInterruptedDestroyIsNotGreenAndForgetsNothing(t *testing.T) {
+	s := newStack(t).declare(object(web, someData)).apply()
+	ctx, cancel := context.WithCancel(t.Context())
+	s.onRequest(func(method, _ string) error {
+		if method != http.MethodDelete {
+			return nil
+		}
+		cancel()
+		return errRejected
+	})
+	left, failures := s.session().Destroy(ctx, "main", s.groups["main"])
+	testkit.Refused(t, errorOf(failures), "the apply was interrupted")
+	testkit.Equal(t, sortedKeys(left.Records), []string{web})
 }

@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -75,21 +76,19 @@ func TestFluxIsAskedForItsLatestCommitBeforeAnythingIsDeleted(t *testing.T) {
 	s := newStack(t).declare(object(web, someData)).apply()
 	s.holdInFlux()
 	s.put("flux", fleetSource, "")
-	s.onWrite(func(o *api.Object, _ bool) error {
-		if o.GetKind() == "GitRepository" {
-			fetched := kube.Map{"lastHandledReconcileAt": o.GetAnnotations()[syncRequest]}.With("new", "artifact", "revision")
-			o.Object["status"] = map[string]any(fetched)
+	// Each controller acts only after its object has been looked at once.
+	looks := map[string]int{}
+	s.onRequest(func(method, name string) error {
+		if method == http.MethodGet {
+			looks[name]++
 		}
-		return nil
-	})
-	// The Kustomization applies the commit only after it has been looked at once.
-	looks := 0
-	s.onRequest(func(_, name string) error {
-		if name == fleet {
-			looks++
-		}
-		if looks == 2 {
-			s.objects[fleet].Object = manifest(fleet, inventoryOf(web)).With("new", "status", "lastAppliedRevision")
+		switch o := s.objects[name]; {
+		case looks[name] != 2:
+		case name == fleetSource:
+			fetched := kube.Map{"lastHandledReconcileAt": o.GetAnnotations()[syncRequest]}
+			o.Object["status"] = map[string]any(fetched.With("new", "artifact", "revision"))
+		case name == fleet:
+			o.Object = manifest(fleet, inventoryOf(web)).With("new", "status", "lastAppliedRevision")
 		}
 		return nil
 	})

@@ -24,7 +24,7 @@ func TestOfTwoStacksThatHoldAnObjectOnlyTheLastDeletesIt(t *testing.T) {
 		stacks[0].apply()
 		stacks[1].expectChanges(false)
 		stacks[c.firstToLeave].destroy()
-		first.expect(stays, web)
+		testkit.Equal(t, holdersOf(first.live(web)), []string{stacks[1-c.firstToLeave].inventory.Mark})
 		testkit.Equal(t, first.annotation(web, wire.FluxMark), wire.FluxMarkValue)
 		stacks[1-c.firstToLeave].destroy()
 		first.expect(isGone, web)
@@ -37,18 +37,25 @@ func TestAStackThatLostItsStateDoesNotWaitForItsFormerSelf(t *testing.T) {
 	lost.expect(isGone, web)
 }
 
+// interject has someone else patch the ConfigMap web just ahead of our nth patch.
+func (c *testCluster) interject(nth int, manager, fields string) {
+	c.onRequest(func(method, _ string) (err error) {
+		if method != http.MethodPatch {
+			return nil
+		}
+		nth--
+		if nth == 0 {
+			_, err = c.write(write{name: web, manager: manager, body: manifest(web, fields)})
+		}
+		return err
+	})
+}
+
 func TestAStackThatComesBetweenTheReadAndTheWriteKeepsItsHold(t *testing.T) {
 	first := newStack(t).declare(object(web, someData)).apply()
 	second := first.stack("second").declare(object(web, someData))
 	testkit.OK(t, second.plan())
-	first.onRequest(func(method, _ string) (err error) {
-		if method == http.MethodPatch {
-			first.guard = nil
-			body := manifest(web, "metadata: {annotations: {fluxstack/stack: third/x}}")
-			_, err = first.write(write{name: web, manager: "third", body: body})
-		}
-		return err
-	})
+	first.interject(1, "third", "metadata: {annotations: {fluxstack/stack: third/x}}")
 	second.file.Groups["main"][0].Timeout = 10
 	testkit.OK(t, second.applyPlan())
 	testkit.Equal(t, first.annotation(web, noteFor("third/x")), "third/x")
@@ -67,4 +74,43 @@ func TestAnObjectThatWentToAnotherEngineLosesTheFieldsThatItDrops(t *testing.T) 
 	s.file.OtherEngines = fullKeys(web)
 	s.declare().apply().applyAs("fluxstack", web, "data: {new: v}")
 	testkit.Equal(t, s.data(web), map[string]string{"new": "v"})
+}
+
+func TestAManagerThatComesBetweenTheReadAndTheWriteKeepsItsFields(t *testing.T) {
+	type race struct {
+		arrange func(*testStack)
+		// patch counts to the one that rewrites the managers.
+		patch int
+	}
+	patient := func(o *wire.Object) { o.Timeout = 10 }
+	cases(t, map[string]race{
+		"as we adopt": {func(s *testStack) {
+			s.put("kubectl", web, someData)
+			s.declare(object(web, someData, patient))
+		}, 2},
+		"as we let go": {func(s *testStack) { s.declare(object(web, someData, kept, patient)).apply().declare() }, 1},
+	}, func(t *testing.T, s *testStack, c race) {
+		c.arrange(s)
+		s.interject(c.patch, "late", "data: {late: x}")
+		testkit.OK(t, s.applyPlan())
+		testkit.Equal(t, hasManager(s.live(web), "late"), true)
+	})
+}
+
+func TestAnObjectThatWasReplacedSinceItWasReadIsNeitherLetGoNorMarked(t *testing.T) {
+	s := newStack(t).declare(object(web, someData)).apply()
+	client, err := s.session().Client()
+	testkit.OK(t, err)
+	before := s.writeCount()
+	former := target{key: web, record: Record{APIVersion: "v1", UID: "former"}}
+	testkit.OK(t, former.release(t.Context(), client))
+	testkit.Refused(t, mark(t.Context(), client, refNamed(web), "former", handoverManager, helmMarks(shop)), "has changed")
+	testkit.Equal(t, s.writeCount(), before)
+}
+
+func TestAnObjectThatAReleaseHasTakenIsNotGivenToFlux(t *testing.T) {
+	s := newStack(t).declare(object(web, someData)).apply()
+	s.put("helm", web, marksOfShop)
+	s.holdInFlux(web)
+	testkit.Equal(t, ownersOf(s.declare().apply().live(web)), Owners{Release: shop})
 }

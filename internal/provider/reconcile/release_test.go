@@ -58,8 +58,10 @@ func TestAnotherTerraformsReleaseIsNotClaimedSoHelmRefusesIt(t *testing.T) {
 	s := newStack(t)
 	s.helm(helmManager, shop).upgrade(chartOf(web))
 	release := s.release(shop, chartOf(web))
-	release.prepare(s.applyInventory(s.newRun()))
-	testkit.Equal(t, []bool{release.before.Claimed, release.before.Installed}, []bool{false, false})
+	for range 2 {
+		release.prepare(s.applyInventory(s.newRun()))
+		testkit.Equal(t, []bool{release.before.Claimed, release.before.Installed}, []bool{false, false})
+	}
 	release.refresh(s.newRun())
 	testkit.Equal(t, release.before.Installed, false)
 }
@@ -107,13 +109,18 @@ func TestAReleaseThatAnotherHasTakenIsNeitherUpgradedNorUninstalled(t *testing.T
 
 func TestAReleaseMovesToANeighbourWithItsObjects(t *testing.T) {
 	s := newStack(t)
-	s.installShop(web).drop()
+	release := s.installShop(web)
+	release.drop()
 	s.file.OtherStacks = shopKey()
-	uid := s.uid(web)
+	uid, stored := s.uid(web), release.listed(1)
+	testkit.OK(t, s.plan())
+	testkit.Equal(t, len(s.inventory.Listed), 0)
+	s.release(store, chartOf())
 	s.apply()
+	testkit.Equal(t, release.listed(1), stored)
 	next := s.stack("next")
 	next.file.Neighbours = []string{"dev"}
-	next.installShop(web)
+	testkit.Equal(t, next.installShop(web).before.Installed, true)
 	testkit.Equal(t, s.uid(web), uid)
 }
 
@@ -195,6 +202,7 @@ func TestAMendLeavesTheFieldsThatAreOthers(t *testing.T) {
 	s.do(write{name: name, manager: "autoscaler", subresource: "scale", body: manifest(name, "spec: {replicas: 5}")})
 	want := kube.Map{"replicas": int64(5), "left": "theirs", "blank": "theirs", "ours": "chart"}
 	testkit.Equal(t, s.apply().get(name).Map("spec"), want)
+	testkit.Equal(t, isAutoscaled(s.live(name)), true)
 }
 
 func TestAChartsJobThatDeletedItselfIsNotRunAgain(t *testing.T) {
@@ -271,6 +279,13 @@ func TestAChartsCRDIsAppliedUnlessItIsSomeoneElses(t *testing.T) {
 	theirs := func(fields string) func(*testStack) {
 		return func(s *testStack) { s.put("kubectl", widgets, "spec: {versions: []}, "+fields) }
 	}
+	installed := func(fields string) func(*testStack) {
+		return func(s *testStack) {
+			s.helm(helmManager, shop).upgrade(chartOf())
+			theirs("")(s)
+			theirs(fields)(s)
+		}
+	}
 	const followsStore = "metadata: {annotations: {fluxstack/release: " + store + "}}"
 	type owner struct {
 		arrange   func(*testStack)
@@ -289,6 +304,12 @@ func TestAChartsCRDIsAppliedUnlessItIsSomeoneElses(t *testing.T) {
 			theirs(followsStore)(s)
 			s.helm(helmProgram, store).upgrade(chartOf())
 		}, false},
+		"it follows a release that is yet to be installed": {func(s *testStack) {
+			theirs(followsStore)(s)
+			s.release(store, chartOf())
+		}, false},
+		"it came with the release":     {installed(""), true},
+		"it is older than the release": {installed(`metadata: {creationTimestamp: "2001-01-01T00:00:00Z"}`), false},
 		"it follows a release that may not be read": {func(s *testStack) {
 			theirs("metadata: {annotations: {fluxstack/release: far/store}}")(s)
 			s.fail(http.MethodGet, "Secret far/", errForbidden)
@@ -309,4 +330,32 @@ func TestAChartsCRDIsAppliedUnlessItIsSomeoneElses(t *testing.T) {
 		s.remove(widgets)
 		s.expectChanges(c.isApplied)
 	})
+}
+
+func TestAFieldIsComparedAgainOnceItIsNoLongerLeft(t *testing.T) {
+	s := newStack(t)
+	declared := s.release(shop, chartOf(web)).declared()
+	declared.LeaveFields = map[string][]string{"ConfigMap": {"data.from"}}
+	s.apply().put("controller", web, "data: {from: controller}")
+	s.expectChanges(false)
+	declared.LeaveFields = nil
+	s.expectChanges(true)
+}
+
+func TestAChartsNamespaceThatIsDeclaredElsewhereIsNotMended(t *testing.T) {
+	s := newStack(t)
+	s.file.OtherStacks = fullKeys(namespace)
+	s.installShop(namespace).put("fluxstack", namespace, "data: {from: another stack}")
+	s.expectChanges(false)
+}
+
+func TestAMendedWorkloadThatIsNotReadyFailsTheApplyAndStaysInThePlan(t *testing.T) {
+	const name = "Deployment apps/web"
+	s := newStack(t)
+	release := s.release(shop, revision{objects: []kube.Map{manifest(name, "spec: {replicas: 1}")}})
+	release.declared().Wait = true
+	s.apply().put("kubectl", name, "spec: {replicas: 0}")
+	testkit.Refused(t, s.tryApply(), "not ready after")
+	s.expectChanges(true)
+	testkit.Equal(t, release.after.Due, name+": was not ready")
 }

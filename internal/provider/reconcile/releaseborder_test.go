@@ -24,6 +24,9 @@ func TestHelmDeletesNoObjectThatAnotherHas(t *testing.T) {
 		"another engine declares it": {func(s *testStack) { s.file.OtherEngines = fullKeys(web) }, stays},
 		"another stack declares it":  {func(s *testStack) { s.file.OtherStacks = fullKeys(web) }, stays},
 		"Flux has labelled it":       {func(s *testStack) { s.put("kustomize-controller", web, labelsOfFleet) }, stays},
+		"a stranger's stack has taken it": {func(s *testStack) {
+			s.put("fluxstack", web, "metadata: {annotations: {fluxstack/stack: far/x}}")
+		}, stays},
 		"another release has taken it": {func(s *testStack) {
 			s.put("helm", web, "metadata: {annotations: {"+helmRelease+": far}}")
 		}, stays},
@@ -78,8 +81,8 @@ func TestAReleaseDoesNotChangeInTheApplyInWhichABundleDeletesAnObject(t *testing
 
 func TestAnObjectMovesIntoAReleaseWithItsUIDAndWhatThatLacksIsDeleted(t *testing.T) {
 	type move struct {
-		from func(s *testStack, names ...string)
-		to   string
+		from        func(s *testStack, names ...string)
+		isInstalled bool
 	}
 	set := func(s *testStack, names ...string) {
 		s.declare()
@@ -95,14 +98,18 @@ func TestAnObjectMovesIntoAReleaseWithItsUIDAndWhatThatLacksIsDeleted(t *testing
 		}
 	}
 	cases(t, map[string]move{
-		"from a set":               {set, store},
-		"from a chart":             {chart, store},
-		"from a release that goes": {wholeRelease, store},
+		"from a set":                 {set, false},
+		"into one that is installed": {set, true},
+		"from a chart":               {chart, false},
+		"from a release that goes":   {wholeRelease, false},
 	}, func(t *testing.T, s *testStack, c move) {
 		c.from(s, web, db)
+		if c.isInstalled {
+			s.release(store, chartOf())
+		}
 		uid := s.apply().uid(web)
 		c.from(s)
-		s.release(c.to, chartOf(web))
+		s.release(store, chartOf(web))
 		testkit.Equal(t, s.apply().uid(web), uid)
 		s.expect(isGone, db)
 		s.expectChanges(false)
@@ -131,7 +138,7 @@ func TestAHoldEndsWithTheUpgrade(t *testing.T) {
 	s := newStack(t)
 	s.installShop(web)
 	s.release(store, chartOf())
-	s.installShop(web, db)
+	testkit.Equal(t, len(s.installShop(web, db).after.Leftovers), 0)
 	testkit.Equal(t, s.annotation(web, resourcePolicy), "")
 }
 
@@ -176,24 +183,27 @@ func TestAKeptObjectThatNoReleaseTookLosesTheOffer(t *testing.T) {
 func TestWhatAFailedUpgradeMadeIsDeletedOnceTheChartDropsIt(t *testing.T) {
 	s := newStack(t)
 	s.installShop(web)
-	s.release(shop, chartOf(web, db).ending(helmstore.Failed))
-	testkit.Refused(t, s.tryApply(), errHelmFailed.Error())
+	for _, chart := range []revision{chartOf(web, db), chartOf(web)} {
+		s.release(shop, chart.ending(helmstore.Failed))
+		testkit.Refused(t, s.tryApply(), errHelmFailed.Error())
+	}
 	s.installShop(web)
 	s.expect(isGone, db)
 	s.expect(stays, web)
 }
 
 func TestRemovingAFailedInstallDeletesOnlyWhatItMade(t *testing.T) {
-	const old, taken = "ConfigMap apps/old", "ConfigMap apps/taken"
+	const old, taken, offered = "ConfigMap apps/old", "ConfigMap apps/taken", "ConfigMap apps/offered"
 	s := newStack(t).declare(object(db, someData, kept)).apply()
 	s.put("helm", old, marksOfShop)
 	s.put("helm", old, `metadata: {creationTimestamp: "2001-01-01T00:00:00Z"}`)
-	release := s.declare().release(shop, chartOf(web, db, old, taken).ending(helmstore.Failed))
+	release := s.declare().release(shop, chartOf(web, db, old, taken, offered).ending(helmstore.Failed))
 	testkit.Refused(t, s.tryApply(), errHelmFailed.Error())
 	s.put("kubectl", taken, "metadata: {annotations: {"+helmRelease+": null, "+helmNamespace+": null}}")
+	s.applyAs(handoverManager, offered, marksOfShop)
 	release.drop()
 	s.apply().expect(isGone, web, release.secretName(1))
-	s.expect(stays, db, old, taken)
+	s.expect(stays, db, old, taken, offered)
 }
 
 func TestOnlyAFailedInstallOfOurOwnIsRemoved(t *testing.T) {
@@ -221,4 +231,39 @@ func TestASecretsFormerReleaseIsRemovedAsItHoldsTheValues(t *testing.T) {
 	s.declareLogin("", func(o *wire.Object) { o.FormerRelease = "own-login" }).apply()
 	s.expect(isGone, former.secretName(1))
 	testkit.Equal(t, s.data(login), map[string]string{"password": encoded(password)})
+}
+
+func TestAnObjectThatAReleaseHasMadeInThePlaceOfOursIsNotTaken(t *testing.T) {
+	s := newStack(t).declare(object(web, someData)).apply()
+	s.remove(web)
+	s.helm(helmProgram, shop).upgrade(chartOf(web))
+	s.refuses(s.tryApply, "belongs to the Helm release apps/shop")
+}
+
+func TestAReleaseThatTheInventoryListsIsOursOnlyWhileItHasOurMark(t *testing.T) {
+	s := newStack(t)
+	ours := s.installShop(web)
+	ours.drop()
+	clear(s.releases)
+	r := s.declare(object(web, someData)).refresh()
+	ours.uninstall()
+	s.helm(helmProgram, shop).upgrade(chartOf(web, db))
+	_, failures := r.Plan(t.Context(), "main", State{}, s.inputs())
+	testkit.Refused(t, errorOf(failures), "belongs to the Helm release apps/shop")
+	testkit.OK(t, s.refresh().err)
+	testkit.Equal(t, sortedKeys(s.inventory.Listed), []string{web})
+}
+
+func TestAnObjectThatABundleHandsOverStaysKeptFromHelm(t *testing.T) {
+	s := newStack(t)
+	bundle := s.helm(helmManager, "apps/dev-bundle-1").upgrade(revision{objects: []kube.Map{manifest(web, keptByHelm)}})
+	s.declare(object(web, someData)).apply()
+	bundle.upgrade(chartOf()).expect(stays, web)
+}
+
+func TestACRDThatWasHeldBackStaysWhileItsObjectsAreDeclared(t *testing.T) {
+	s := newStack(t).declare(object("Widget apps/blue", ""))
+	s.release(shop, revision{objects: []kube.Map{manifest(widgets, "spec: {group: example.com, names: {kind: Widget}}")}})
+	s.apply().release(store, chartOf())
+	s.installShop().expect(stays, widgets)
 }

@@ -47,6 +47,8 @@ func TestASelfDeletingJobRunsOnceForEachVersion(t *testing.T) {
 	s.expectChanges(false)
 	clear(s.groups)
 	s.apply().expect(isGone, job)
+	s.put("kubectl", jobMarker, "data: {completed: null}")
+	s.expectChanges(true)
 	s.remove(jobMarker)
 	s.apply().expect(stays, job)
 }

@@ -55,7 +55,7 @@ func TestStateHasNoHashThatWouldConfirmAGuess(t *testing.T) {
 func TestARefreshShowsNoValueOfASecretThatIsDeclaredWithout(t *testing.T) {
 	s := newStack(t).declareLogin("").apply()
 	clear(s.secrets)
-	s.declare(object(login, "")).expectChanges(true)
+	s.declare(object(login, "metadata: {labels: {app: web}}")).expectChanges(true)
 	expectHidden(t, s.state())
 }
 
@@ -140,4 +140,11 @@ func TestAKeyThatWeFilledIsBlankOnceItIsDeclaredSo(t *testing.T) {
 	s.giveSecret(login, "tls.crt", password)
 	clear(s.apply().secrets)
 	testkit.Equal(t, s.declare(placeholder("")).apply().data(login), map[string]string{"tls.crt": ""})
+}
+
+func TestAFieldThatBecomesSensitiveDoesNotShowItsLiveValue(t *testing.T) {
+	s := newStack(t).declare(object(web, "data: {token: none}")).apply()
+	s.put("kubectl", web, "data: {token: "+quote(password)+"}")
+	s.declareSensitive(`data: {token: "@input0@"}`).expectChanges(true)
+	expectHidden(t, s.state())
 }

@@ -53,6 +53,7 @@ var servedKinds = map[string]struct {
 	"Secret":                   {"v1", false, "type"},
 	"ServiceAccount":           {"v1", false, ""},
 	"ResourceQuota":            {"v1", false, ""},
+	"PersistentVolumeClaim":    {"v1", false, ""},
 	"Deployment":               {"apps/v1", false, ""},
 	"Job":                      {"batch/v1", false, "spec.template"},
 	"StorageClass":             {"storage.k8s.io/v1", true, "provisioner"},
@@ -103,6 +104,9 @@ func (s *server) answer(r *http.Request) (any, error) {
 	live := s.objects[name]
 	w := write{name: name, manager: query.Get("fieldManager"), isDryRun: query.Has("dryRun"), body: body}
 	w.isApply = r.Header.Get("Content-Type") == string(types.ApplyPatchType)
+	if r.Header.Get("Content-Type") == string(types.JSONPatchType) {
+		_ = json.Unmarshal(content, &w.operations)
+	}
 	switch {
 	case query.Has("watch"):
 		return nil, apierrors.NewMethodNotSupported(schema.GroupResource{}, "watch")
@@ -171,6 +175,8 @@ type write struct {
 	name, manager, subresource string
 	isApply, isDryRun          bool
 	body                       kube.Map
+	// operations is a JSON patch, which may only set fields of maps.
+	operations []patchOperation
 }
 
 func (s *server) write(w write) (*api.Object, error) {
@@ -234,7 +240,11 @@ func (w write) onto(live *api.Object) (*api.Object, error) {
 	if w.isApply {
 		next, err = fields.Apply(live, &api.Object{Object: w.body}, w.manager, true)
 	} else {
-		next, err = fields.Update(live, &api.Object{Object: merged(live.DeepCopy().Object, w.body)}, w.manager)
+		patched := kube.Map(merged(live.DeepCopy().Object, w.body))
+		for _, operation := range w.operations {
+			patched = patched.With(operation.Value, strings.Split(operation.Path, "/")[1:]...)
+		}
+		next, err = fields.Update(live, &api.Object{Object: patched}, w.manager)
 	}
 	object, _ := next.(*api.Object)
 	return object, err

@@ -92,6 +92,8 @@ func (c *testCluster) get(name string) kube.Map {
 	return c.objects[name].DeepCopy().Object
 }
 
+func (c *testCluster) live(name string) *api.Object { return &api.Object{Object: c.get(name)} }
+
 func (c *testCluster) uid(name string) string { return c.get(name).String("metadata", "uid") }
 
 func (c *testCluster) annotation(name, key string) string {

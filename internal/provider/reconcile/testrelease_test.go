@@ -13,7 +13,6 @@ import (
 
 	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/internal/kube"
-	"github.com/fluxstack/fluxstack/internal/provider/api"
 	"github.com/fluxstack/fluxstack/internal/provider/helmstore"
 	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
@@ -70,7 +69,7 @@ func (h helm) label(key string) string {
 }
 
 func (h helm) content(number int) helmstore.Content {
-	content, err := helmstore.Decode(&api.Object{Object: h.get(h.secretName(number))})
+	content, err := helmstore.Decode(h.live(h.secretName(number)))
 	testkit.OK(h.t, err)
 	return content
 }
@@ -86,7 +85,7 @@ const chartNotes = "Log in with the password from the values."
 func (h helm) tryUpgrade(r revision) error {
 	var documents []string
 	for _, body := range r.objects {
-		live := &api.Object{Object: h.get(nameIn(body))}
+		live := h.live(nameIn(body))
 		if live.Object != nil && ownersOf(live).Release != h.name && !r.adopts {
 			return fmt.Errorf("helm: %s exists, and is not the release's", nameIn(body))
 		}

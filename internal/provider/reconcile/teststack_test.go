@@ -49,6 +49,7 @@ type option = func(*wire.Object)
 
 func kept(o *wire.Object)        { o.Keep = true }
 func replaceable(o *wire.Object) { o.Replace = true }
+func ifMissing(o *wire.Object)   { o.IfMissing = true }
 func holdsValues(o *wire.Object) { o.HoldsValues = true }
 
 func after(name string) option {
