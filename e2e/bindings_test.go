@@ -1,4 +1,4 @@
-//go:build bindings
+//go:build cluster && bindings
 
 package e2e
 

@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -9,7 +11,7 @@ import (
 )
 
 func TestABundleSplitsWhenItOutgrowsHelmAndThenStaysPut(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		random := rand.NewChaCha8([32]byte{1})
 		var objects, names []string
 		grow := func(count int) {

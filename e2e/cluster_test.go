@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -20,7 +22,6 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/manifestset"
 	"github.com/fluxstack/fluxstack/constructs/value"
 	"github.com/fluxstack/fluxstack/dev/lab/kube"
-	"github.com/fluxstack/fluxstack/dev/lab/labtest"
 	"github.com/fluxstack/fluxstack/internal/files"
 	"github.com/fluxstack/fluxstack/synthtest"
 )
@@ -63,8 +64,8 @@ func (p *project) writePlugin(name, token string) {
 }
 
 func TestTwoClustersTakeTheSameYAMLByTokenCertificateAndPlugin(t *testing.T) {
-	onBoth(t, func(p *project) {
-		second := p.beside(labtest.Cluster(p))
+	onEither(t, func(p *project) {
+		second := p.beside(emptyCluster(p))
 		p.writeAllProviders()
 		p.write("second-ca.pem", second.cluster.CA)
 		p.write("client.key", second.cluster.ClientKey)
@@ -95,8 +96,8 @@ clusters:
 }
 
 func TestAGivenHostNeverFallsBackToTheDevelopersKubeconfig(t *testing.T) {
-	onBoth(t, func(p *project) {
-		developers := p.beside(labtest.Cluster(p))
+	onEither(t, func(p *project) {
+		developers := p.beside(emptyCluster(p))
 		p.temptWith(developers.cluster)
 		p.writeAllProviders()
 		p.setenv("TF_VAR_token", "wrong")
@@ -119,8 +120,8 @@ func TestAGivenHostNeverFallsBackToTheDevelopersKubeconfig(t *testing.T) {
 }
 
 func TestAClusterMadeByTheSameApplyNeedsNoServerToPlan(t *testing.T) {
-	onBoth(t, func(p *project) {
-		developers := p.beside(labtest.Cluster(p))
+	onEither(t, func(p *project) {
+		developers := p.beside(emptyCluster(p))
 		p.temptWith(developers.cluster)
 		stack := synthtest.Synth(p, func(stack cdktf.TerraformStack) error {
 			// Its outputs are unknown until it is applied, as a cloud cluster's are.
@@ -263,7 +264,7 @@ func TestInClusterLogsInWithThePodsFiles(t *testing.T) {
 }
 
 func TestTheKubernetesBackendKeepsStateInTheClusterAndLocksIt(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		var held atomic.Bool
 		held.Store(true)
 		p.cluster.RunWorkloads(p.Context(), kube.Workloads{Hold: func(*corev1.Pod) bool { return held.Load() }})

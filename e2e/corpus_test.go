@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -49,6 +51,8 @@ func (p *project) expectOnlyKeptKinds(args ...string) {
 
 type install struct {
 	path, namespace string
+	// engine is the registry engine that it takes outside the full matrix. The large ones avoid the slow engines.
+	engine string
 	// hasOwnResources says that it holds custom resources of its own CRDs, which engine kubernetes must refuse.
 	hasOwnResources bool
 	// secret is one that a pod of the maker would create, and that other pods need.
@@ -56,16 +60,19 @@ type install struct {
 }
 
 var corpus = []install{
-	{path: "argo-cd-ha", namespace: "argocd", secret: "argocd/argocd-redis", maker: "argocd-redis-ha-haproxy"},
-	{path: "cert-manager-crds"},
-	{path: "flannel"},
-	{path: "gateway-api", hasOwnResources: true},
-	{path: "ingress-nginx", secret: "ingress-nginx/ingress-nginx-admission", maker: "ingress-nginx-admission-create"},
-	{path: "istio-bookinfo"},
-	{path: "kube-prometheus", hasOwnResources: true},
-	{path: "local-path-provisioner"},
-	{path: "metallb/metallb-native.yaml", secret: "metallb-system/memberlist", maker: "controller"},
-	{path: "metrics-server"},
+	{path: "argo-cd-ha", engine: "helm", namespace: "argocd", secret: "argocd/argocd-redis", maker: "argocd-redis-ha-haproxy"},
+	{path: "cert-manager-crds", engine: "kubectl"},
+	{path: "flannel", engine: "kubernetes"},
+	{path: "gateway-api", engine: "helm", hasOwnResources: true},
+	{
+		path: "ingress-nginx", engine: "kubectl",
+		secret: "ingress-nginx/ingress-nginx-admission", maker: "ingress-nginx-admission-create",
+	},
+	{path: "istio-bookinfo", engine: "helm"},
+	{path: "kube-prometheus", engine: "kubernetes", hasOwnResources: true},
+	{path: "local-path-provisioner", engine: "kubernetes"},
+	{path: "metallb/metallb-native.yaml", engine: "kubectl", secret: "metallb-system/memberlist", maker: "controller"},
+	{path: "metrics-server", engine: "kubectl"},
 }
 
 // runPods stands in for the install's pods, down to the Secret that one of them makes.
@@ -90,15 +97,14 @@ func (p *project) runPods(i install) {
 
 type corpusWay struct{ engine, cli string }
 
-// corpusWays gives engine native both CLIs. To save time, the others take turns from one install to the next.
+// corpusWays lets the CLIs take turns from one install to the next. The full matrix gives engine native both.
 func corpusWays(turn int) (ways []corpusWay) {
 	for m, engine := range engines {
-		for n, cli := range tfrun.CLIs {
-			if engine == "native" || (turn+m)%len(tfrun.CLIs) != n {
-				ways = append(ways, corpusWay{engine, cli})
-			}
+		if fullMatrix || engine == "native" || engine == corpus[turn].engine {
+			ways = append(ways, corpusWay{engine, tfrun.CLIs[(turn+m+1)%2]})
 		}
 	}
+	ways = matrix(ways, corpusWay{"native", tfrun.CLIs[turn%2]})
 	return ways
 }
 
@@ -165,8 +171,8 @@ func TestResourcesBehindAWebhookComeLastAndStayInThePlanWhileItIsDown(t *testing
 func TestTheAcceptedCasesReachTheClusterAsKubectlPutsThem(t *testing.T) {
 	t.Parallel()
 	cases := must(filepath.Abs("../testdata/yaml-cases/accepted"))
-	for _, cli := range tfrun.CLIs {
-		for _, engine := range engines {
+	for _, engine := range engines {
+		for _, cli := range clisFor(t.Name() + engine) {
 			t.Run(engine+" with "+cli, func(t *testing.T) {
 				p := newProject(t, cli)
 				p.runWorkloads()

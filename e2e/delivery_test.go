@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -18,6 +20,8 @@ import (
 // withoutTerraformSettings takes away the lab's CLI configuration. The other providers go where Terraform looks
 // by itself, and a request for a registry fails the test.
 func (p *project) withoutTerraformSettings() {
+	p.useNewHome()
+	p.setenv("TF_DISABLE_PLUGIN_TLS", "")
 	p.ok(os.CopyFS(filepath.Join(p.home, ".terraform.d", "plugins"), os.DirFS(filepath.Join(tools.Dir(), "mirror"))))
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		p.Errorf("%s was asked", request.Host)
@@ -28,6 +32,9 @@ func (p *project) withoutTerraformSettings() {
 	p.setenv("TF_CLI_CONFIG_FILE", "")
 	p.setenv("TERRAFORM_BINARY_NAME", p.cli)
 }
+
+// useNewHome leaves the provider cache that other tests have filled.
+func (p *project) useNewHome() { p.home = p.TempDir() }
 
 func (p *project) describeGreeting(value string) {
 	p.write("greeting.yaml", configMap("greeting", value))
@@ -91,6 +98,7 @@ func TestThePrintedCommandsNeedNoSettingsAndNoGoBeforeOrAfterAnUpgrade(t *testin
 
 func TestAStacksFolderWorksOnAnotherMachine(t *testing.T) {
 	onBoth(t, func(p *project) {
+		p.useNewHome()
 		p.describeGreeting("copied")
 		p.resynth()
 		p.expectProviderIn(p.stackDir("dev"))
@@ -107,9 +115,12 @@ func TestAStacksFolderWorksOnAnotherMachine(t *testing.T) {
 	})
 }
 
+type cdktfRun struct{ program, cli string }
+
 func TestAFirstPlainCdktfDeployNeedsNoSettings(t *testing.T) {
 	t.Parallel()
-	for _, run := range []struct{ program, cli string }{{"cdktf", "terraform"}, {"cdktf", "tofu"}, {"cdktn", "terraform"}, {"cdktn", "tofu"}} {
+	usual := []cdktfRun{{"cdktf", "terraform"}, {"cdktn", "tofu"}}
+	for _, run := range matrix(usual, cdktfRun{"cdktf", "tofu"}, cdktfRun{"cdktn", "terraform"}) {
 		t.Run(run.program+" with "+run.cli, func(t *testing.T) {
 			labtest.Require(t, run.program)
 			p := newProject(t, run.cli)

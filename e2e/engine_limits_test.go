@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -68,7 +70,7 @@ func TestEngineKubernetesSettlesOnWhatTheServerChanges(t *testing.T) {
 }
 
 func TestEngineKubernetesRefusesANewAPIVersionWithStepsThatKeepTheObject(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		const schema = "{type: object, properties: {spec: {type: object, properties: {litres: {type: integer}}}}}"
 		p.kubectlApply(strings.ReplaceAll(kettleDefinition, "{type: object, x-kubernetes-preserve-unknown-fields: true}", schema))
 		synth := func(version string, litres int, rule string) {
@@ -110,7 +112,7 @@ func TestEngineKubernetesWaitsForTheVeryValueOfAToken(t *testing.T) {
 }
 
 func TestABundleKeepsAVersionServedUntilItsResourcesHaveLeftIt(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		synth := func(definition, version string, litres int) {
 			p.write("set.yaml", documents(definition, kettle(version, litres)))
 			p.synth("manifests:\n  set: {sources: [set.yaml], engine: helm}")

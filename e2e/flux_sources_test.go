@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -15,7 +17,7 @@ import (
 )
 
 func TestFluxSyncsFromEveryKindOfSourceInOneApply(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		f := withFlux(p)
 		for _, name := range []string{"password", "bearer", "public", "own-key", "existing"} {
 			f.commit("acme/"+name, "main", map[string]string{"hello.yaml": configMap(name, "synced")})
@@ -145,7 +147,7 @@ func TestFluxMovesFromADeployKeyToHTTPSAndKeepsItsWorkloads(t *testing.T) {
 }
 
 func TestAFullTeardownTakesWorkloadsDefinitionsAndTheNamespace(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		f := withFlux(p)
 		f.commit(fleet, "main", map[string]string{"hello.yaml": configMap("hello", "from Git")})
 		for _, teardown := range []bool{true, false, true} {
@@ -162,7 +164,7 @@ func TestAFullTeardownTakesWorkloadsDefinitionsAndTheNamespace(t *testing.T) {
 // Flux v1 cannot run here, so a stand-in chart mounts the Secret as the published one does. Its values are
 // the published chart's own.
 func TestFluxV1StartsWithItsDeployKeyInPlace(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		host := labtest.GitHost(p)
 		must(host.Commit(fleet, "main", map[string]string{"README": ""}))
 		p.runWorkloads()

@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -70,7 +72,7 @@ func telling(private string) []string { return []string{private, strings.Split(p
 const mainSecret = "flux-system/flux-system"
 
 func TestOneApplyTakesTheExampleFromEmptyToSyncedAndItsKeyHeals(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		f := withFlux(p)
 		f.commit(fleet, "main", map[string]string{"clusters/dev/hello.yaml": configMap("hello", "from Git")})
 		f.useExample("first")
@@ -133,7 +135,7 @@ func TestOneApplyTakesTheExampleFromEmptyToSyncedAndItsKeyHeals(t *testing.T) {
 
 func TestTheCdktfCLIsSynthDeployAndDestroyTheExample(t *testing.T) {
 	t.Parallel()
-	for _, run := range []struct{ program, cli string }{{"cdktf", "terraform"}, {"cdktf", "tofu"}, {"cdktn", "terraform"}} {
+	for _, run := range matrix([]cdktfRun{{"cdktf", "tofu"}}, cdktfRun{"cdktf", "terraform"}, cdktfRun{"cdktn", "terraform"}) {
 		t.Run(run.program+" with "+run.cli, func(t *testing.T) {
 			labtest.Require(t, run.program)
 			f := withFlux(newProject(t, run.cli))
@@ -158,7 +160,7 @@ func TestTheCdktfCLIsSynthDeployAndDestroyTheExample(t *testing.T) {
 }
 
 func TestGitHubTakesEachKindOfKeyAndFluxFollowsEachKindOfRevision(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		const repository = "acme/fleet"
 		f := withFlux(p)
 		commits := map[string]string{}
@@ -205,7 +207,7 @@ func TestAKeyThatIsOnlyOutputWorksOnceItIsRegisteredByHand(t *testing.T) {
 }
 
 func TestEveryApplyFailsUntilFluxHasSyncedAChange(t *testing.T) {
-	onBothAndOnKubectl(t, "terraform", func(p *project) {
+	onEitherAndOnKubectl(t, "terraform", func(p *project) {
 		f := withFlux(p)
 		f.commit(fleet, "main", map[string]string{"hello.yaml": configMap("hello", "main")})
 		follow := func(branch, timeout string) {

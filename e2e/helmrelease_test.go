@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -24,7 +26,7 @@ metadata: {name: {{ .Release.Name }}-hook, annotations: {helm.sh/hook: post-inst
 }
 
 func TestChartsInstallFromAFolderARepositoryAndARegistry(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		helm := must(tools.Path("helm"))
 		p.writeChart("first")
 		repository := httptest.NewServer(http.FileServer(http.Dir(filepath.Join(p.dir, "repository"))))

@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -24,7 +26,7 @@ const testVersion = "v0.0.1-installtest"
 func (p *project) runIn(dir, program string, args ...string) string {
 	p.Helper()
 	command := exec.CommandContext(p.Context(), program, args...)
-	command.Dir, command.Env = dir, append(tools.Env(p.home), p.env...)
+	command.Dir, command.Env = dir, slices.Concat(tools.Env(p.home), thrift, p.env)
 	proc.Bind(command)
 	output, err := command.CombinedOutput()
 	if err != nil {

@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -42,7 +44,7 @@ func (f *fluxProject) cutOff(method string, signal func(pid int) error) {
 
 // Each case is a row of the table in docs/deploykey.md.
 func TestAfterAKilledApplyTheDocumentedStepsLeaveOneKey(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		f := &fluxProject{project: p, host: labtest.GitHost(p)}
 		p.setenv("GITLAB_TOKEN", f.host.Token)
 		p.setenv("GITHUB_TOKEN", f.host.Token)

@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -16,7 +18,7 @@ import (
 )
 
 func TestEveryProviderAndTheBackendMergeTheFilesOfKUBECONFIG(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		// Only the merge logs in: the first file names the context and has the right user, and the second has the cluster.
 		p.write("kube/the first", fmt.Sprintf(`current-context: merged
 contexts: [{name: merged, context: {cluster: %s, user: %[1]s}}]

@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -15,7 +17,7 @@ import (
 )
 
 func TestEveryFailureIsReportedAndHoldsBackOnlyWhatWaitsForIt(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		p.runWorkloads()
 		p.kubectlApply(configMapYAML("adopted", "before"))
 		waiting := strings.Replace(configMapYAML("waiting", "1"), "name: waiting", "name: waiting, annotations: {config.kubernetes.io/depends-on: batch/namespaces/default/Job/broken}", 1)
@@ -50,7 +52,7 @@ func TestEveryFailureIsReportedAndHoldsBackOnlyWhatWaitsForIt(t *testing.T) {
 }
 
 func TestAFailedRolloutFailsEveryApplyUntilItIsMended(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		p.runWorkloads()
 		p.declare("timeout: 3s,", deploymentYAML("web", "1"))
 		p.converge()
@@ -149,7 +151,7 @@ func (p *project) interruptApply(reached func() bool, signal func(*os.Process) e
 func pressCtrlC(process *os.Process) error { return process.Signal(os.Interrupt) }
 
 func TestAnApplyThatIsCutOffStaysInThePlanAndConverges(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		held := p.holdPods()
 		runs := func(image string) func() bool {
 			return func() bool {

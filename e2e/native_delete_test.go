@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -8,7 +10,7 @@ import (
 )
 
 func TestAnObjectIsDeletedOnlyOnceWhatReplacesItIsReady(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		p.runWorkloads()
 		version := func(configMap, image string) {
 			reader := workloadYAML("Deployment", "web", image, "", fmt.Sprintf("envFrom: [{configMapRef: {name: %s}}],", configMap))
@@ -88,7 +90,7 @@ stacks:
 }
 
 func TestAControllerOutlivesTheObjectsThatHaveItsFinalizer(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		p.runWorkloads()
 		// No edge leads from the Service to its controller.
 		p.declare("", deploymentYAML("controller", "1"), "apiVersion: v1\nkind: Service\nmetadata: {name: shop}\nspec: {ports: [{port: 80}]}")
@@ -162,7 +164,7 @@ func TestANamespaceOnAClusterScopedKindCountsForNothing(t *testing.T) {
 }
 
 func TestObjectsKeepTheirIdentityAsTheirGroupsComeAndGo(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		p.runWorkloads()
 		p.write("chart/Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0")
 		p.write("chart/templates/shop.yaml", configMapYAML("of-chart", "1"))
@@ -197,7 +199,7 @@ releases:
 }
 
 func TestADestroyGetsPastANamespaceThatHasGoneAndAChangeThatIsRejected(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		p.kubectl("create", "namespace", "gone")
 		orphan := strings.Replace(configMapYAML("orphan", "1"), "name: orphan", "name: orphan, namespace: gone", 1)
 		p.declare("", orphan, configMapYAML("other", "1"))
@@ -216,7 +218,7 @@ func TestADestroyGetsPastANamespaceThatHasGoneAndAChangeThatIsRejected(t *testin
 }
 
 func TestADestroyLeavesNothingHoweverTheAppliesBeforeItFailed(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		p.runWorkloads()
 		p.write("chart/Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0")
 		p.write("chart/templates/shop.yaml", `{{ fail "broken chart" }}`)

@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -66,7 +68,7 @@ func (p *project) expectErrors(err error, causes ...string) {
 // planShows ignores how Terraform aligned the lines, and returns the plan in that form.
 func (p *project) planShows(fragments ...string) string {
 	p.Helper()
-	printed := p.plan().Text
+	printed := p.savePlan().Text
 	text := strings.Join(strings.Fields(printed), " ")
 	for _, fragment := range fragments {
 		if !strings.Contains(text, fragment) {

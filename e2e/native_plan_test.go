@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -11,7 +13,7 @@ import (
 )
 
 func TestAPlanShowsEachHandEditAndNothingOfOthers(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		source := must(filepath.Abs("testdata/drift"))
 		p.synth("manifests:\n  app: {sources: [%q]}", source)
 		if text := p.planShows(`schema = "(3 fields)"`); strings.Contains(text, "openAPIV3Schema") {
@@ -47,7 +49,7 @@ func TestAPlanShowsEachHandEditAndNothingOfOthers(t *testing.T) {
 }
 
 func TestWhatTheServerWouldRejectFailsThePlan(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		service := func(namespace string, port int) string {
 			return fmt.Sprintf("apiVersion: v1\nkind: Service\nmetadata: {name: web, namespace: %s}\nspec: {ports: [{port: %d}]}", namespace, port)
 		}
@@ -70,7 +72,7 @@ func TestWhatTheServerWouldRejectFailsThePlan(t *testing.T) {
 }
 
 func TestAnImmutableFieldIsNamedAndReplacedOnlyByRule(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		p.runWorkloads()
 		p.declare("", jobYAML("migrate", "1", ""))
 		p.converge()
@@ -123,7 +125,7 @@ func TestAnUnchangedObjectCostsAPlanNoRequestOfItsOwn(t *testing.T) {
 }
 
 func TestASavedPlanIsRefusedOnceItsObjectsHaveBeenSynthesizedAgain(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		p.declare("", configMapYAML("one", "reviewed"))
 		reviewed := p.plan()
 		p.declare("", configMapYAML("one", "later"))
@@ -134,7 +136,7 @@ func TestASavedPlanIsRefusedOnceItsObjectsHaveBeenSynthesizedAgain(t *testing.T)
 }
 
 func TestAnEditOrADefaultThatClashesWithTheDeclarationIsUndone(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		service := "apiVersion: v1\nkind: Service\nmetadata: {name: web}\nspec: {ports: [{name: http, port: 80}]}"
 		const probe = "livenessProbe: {httpGet: {port: 80}},"
 		p.declare("wait: false,", service, workloadYAML("Deployment", "web", "1", "", probe))

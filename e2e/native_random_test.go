@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -149,7 +151,7 @@ func (w *wanderer) check() {
 // FLUXSTACK_SEED takes another walk.
 func TestRandomChangesEditsAndInterruptionsAlwaysConverge(t *testing.T) {
 	seed := must(strconv.ParseUint(cmp.Or(os.Getenv("FLUXSTACK_SEED"), "1"), 10, 64))
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		p.runWorkloads()
 		p.write("chart/Chart.yaml", "apiVersion: v2\nname: base\nversion: 1.0.0")
 		w := &wanderer{project: p, random: rand.New(rand.NewPCG(seed, uint64(len(p.cli)))), declared: map[string]declaration{}}

@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -97,7 +99,7 @@ func TestOnlyOurOwnSecretIsReplacedWhenItCannotChange(t *testing.T) {
 }
 
 func TestASensitiveValueOutsideASecretIsInNoPlanOrError(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		const settings = "vars: {token: {variable: token, sensitive: true}, region: {variable: region}},"
 		withEnvironment := func(env string) string {
 			return workloadYAML("Deployment", "web", "1", "", "env: ["+env+`{name: REGION, value: "${region}"}], args: ["${token}"],`)

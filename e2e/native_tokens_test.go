@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -14,7 +16,7 @@ func addInline(stack cdktf.TerraformStack, target *cluster.Cluster, name, value 
 }
 
 func TestAResourceOfTheUsersCanStandBetweenTwoSets(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		for _, input := range []string{"one", "two"} {
 			p.synthGo(func(stack cdktf.TerraformStack, target *cluster.Cluster) error {
 				first := must(addInline(stack, target, "first", "1"))

@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -43,7 +45,7 @@ func numbered(count int) (objects, names []string) {
 }
 
 func TestRearrangingFilesAndSetsGivesAnEmptyPlan(t *testing.T) {
-	onBothAndOnKubectl(t, "terraform", func(p *project) {
+	onEitherAndOnKubectl(t, "terraform", func(p *project) {
 		a, b, c := configMap("a", "1"), configMap("b", "2"), "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c}\n"
 		p.write("one.yaml", documents(a, b, secretYAML("hunter2"), kettleDefinition))
 		p.write("two.yaml", documents(c, kettle("v1", 1)))
@@ -58,7 +60,7 @@ func TestRearrangingFilesAndSetsGivesAnEmptyPlan(t *testing.T) {
 }
 
 func TestANewAPIVersionUpdatesTheObjectInPlace(t *testing.T) {
-	onBothAndOnKubectl(t, "tofu", func(p *project) {
+	onEitherAndOnKubectl(t, "tofu", func(p *project) {
 		p.write("kettle.yaml", documents(kettleDefinition, kettle("v1beta1", 1)))
 		p.synth("manifests:\n  set: {sources: [kettle.yaml]}")
 		p.apply()
@@ -72,7 +74,7 @@ func TestANewAPIVersionUpdatesTheObjectInPlace(t *testing.T) {
 }
 
 func TestAClusterScopedResourceSurvivesItsDefinitionComingAndGoing(t *testing.T) {
-	onBothAndOnKubectl(t, "terraform", func(p *project) {
+	onEitherAndOnKubectl(t, "terraform", func(p *project) {
 		definition := strings.Replace(kettleDefinition, "Namespaced", "Cluster", 1)
 		object := strings.Replace(kettle("v1", 1), "name: blue", "name: blue, namespace: kitchen", 1)
 		p.kubectlApply(definition)
@@ -94,7 +96,7 @@ func TestAClusterScopedResourceSurvivesItsDefinitionComingAndGoing(t *testing.T)
 }
 
 func TestEveryChangeOfEngineKeepsTheObjectsOrIsRefused(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		p.engine = cluster.Kubectl
 		objects, names := numbered(20)
 		p.write("set.yaml", documents(append(objects, kitchen, secretYAML("hunter2"))...))
@@ -133,7 +135,7 @@ func TestEveryChangeOfEngineKeepsTheObjectsOrIsRefused(t *testing.T) {
 }
 
 func TestWithRemoteStateTheLastBundleCannotVanishUnchecked(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		p.write("set.yaml", configMap("a", "1"))
 		stack := "cluster: {kubeconfig: %q, context: lab, engine: kubectl, keepProviders: [%s]}\nbackend: {kubernetes: {secret_suffix: dev}}\nmanifests:\n  set: {sources: [set.yaml], engine: %s}"
 		p.synth(stack, p.cluster.Kubeconfig, "", "helm")
@@ -153,7 +155,7 @@ func TestWithRemoteStateTheLastBundleCannotVanishUnchecked(t *testing.T) {
 }
 
 func TestAnObjectCannotSlipFromOneBundleToAnother(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		a, b, c := configMap("a", "1"), configMap("b", "1"), configMap("c", "1")
 		sets := func(first, second, options string) {
 			p.write("first.yaml", first)
@@ -174,9 +176,10 @@ func TestAnObjectCannotSlipFromOneBundleToAnother(t *testing.T) {
 }
 
 func TestARejectedUpdateStaysInThePlan(t *testing.T) {
+	t.Parallel()
 	for _, engine := range engines {
 		t.Run(engine, func(t *testing.T) {
-			onBoth(t, func(p *project) {
+			onEither(t, func(p *project) {
 				p.write("set.yaml", configMap("a", "old"))
 				p.synth("manifests:\n  set: {sources: [set.yaml], engine: %s}", engine)
 				p.apply()
@@ -197,9 +200,10 @@ func TestARejectedUpdateStaysInThePlan(t *testing.T) {
 }
 
 func TestRemovingDeletesAllButWhatHoldsOthersUntilATeardown(t *testing.T) {
+	t.Parallel()
 	for _, engine := range engines {
 		t.Run(engine, func(t *testing.T) {
-			onBoth(t, func(p *project) {
+			onEither(t, func(p *project) {
 				everything := documents(configMap("stays", "1"), configMap("goes", "1"), configMap("kept", "1"), secretYAML("hunter2"), kitchen, claim, kettleDefinition)
 				holders := []string{"namespace kitchen", "pvc disk", "crd kettles.example.com"}
 				p.write("set.yaml", everything)
@@ -223,7 +227,7 @@ func TestRemovingDeletesAllButWhatHoldsOthersUntilATeardown(t *testing.T) {
 }
 
 func TestExistingObjectsAreAdoptedAndEditsShowInThePlan(t *testing.T) {
-	onBothAndOnKubectl(t, "tofu", func(p *project) {
+	onEitherAndOnKubectl(t, "tofu", func(p *project) {
 		p.kubectlApply(documents(configMap("a", "by hand"), secretYAML("by-hand")))
 		expectSame := p.watch("configmap a", "secret login")
 		p.write("set.yaml", documents(configMap("a", "ours"), secretYAML("hunter2")))
@@ -252,9 +256,10 @@ func TestExistingObjectsAreAdoptedAndEditsShowInThePlan(t *testing.T) {
 }
 
 func TestSecretsInYAMLStayOutOfStateAndPlans(t *testing.T) {
+	t.Parallel()
 	for _, engine := range engines {
 		t.Run(engine, func(t *testing.T) {
-			onBoth(t, func(p *project) {
+			onEither(t, func(p *project) {
 				p.setenv("TF_VAR_token", "from-a-variable")
 				for _, password := range []string{"first-password", "second-password"} {
 					p.write("set.yaml", documents(strings.Replace(secretYAML(password), "stringData: {", `stringData: {url: "db://${token}@host", `, 1), configMap("a", "1")))
@@ -281,7 +286,7 @@ func TestEngineKubectlSeesDriftInsideASchema(t *testing.T) {
 }
 
 func TestObjectsMoveBetweenTheStacksOfASplitSet(t *testing.T) {
-	onBothAndOnKubectl(t, "terraform", func(p *project) {
+	onEitherAndOnKubectl(t, "terraform", func(p *project) {
 		p.write("fluxstack.yaml", fmt.Sprintf(`defaults:
   cluster: {kubeconfig: %q, context: lab, engine: %q}
 stacks:

@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -11,7 +13,7 @@ import (
 )
 
 func TestPrivateChartsInstallWithHelmsOwnLogin(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		const password = "chart-password"
 		// Helm's files are outside the user's home, so that all of that can be searched.
 		p.setenv("HELM_CONFIG_HOME", p.TempDir())

@@ -1,15 +1,14 @@
-// Package e2e applies what fluxstack synthesizes with real Terraform and OpenTofu to real API servers.
+//go:build cluster
+
 package e2e
 
 import (
 	"context"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -25,44 +24,11 @@ import (
 	"github.com/fluxstack/fluxstack/synthtest"
 )
 
-var binaryDir string
-
-func TestMain(m *testing.M) {
-	var err error
-	if binaryDir, err = os.MkdirTemp("", "fluxstack-e2e-"); err != nil {
-		panic(err)
-	}
-	defer func() { _ = os.RemoveAll(binaryDir) }()
-	m.Run()
-}
-
-var binary = sync.OnceValues(func() (string, error) {
-	path := filepath.Join(binaryDir, "fluxstack")
-	if output, err := exec.Command("go", "build", "-o", path, "..").CombinedOutput(); err != nil {
-		return "", fmt.Errorf("%w\n%s", err, output)
-	}
-	return path, nil
-})
-
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
 	}
 	return value
-}
-
-// onBoth runs a test with Terraform and with OpenTofu.
-func onBoth(t *testing.T, test func(*project)) {
-	t.Parallel()
-	for _, cli := range tfrun.CLIs {
-		t.Run(cli, func(t *testing.T) { test(newProject(t, cli)) })
-	}
-}
-
-// onBothAndOnKubectl is onBoth, and one more run in a cluster of engine kubectl.
-func onBothAndOnKubectl(t *testing.T, kubectlCLI string, test func(*project)) {
-	onBoth(t, test)
-	t.Run("engine kubectl", func(t *testing.T) { test(newKubectlProject(t, kubectlCLI)) })
 }
 
 // project is a user's folder, and a cluster of its own.
@@ -88,7 +54,8 @@ func newFolder(t *testing.T, cli string) *project {
 
 func newProject(t *testing.T, cli string) *project {
 	p := newFolder(t, cli)
-	p.cluster = labtest.Cluster(t)
+	p.cluster = emptyCluster(t)
+	p.shareProviderCache()
 	return p
 }
 
@@ -122,7 +89,7 @@ func (p *project) write(name, content string) {
 
 func (p *project) command(program string, args ...string) *exec.Cmd {
 	command := exec.CommandContext(p.ctx(), program, args...)
-	command.Dir, command.Env = p.dir, append(tools.Env(p.home), p.env...)
+	command.Dir, command.Env = p.dir, slices.Concat(tools.Env(p.home), thrift, p.env)
 	return command
 }
 
@@ -178,8 +145,8 @@ func (p *project) stackDir(name string) string {
 func (p *project) use(stack string) {
 	p.Helper()
 	p.terraform = must(tfrun.New(p.cli, p.stackDir(stack), p.home))
-	p.terraform.Env = append(p.terraform.Env, p.env...)
-	p.ok(p.terraform.Init(p.ctx()))
+	p.terraform.Env = slices.Concat(p.terraform.Env, thrift, p.env)
+	p.initIfNeeded()
 }
 
 // synthGo is synth through the Go API.
@@ -251,7 +218,15 @@ func (p *project) adoptSecrets() string {
 
 func (p *project) plan() *tfrun.Plan {
 	p.Helper()
-	plan, err := p.terraform.Plan(p.ctx())
+	plan := p.savePlan()
+	p.ok(p.terraform.Show(p.ctx(), plan))
+	return plan
+}
+
+// savePlan is plan without the JSON, which takes a second command.
+func (p *project) savePlan() *tfrun.Plan {
+	p.Helper()
+	plan, err := p.terraform.SavePlan(p.ctx())
 	p.ok(err)
 	p.printed.WriteString(plan.Text)
 	return plan
@@ -259,7 +234,12 @@ func (p *project) plan() *tfrun.Plan {
 
 func (p *project) expectNoChanges() {
 	p.Helper()
-	if plan := p.plan(); len(plan.Changes()) > 0 {
+	plan := p.savePlan()
+	if plan.Empty {
+		return
+	}
+	p.ok(p.terraform.Show(p.ctx(), plan))
+	if len(plan.Changes()) > 0 {
 		p.Fatalf("the plan is not empty: %v\n%.6000s", plan.Changes(), plan.Text)
 	}
 }
@@ -308,13 +288,9 @@ func (p *project) find(object string) *unstructured.Unstructured {
 	if before, after, namespaced := strings.Cut(name, "/"); namespaced {
 		namespace, name = before, after
 	}
-	output, err := p.cluster.Kubectl("get", kind, name, "-n", namespace, "-o", "json", "--ignore-not-found")
-	if output == "" && (err == nil || strings.Contains(err.Error(), "resource type") || strings.Contains(err.Error(), "could not find the requested resource")) {
-		return nil
-	}
+	found, err := p.cluster.Find(p.Context(), kind, namespace, name)
 	p.ok(err)
-	found := &unstructured.Unstructured{}
-	if p.ok(found.UnmarshalJSON([]byte(output))); found.GetDeletionTimestamp() != nil {
+	if found == nil || found.GetDeletionTimestamp() != nil {
 		return nil
 	}
 	return found

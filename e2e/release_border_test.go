@@ -1,14 +1,14 @@
+//go:build cluster
+
 package e2e
 
 import (
 	"fmt"
 	"testing"
-
-	"github.com/fluxstack/fluxstack/dev/lab/labtest"
 )
 
 func TestObjectsKeepTheirUIDsBetweenAChartAndASet(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		stays, moves := configMapYAML("stays", "1"), inOneFile(configMapYAML("moves", "1"), gearCRD("size"))
 		use := func(inChart, inSet string) {
 			p.chartOf("chart", "1.0.0", stays, inChart)
@@ -151,7 +151,7 @@ func TestAdoptTakesNoReleaseInAnotherCluster(t *testing.T) {
 	const stack = "releases: {app: {chart: chart, adopt: true, values: {word: ours}}}"
 	p.synth(stack)
 	p.apply()
-	p.cluster = labtest.Cluster(t)
+	p.cluster = emptyCluster(t)
 	p.helm("install", "app", "chart", "--set", "word=theirs")
 	p.synth(stack)
 	p.applyFailsWith("this is not the cluster", "Helm release default/app")

@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -51,7 +53,7 @@ func TestAReleaseEndsAsItsChartSaysWhateverFailedBefore(t *testing.T) {
 }
 
 func TestAnEditToAReleaseShowsInThePlanAndIsMended(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		p.runWorkloads()
 		twice := workloadYAML("Deployment", "twice", "1", "", "env: [{name: A, value: a}, {name: A, value: b}],")
 		p.chartOf("chart", "1.0.0",
@@ -142,7 +144,7 @@ func TestAnExpiredLoginOrAKilledApplyNeedsNoRepair(t *testing.T) {
 }
 
 func TestSecretValuesAndNotesStayOutOfStateAndPlans(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		const awkward = `{first-secret,\n ${x} "{{ y }}" \`
 		use := func(literal, extra string) {
 			p.chartOf("chart", "1.0.0", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: app}\n"+

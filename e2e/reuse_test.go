@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -36,12 +38,10 @@ func (p *project) expectWrittenInOrder(objects ...string) {
 
 func TestAnotherModuleMixesOurConstructsWithItsOwnResources(t *testing.T) {
 	t.Parallel()
-	for _, c := range []struct{ cli, pin, provider string }{
-		{"terraform", "", "3.1.0"},
-		{"tofu", "", "3.1.0"},
-		// The prebuilt bindings pin this one.
-		{"terraform", "2.38.0", "2.38.0"},
-	} {
+	type way struct{ cli, pin, provider string }
+	// The prebuilt bindings pin 2.38.0.
+	usual := []way{{"tofu", "", "3.1.0"}, {"terraform", "2.38.0", "2.38.0"}}
+	for _, c := range matrix(usual, way{"terraform", "", "3.1.0"}) {
 		t.Run(c.cli+" with kubernetes "+c.provider, func(t *testing.T) {
 			p := newProject(t, c.cli)
 			p.synthModule("reuse", nil, "-kubernetes", c.pin)

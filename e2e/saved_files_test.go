@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -14,7 +16,7 @@ func asPowerShellSaves(text string) string {
 }
 
 func TestKeysAndPasswordsSavedOnWindowsGiveTheSameSecrets(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		const password = "file-pässword"
 		save := func(as func(string) string) {
 			p.write("ca.pem", as(p.cluster.CA))

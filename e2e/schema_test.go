@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -13,7 +15,6 @@ import (
 
 	tfjson "github.com/hashicorp/terraform-json"
 
-	"github.com/fluxstack/fluxstack/dev/lab/tfrun"
 	"github.com/fluxstack/fluxstack/internal/delivery"
 	"github.com/fluxstack/fluxstack/internal/input/configfile"
 	"github.com/fluxstack/fluxstack/internal/provider/wire"
@@ -23,8 +24,9 @@ import (
 func TestEveryExampleValidates(t *testing.T) {
 	t.Parallel()
 	for _, file := range append(must(filepath.Glob("../examples/*/fluxstack.yaml")), "../fluxstack.yaml") {
+		clis := clisFor(file)
 		file = must(filepath.Abs(file))
-		for _, cli := range tfrun.CLIs {
+		for _, cli := range clis {
 			t.Run(filepath.Base(filepath.Dir(file))+" with "+cli, func(t *testing.T) {
 				p := newFolder(t, cli)
 				p.fluxstack("synth", "-f", file, "-o", "cdktf.out")

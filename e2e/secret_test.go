@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -22,7 +24,7 @@ func (p *project) expectValues(secret string, want map[string]string) {
 }
 
 func TestASecretTakesEverySourceAndFollowsEachChange(t *testing.T) {
-	onBothAndOnKubectl(t, "terraform", func(p *project) {
+	onEitherAndOnKubectl(t, "terraform", func(p *project) {
 		p.runWorkloads()
 		p.write("blob.bin", binaryValue)
 		p.write("folder/from-folder", "folder-value\n")
@@ -81,7 +83,7 @@ secrets:
 }
 
 func TestARejectedChangeOfASecretIsWrittenByTheNextApply(t *testing.T) {
-	onBothAndOnKubectl(t, "tofu", func(p *project) {
+	onEitherAndOnKubectl(t, "tofu", func(p *project) {
 		p.setenv("TF_VAR_password", "old")
 		p.synth("secrets:\n  login: {data: {password: {variable: password}}}\n  frozen: {immutable: true, data: {password: {variable: password}}}")
 		p.apply()
@@ -97,7 +99,7 @@ func TestARejectedChangeOfASecretIsWrittenByTheNextApply(t *testing.T) {
 
 // A revision taken from the clock would repeat when two applies start within a second.
 func TestEachOfSeveralQuickChangesOfASecretIsWritten(t *testing.T) {
-	onBothAndOnKubectl(t, "terraform", func(p *project) {
+	onEitherAndOnKubectl(t, "terraform", func(p *project) {
 		p.synth("secrets:\n  login: {data: {password: {variable: password}}}")
 		for _, password := range []string{"one", "two", "three", "two", "four", "five", "one"} {
 			p.setenv("TF_VAR_password", password)
@@ -109,7 +111,7 @@ func TestEachOfSeveralQuickChangesOfASecretIsWritten(t *testing.T) {
 }
 
 func TestTypedSecretsAreWhatKubernetesExpects(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		const password = "p\"a\\s${s}:\n<wörd>"
 		p.setenv("TF_VAR_password", password)
 		p.write("token", "file-token\n")
@@ -146,7 +148,7 @@ func TestTypedSecretsAreWhatKubernetesExpects(t *testing.T) {
 
 func TestRancherGetsEachSecretEncodedAsItExpects(t *testing.T) {
 	t.Parallel()
-	for _, cli := range []string{"terraform", "tofu"} {
+	for _, cli := range clisFor(t.Name()) {
 		t.Run(cli, func(t *testing.T) {
 			p := newFolder(t, cli)
 			server := rancher.Start()
@@ -195,7 +197,7 @@ secrets:
 }
 
 func TestAVariableThatASecretUsesIsHiddenInOtherObjectsPlansToo(t *testing.T) {
-	onBothAndOnKubectl(t, "tofu", func(p *project) {
+	onEitherAndOnKubectl(t, "tofu", func(p *project) {
 		p.write("set.yaml", documents(configMap("a", "${password}"),
 			`{"apiVersion": "v1", "kind": "Secret", "stringData": {"a": "exported"}, "metadata": {"name": "b", "annotations": {"kapp.k14s.io/original": "exported"}}}`+"\n"))
 		p.setenv("TF_VAR_password", "shared-password")

@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -129,7 +131,7 @@ func TestADeployKeyFollowsItsClusterToANewName(t *testing.T) {
 }
 
 func TestASavedPlanIsRefusedOnceASecretsValuesHaveChanged(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		synth := func(password string) { p.synth("secrets: {db: {data: {password: %s}}}", password) }
 		synth("reviewed")
 		plan := p.plan()

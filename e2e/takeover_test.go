@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -11,7 +13,7 @@ import (
 )
 
 func TestHandWrittenHCLIsTakenOverWithItsObjectsIntact(t *testing.T) {
-	onBothAndOnKubectl(t, "terraform", func(p *project) {
+	onEitherAndOnKubectl(t, "terraform", func(p *project) {
 		objects, names := numbered(12)
 		p.write("set.yaml", documents(append(objects, secretYAML("hunter2"))...))
 		p.writeChart("first")

@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -69,6 +71,7 @@ func (p *project) task(namespace, name, task string) (*tfrun.Runner, terraformOb
 		p.ok(files.Write(filepath.Join(dir, file), []byte(text.(string)), files.Public))
 	}
 	runner := must(tfrun.New(p.cli, dir, p.TempDir()))
+	runner.Env = append(runner.Env, thrift...)
 	for _, option := range object.Spec.TaskOptions {
 		if !slices.Contains(option.For, "*") && !slices.Contains(option.For, task) {
 			continue
@@ -194,7 +197,7 @@ func (p *project) expectEcho(outputs map[string]any, password string) {
 }
 
 func TestVariablesOfAnyTypeReachTheModuleUnchanged(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		p.kubectl("apply", "--server-side", "-f", operatorDefinition(p))
 		p.synth(`secrets:
   db: {data: {password: hunter2}}
@@ -270,7 +273,7 @@ func TestARunWrittenAsAChartInstallsWithHelm(t *testing.T) {
 }
 
 func TestEveryApplyFailsUntilAChangedRunHasCompleted(t *testing.T) {
-	onBothAndOnKubectl(t, "tofu", func(p *project) {
+	onEitherAndOnKubectl(t, "tofu", func(p *project) {
 		p.kubectl("apply", "--server-side", "-f", operatorDefinition(p))
 		run := func(size string, timeout time.Duration) {
 			p.synthGo(func(stack cdktf.TerraformStack, target *cluster.Cluster) error {

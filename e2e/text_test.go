@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -25,9 +27,10 @@ func arbitraryText(random *rand.Rand) string {
 }
 
 func TestArbitraryTextPassesThroughTerraformUnchanged(t *testing.T) {
+	t.Parallel()
 	for _, engine := range engines {
 		t.Run(engine, func(t *testing.T) {
-			onBoth(t, func(p *project) {
+			onEither(t, func(p *project) {
 				random := rand.New(rand.NewPCG(2027, 1))
 				written, want, free := map[string]string{}, map[string]string{}, map[string]string{}
 				vars := ""

@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -51,7 +53,7 @@ stringData: {password: engine-password}
 var registryEngines = []string{"kubectl", "kubernetes", "helm"}
 
 func TestASetGoesFromEachRegistryEngineToNativeAndBack(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		p.runWorkloads()
 		writeSets := func(leftOut ...string) {
 			for _, engine := range registryEngines {

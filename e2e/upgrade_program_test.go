@@ -1,9 +1,10 @@
+//go:build cluster
+
 package e2e
 
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"sync"
 
@@ -15,11 +16,11 @@ const formerCommit = "5da36a23b6369e87d2a93e53469b56b4fd39b65b"
 
 // formerBinary builds the program of formerCommit from this repository's history.
 var formerBinary = sync.OnceValues(func() (string, error) {
-	source := filepath.Join(binaryDir, "former")
+	source := filepath.Join(sharedDir, "former")
 	if err := os.Mkdir(source, 0o700); err != nil {
 		return "", err
 	}
-	archive := filepath.Join(binaryDir, "former.tar")
+	archive := filepath.Join(sharedDir, "former.tar")
 	if err := runInFolder("..", "git", "archive", "--output", archive, formerCommit); err != nil {
 		return "", fmt.Errorf("the upgrade tests need commit %s; in a shallow clone, run git fetch --unshallow: %w", formerCommit, err)
 	}
@@ -27,17 +28,8 @@ var formerBinary = sync.OnceValues(func() (string, error) {
 		return "", err
 	}
 	path := filepath.Join(source, "fluxstack")
-	return path, runInFolder(source, "go", "build", "-buildvcs=false", "-o", path, ".")
+	return path, buildCommand(source, path)
 })
-
-func runInFolder(dir, program string, args ...string) error {
-	command := exec.Command(program, args...)
-	command.Dir = dir
-	if output, err := command.CombinedOutput(); err != nil {
-		return fmt.Errorf("%s: %w\n%s", command, err, output)
-	}
-	return nil
-}
 
 // applyFormerProgram leaves the cluster, the state and the project's folder as a user of formerCommit has them.
 func (p *project) applyFormerProgram() {

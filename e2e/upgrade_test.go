@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -252,7 +254,7 @@ func (s *shop) expectDropped(want string) {
 }
 
 func TestAnUpgradeWithLocalStateKeepsEveryConstruct(t *testing.T) {
-	onBoth(t, func(p *project) {
+	onEither(t, func(p *project) {
 		s := newShop(p)
 		s.configure("", "return")
 		s.applyFormerProgram()

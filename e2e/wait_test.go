@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -32,12 +34,14 @@ func job(name, spec, command string) string {
 
 func TestAnApplyWaitsForTheNewRolloutAndNotForASettledOne(t *testing.T) {
 	t.Parallel()
-	for _, c := range []struct{ engine, kind, spec string }{
-		{"native", "Deployment", "replicas: 3"}, {"native", "DaemonSet", ""}, {"native", "StatefulSet", "replicas: 2"},
-		{"kubectl", "Deployment", "replicas: 3"}, {"kubectl", "Deployment", ""}, {"kubectl", "DaemonSet", ""},
-		{"kubectl", "StatefulSet", "replicas: 2"}, {"kubectl", "StatefulSet", ""},
+	type rollout struct{ engine, kind, spec string }
+	usual := []rollout{
+		{"native", "Deployment", "replicas: 3"}, {"native", "StatefulSet", "replicas: 2"},
+		{"kubectl", "Deployment", ""}, {"kubectl", "DaemonSet", ""}, {"kubectl", "StatefulSet", "replicas: 2"},
 		{"helm", "Deployment", "replicas: 3"}, {"kubernetes", "Deployment", "replicas: 3"}, {"kubernetes", "DaemonSet", ""},
-	} {
+	}
+	further := []rollout{{"native", "DaemonSet", ""}, {"kubectl", "Deployment", "replicas: 3"}, {"kubectl", "StatefulSet", ""}}
+	for _, c := range matrix(usual, further...) {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
 			p := newProject(t, "terraform")
 			var held atomic.Bool
@@ -100,6 +104,7 @@ func awaitKettle(p *project) {
 }
 
 func TestReplicasLeftToAnAutoscalerSurviveAnUpdate(t *testing.T) {
+	t.Parallel()
 	for _, engine := range []string{"native", "kubectl", "helm"} {
 		t.Run(engine, func(t *testing.T) {
 			p := newProject(t, "terraform")
@@ -118,7 +123,7 @@ func TestReplicasLeftToAnAutoscalerSurviveAnUpdate(t *testing.T) {
 }
 
 func TestASelfDeletingJobRunsOnceForEachVersionOfIt(t *testing.T) {
-	onBothAndOnKubectl(t, "terraform", func(p *project) {
+	onEitherAndOnKubectl(t, "terraform", func(p *project) {
 		var runs sync.Map
 		count := func() (total int) {
 			runs.Range(func(any, any) bool { total++; return true })
@@ -141,7 +146,7 @@ func TestASelfDeletingJobRunsOnceForEachVersionOfIt(t *testing.T) {
 }
 
 func TestDependsOnHoldsAcrossSetsAndByAnnotation(t *testing.T) {
-	onBothAndOnKubectl(t, "tofu", func(p *project) {
+	onEitherAndOnKubectl(t, "tofu", func(p *project) {
 		var held atomic.Bool
 		held.Store(true)
 		p.cluster.RunWorkloads(p.Context(), kube.Workloads{Hold: func(*corev1.Pod) bool { return held.Load() }})
@@ -165,10 +170,10 @@ func TestDependsOnHoldsAcrossSetsAndByAnnotation(t *testing.T) {
 
 func TestAFailedFirstWaitDoesNotCostAnAdoptedWorkload(t *testing.T) {
 	t.Parallel()
-	for n, c := range []struct{ engine, kind string }{
-		{"native", "DaemonSet"}, {"native", "Deployment"},
-		{"kubectl", "DaemonSet"}, {"kubectl", "StatefulSet"}, {"kubectl", "Deployment"}, {"helm", "DaemonSet"}, {"helm", "Deployment"},
-	} {
+	type adopted struct{ engine, kind string }
+	usual := []adopted{{"native", "DaemonSet"}, {"kubectl", "StatefulSet"}, {"kubectl", "Deployment"}, {"helm", "DaemonSet"}}
+	further := []adopted{{"kubectl", "DaemonSet"}, {"native", "Deployment"}, {"helm", "Deployment"}}
+	for n, c := range matrix(usual, further...) {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
 			p := newProject(t, tfrun.CLIs[n%2])
 			p.kubectlApply(workload(c.kind, "", "web:1"))

@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -11,7 +13,6 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/deploykey"
 	"github.com/fluxstack/fluxstack/constructs/manifestset"
-	"github.com/fluxstack/fluxstack/dev/lab/labtest"
 	"github.com/fluxstack/fluxstack/synthtest"
 )
 
@@ -31,7 +32,7 @@ func (p *project) forgetInventory() {
 
 func TestStateThatMeetsAnotherClusterHarmsNothingOfAnyoneElses(t *testing.T) {
 	p := newProject(t, "tofu")
-	other := p.beside(labtest.Cluster(p))
+	other := p.beside(emptyCluster(p))
 	synth := func(objects ...string) {
 		objects = append(objects, "apiVersion: v1\nkind: Namespace\nmetadata: {name: default, labels: {team: shop}}")
 		p.write("app.yaml", inOneFile(objects...))
@@ -90,7 +91,7 @@ func (p *project) synthWithKey(kubeconfig, key string) {
 
 func TestAClusterThatIsMadeAfreshIsFilledAndAnothersDeployKeyIsSafe(t *testing.T) {
 	p := newProject(t, "terraform")
-	other := p.beside(labtest.Cluster(p))
+	other := p.beside(emptyCluster(p))
 	p.synthWithKey(p.cluster.Kubeconfig, "")
 	p.apply()
 
@@ -116,7 +117,7 @@ func TestAClusterThatIsMadeAfreshIsFilledAndAnothersDeployKeyIsSafe(t *testing.T
 
 func TestWithoutAUIDToCompareTheStacksObjectsTellTheCluster(t *testing.T) {
 	p := newProject(t, "terraform")
-	other := p.beside(labtest.Cluster(p))
+	other := p.beside(emptyCluster(p))
 	other.kubectlApply(configMapYAML("settings", "theirs"))
 	p.write("app.yaml", configMapYAML("settings", "1"))
 	synth := func() {

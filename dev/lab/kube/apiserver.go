@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/fluxstack/fluxstack/dev/lab/proc"
@@ -12,7 +13,8 @@ import (
 
 // apiServer is the kube-apiserver that is running, and the arguments for the next.
 type apiServer struct {
-	args []string
+	args      []string
+	restarted atomic.Bool
 
 	mu      sync.Mutex
 	process *proc.Process
@@ -39,6 +41,10 @@ func (c *Cluster) apiServerArgs(etcdURL, port string) []string {
 
 // RestartAPIServer kills the API server, and returns once a new one is ready with the same port and data.
 func (c *Cluster) RestartAPIServer(ctx context.Context) error {
+	if c.owner != nil && c.alive.Err() == nil {
+		return c.owner.RestartAPIServer(ctx)
+	}
+	c.server.restarted.Store(true)
 	for attempt := 1; ; attempt++ {
 		err := c.replaceAPIServer(ctx)
 		if err == nil {

@@ -2,6 +2,7 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -30,6 +31,9 @@ var Tools = []string{"etcd", "kube-apiserver", "kube-controller-manager", "kubec
 // portTaken is what a server logs when it cannot bind its port.
 const portTaken = "address already in use"
 
+// lessCollection is for every program, since memory is plentiful and cores are not.
+const lessCollection = "GOGC=300"
+
 var errStopped = errors.New("the cluster has stopped")
 
 // Cluster is etcd, kube-apiserver and kube-controller-manager.
@@ -46,7 +50,10 @@ type Cluster struct {
 	Kubeconfig, Context string
 	Client              dynamic.Interface
 
+	// owner runs the servers, if this is a Loan.
+	owner    *Cluster
 	dir      string
+	etcdURL  string
 	ca       *pki.Pair
 	server   apiServer
 	http     *http.Client
@@ -93,7 +100,7 @@ func (c *Cluster) start(ctx context.Context) error {
 		return err
 	}
 	etcdURL, peerURL := "http://127.0.0.1:"+ports[0], "http://127.0.0.1:"+ports[1]
-	c.Host = "https://127.0.0.1:" + ports[2]
+	c.etcdURL, c.Host = etcdURL, "https://127.0.0.1:"+ports[2]
 	if err := errors.Join(os.RemoveAll(c.path("etcd")), c.writeCredentials(), c.connect()); err != nil {
 		return err
 	}
@@ -101,8 +108,7 @@ func (c *Cluster) start(ctx context.Context) error {
 	etcd, err := c.serve("etcd",
 		"--data-dir="+c.path("etcd"), "--unsafe-no-fsync", "--logger=zap", "--log-level=warn",
 		"--listen-client-urls="+etcdURL, "--advertise-client-urls="+etcdURL,
-		"--listen-peer-urls="+peerURL, "--initial-advertise-peer-urls="+peerURL, "--initial-cluster=default="+peerURL,
-		"--heartbeat-interval=20", "--election-timeout=200")
+		"--listen-peer-urls="+peerURL, "--initial-advertise-peer-urls="+peerURL, "--initial-cluster=default="+peerURL)
 	if err != nil {
 		return err
 	}
@@ -163,6 +169,9 @@ func (c *Cluster) Stop() {
 func (c *Cluster) Logs() string {
 	logs, _ := filepath.Glob(c.path("*.log"))
 	var out strings.Builder
+	if c.owner != nil {
+		out.WriteString(c.owner.Logs())
+	}
 	for _, log := range logs {
 		fmt.Fprintf(&out, "--- %s\n%s\n", filepath.Base(log), proc.Tail(log, 12))
 	}
@@ -170,6 +179,9 @@ func (c *Cluster) Logs() string {
 }
 
 func (c *Cluster) path(name string) string { return filepath.Join(c.dir, name) }
+
+// credential returns the path of a file that the servers were started with.
+func (c *Cluster) credential(name string) string { return cmp.Or(c.owner, c).path(name) }
 
 // onStop calls stop at once if the cluster has stopped, so that nothing outlives it.
 func (c *Cluster) onStop(stop func()) {
@@ -204,8 +216,7 @@ func (c *Cluster) spawnWithLog(log, name string, args ...string) (*proc.Process,
 	if err != nil {
 		return nil, err
 	}
-	// Memory is plentiful and cores are not, so collect garbage less often.
-	env := []string{"HOME=" + c.dir, "TMPDIR=" + c.dir, "KUBECONFIG=" + c.Kubeconfig, "GOGC=300"}
+	env := []string{"HOME=" + c.dir, "TMPDIR=" + c.dir, "KUBECONFIG=" + c.Kubeconfig, lessCollection}
 	return proc.Start(c.path(log+".log"), env, path, args...)
 }
 

@@ -17,7 +17,7 @@ var baseControllers = []string{
 func (c *Cluster) workloadControllers() []string {
 	return []string{
 		"--controllers=deployment,replicaset,statefulset,daemonset,job,root-ca-cert-publisher",
-		"--root-ca-file=" + c.path("ca.crt"),
+		"--root-ca-file=" + c.credential("ca.crt"),
 		"--concurrent-deployment-syncs=20", "--concurrent-replicaset-syncs=20", "--concurrent-statefulset-syncs=20",
 		"--concurrent-daemonset-syncs=20", "--concurrent-job-syncs=20",
 	}

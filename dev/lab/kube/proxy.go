@@ -34,7 +34,7 @@ func (c *Cluster) Proxy() (*Proxy, error) {
 	if err != nil {
 		return nil, err
 	}
-	certificate, err := tls.LoadX509KeyPair(c.path("server.crt"), c.path("server.key"))
+	certificate, err := tls.LoadX509KeyPair(c.credential("server.crt"), c.credential("server.key"))
 	if err != nil {
 		return nil, err
 	}

@@ -36,7 +36,7 @@ func (c *Cluster) KubectlInput(stdin string, args ...string) (string, error) {
 	defer c.commands.RUnlock()
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(c.alive, path, args...)
-	cmd.Env = append(tools.Env(c.dir), "KUBECONFIG="+c.Kubeconfig)
+	cmd.Env = append(tools.Env(c.dir), "KUBECONFIG="+c.Kubeconfig, lessCollection)
 	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), &stderr
 	proc.Bind(cmd)
 	out, err := cmd.Output()

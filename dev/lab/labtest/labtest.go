@@ -40,6 +40,27 @@ func Cluster(t testing.TB) *kube.Cluster {
 	return cluster
 }
 
+// Borrow is Cluster for a package with many tests, whose TestMain closes the pool.
+func Borrow(t testing.TB, pool *kube.Pool) *kube.Cluster {
+	t.Helper()
+	Require(t, kube.Tools...)
+	loan, err := pool.Borrow(t.Context(), t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Logf("cluster logs:\n%s", loan.Logs())
+			loan.Discard()
+			return
+		}
+		if err := loan.Return(); err != nil {
+			t.Logf("the cluster will not be used again: %v", err)
+		}
+	})
+	return loan.Cluster
+}
+
 // GitHost starts a Git host that lasts as long as the test.
 func GitHost(t testing.TB) *githost.Host {
 	t.Helper()

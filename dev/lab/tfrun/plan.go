@@ -2,7 +2,11 @@ package tfrun
 
 import (
 	"context"
+	"crypto/rand"
+	"errors"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -14,27 +18,46 @@ type Plan struct {
 	Text string
 	// File is the path of the saved plan, a zip archive.
 	File string
+	// Empty says that the CLI found nothing to do, not even to an output.
+	Empty bool
+	// JSON is nil until Show.
 	JSON *tfjson.Plan
 }
 
-// Plan makes and saves a plan.
+// Plan is SavePlan and Show.
 func (r *Runner) Plan(ctx context.Context, args ...string) (*Plan, error) {
-	file, err := os.CreateTemp(r.home, "*.tfplan")
+	plan, err := r.SavePlan(ctx, args...)
 	if err != nil {
 		return nil, err
 	}
-	if err := file.Close(); err != nil {
-		return nil, err
+	return plan, r.Show(ctx, plan)
+}
+
+// exitWithChanges is the status of a plan that succeeds and is not empty. A crash in Go has it too.
+const exitWithChanges = 2
+
+// SavePlan makes and saves a plan.
+func (r *Runner) SavePlan(ctx context.Context, args ...string) (*Plan, error) {
+	plan := &Plan{File: filepath.Join(r.home, rand.Text()+".tfplan")}
+	args = append([]string{"plan", "-no-color", "-input=false", "-detailed-exitcode", "-out=" + plan.File}, args...)
+	var err error
+	plan.Text, err = r.run(ctx, args...)
+	plan.Empty = err == nil
+	if exit, exited := errors.AsType[*exec.ExitError](err); exited && exit.ExitCode() == exitWithChanges {
+		if _, notSaved := os.Stat(plan.File); notSaved == nil {
+			return plan, nil
+		}
 	}
-	plan := &Plan{File: file.Name(), JSON: &tfjson.Plan{}}
-	plan.Text, err = r.run(ctx, append([]string{"plan", "-no-color", "-input=false", "-out=" + plan.File}, args...)...)
 	if err != nil {
-		return nil, err
-	}
-	if err := r.decode(ctx, plan.JSON, "show", "-json", plan.File); err != nil {
 		return nil, err
 	}
 	return plan, nil
+}
+
+// Show fills in a saved plan's JSON.
+func (r *Runner) Show(ctx context.Context, plan *Plan) error {
+	plan.JSON = &tfjson.Plan{}
+	return r.decode(ctx, plan.JSON, "show", "-json", plan.File)
 }
 
 // Changes lists what applying would do to resources, as sorted "action address".
