@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [bindings]
+  build-tags: [cluster, bindings]
 
 linters:
   default: standard

@@ -1,7 +1,17 @@
-.PHONY: test tools starter-modules lint test-bindings demo bench release
+.PHONY: test test-matrix test-race tools starter-modules lint test-bindings demo bench release
 
+# Tests spend part of their time waiting, so more run at once than there are cores.
+parallel = $(shell expr $$(getconf _NPROCESSORS_ONLN) + 2)
+
+# The timeout lets a hang print its stacks before CI gives up.
 test: tools starter-modules
-	@tools/test -timeout 120m ./...
+	@tools/test -tags cluster -parallel $(parallel) -timeout 45m ./...
+
+test-matrix: tools starter-modules
+	@FLUXSTACK_MATRIX=full tools/test -tags cluster -parallel $(parallel) -timeout 180m ./...
+
+test-race:
+	@tools/test -race -timeout 10m ./...
 
 tools:
 	@tools/install
@@ -15,11 +25,11 @@ starter-modules:
 lint:
 	@tools/install programs
 	go build ./...
-	go vet -tags bindings ./...
+	go vet -tags cluster,bindings ./...
 	GOLANGCI_LINT_CACHE="$(CURDIR)/bin/.lint-cache" "$$(tools/install --print-dir)/bin/golangci-lint" run ./...
 
 test-bindings: tools
-	@tools/test -tags bindings -run Bindings -timeout 60m ./e2e
+	@tools/test -tags cluster,bindings -run Bindings -timeout 60m ./e2e
 
 # Built and exec'd, since "go run" would exit on Ctrl-C before the demo has cleaned up.
 demo: tools

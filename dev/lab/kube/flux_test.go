@@ -1,3 +1,5 @@
+//go:build cluster
+
 package kube_test
 
 import (
@@ -10,7 +12,7 @@ import (
 
 func TestFluxInstalledByHelmSyncsOverSSH(t *testing.T) {
 	labtest.Require(t, kube.FluxTools...)
-	c, host := labtest.Cluster(t), labtest.GitHost(t)
+	c, host := labtest.Borrow(t, &clusters), labtest.GitHost(t)
 	c.RunWorkloads(t.Context(), kube.Workloads{})
 	if _, err := c.RunFlux(t.Context()); err != nil {
 		t.Fatal(err)

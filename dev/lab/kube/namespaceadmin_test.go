@@ -1,3 +1,5 @@
+//go:build cluster
+
 package kube_test
 
 import (
@@ -8,7 +10,7 @@ import (
 )
 
 func TestANamespaceAdminHasRightsInThatNamespaceOnly(t *testing.T) {
-	c := labtest.Cluster(t)
+	c := labtest.Borrow(t, &clusters)
 	kubectl(t, c, "create namespace existing")
 	kubectl(t, c, "label namespace existing team=blue")
 	for namespace, other := range map[string]string{"new": "existing", "existing": "default"} {

@@ -1,3 +1,5 @@
+//go:build cluster
+
 package kube_test
 
 import (
@@ -32,7 +34,7 @@ func proxyConfig(c *kube.Cluster, proxy *kube.Proxy) *rest.Config {
 }
 
 func TestAProxyStreamsWatchesUntilItDropsThem(t *testing.T) {
-	c := labtest.Cluster(t)
+	c := labtest.Borrow(t, &clusters)
 	proxy := startProxy(t, c)
 	var last <-chan watch.Event
 	for name, protocol := range map[string]string{"one": "http/1.1", "two": "h2"} {
@@ -56,7 +58,7 @@ func TestAProxyStreamsWatchesUntilItDropsThem(t *testing.T) {
 }
 
 func TestAProxyLetsATestAnswerOrCountRequests(t *testing.T) {
-	c := labtest.Cluster(t)
+	c := labtest.Borrow(t, &clusters)
 	proxy := startProxy(t, c)
 	through := "--kubeconfig=" + proxy.Kubeconfig + " --context=" + c.Context + " "
 
@@ -89,7 +91,7 @@ func TestAProxyLetsATestAnswerOrCountRequests(t *testing.T) {
 }
 
 func TestAProxyLendsItsClientNoCredentials(t *testing.T) {
-	c := labtest.Cluster(t)
+	c := labtest.Borrow(t, &clusters)
 	config := proxyConfig(c, startProxy(t, c))
 	config.BearerToken = ""
 	_, err := defaultConfigMaps(dynamic.NewForConfigOrDie(config)).List(t.Context(), metav1.ListOptions{})

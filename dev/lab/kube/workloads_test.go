@@ -1,3 +1,5 @@
+//go:build cluster
+
 package kube_test
 
 import (
@@ -54,7 +56,7 @@ func expectWarning(t *testing.T, c *kube.Cluster, pod, want string) {
 }
 
 func TestWorkloadsBecomeReadyOnlyWhenTheirPodsCouldStart(t *testing.T) {
-	c := labtest.Cluster(t)
+	c := labtest.Borrow(t, &clusters)
 	var hold atomic.Bool
 	c.RunWorkloads(t.Context(), kube.Workloads{
 		Hold: func(*corev1.Pod) bool { return hold.Load() },
@@ -131,7 +133,7 @@ spec: {type: LoadBalancer, ports: [{port: 80}]}
 }
 
 func TestAPodNeedsItsVolumesToStartButNotToGoOn(t *testing.T) {
-	c := labtest.Cluster(t)
+	c := labtest.Borrow(t, &clusters)
 	c.RunWorkloads(t.Context(), kube.Workloads{})
 	apply(t, c, `
 apiVersion: v1
@@ -153,7 +155,7 @@ spec:
 }
 
 func TestAnImagesTagMakesItsContainerFail(t *testing.T) {
-	c := labtest.Cluster(t)
+	c := labtest.Borrow(t, &clusters)
 	c.RunWorkloads(t.Context(), kube.Workloads{
 		OnJob: func(pod *corev1.Pod) { t.Errorf("OnJob was called for %s", pod.Name) },
 	})
@@ -190,7 +192,7 @@ spec: {backoffLimit: 0, template: {spec: {restartPolicy: %s, containers: [{name:
 }
 
 func TestOnJobRunsOnceForEachPodAfterItsHold(t *testing.T) {
-	c := labtest.Cluster(t)
+	c := labtest.Borrow(t, &clusters)
 	var released atomic.Bool
 	var runs atomic.Int32
 	c.RunWorkloads(t.Context(), kube.Workloads{

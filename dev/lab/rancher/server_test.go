@@ -1,3 +1,5 @@
+//go:build cluster
+
 package rancher_test
 
 import (

@@ -1,3 +1,5 @@
+//go:build cluster
+
 package tfrun_test
 
 import (
@@ -45,6 +47,15 @@ moved {
 			}
 			if got, want := plan.Changes(), []string{"move random_id.new", "replace random_id.replaced"}; !slices.Equal(got, want) {
 				t.Errorf("changes = %q, want %q", got, want)
+			}
+			if plan.Empty {
+				t.Error("a plan with changes is called empty")
+			}
+			if _, err := tf.Apply(t.Context(), plan.File); err != nil {
+				t.Fatal(err)
+			}
+			if next, err := tf.SavePlan(t.Context()); err != nil || !next.Empty {
+				t.Errorf("after the apply, the plan is %+v, %v", next, err)
 			}
 			if _, err := tf.Apply(t.Context(), "-var=nope=1"); err == nil || !strings.Contains(err.Error(), "undeclared variable") {
 				t.Errorf("the error lacks the CLI's output: %v", err)
