@@ -42,7 +42,8 @@ var binary = sync.OnceValues(func() (string, error) {
 // buildCommand has the settings of a release and of the provider, so that all three share Go's build cache.
 // They also halve the program, which Terraform hashes on every command.
 func buildCommand(source, path string) error {
-	return runInFolder(source, "env", "CGO_ENABLED=0", "go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", path, ".")
+	return runInFolder(source,
+		"env", "CGO_ENABLED=0", "go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w", "-o", path, ".")
 }
 
 func runInFolder(dir, program string, args ...string) error {
@@ -62,5 +63,11 @@ func (p *project) shareProviderCache() {
 	p.ok(os.Symlink(shared, filepath.Join(own, "provider")))
 }
 
-// thrift cuts a third from the processor time of a Terraform command, most of which goes to starting providers.
-var thrift = []string{"GOGC=400", "TF_DISABLE_PLUGIN_TLS=1"}
+// thrift cuts a third from the processor time of a command, most of which goes to starting providers or Node.
+var thrift = []string{"GOGC=400", "TF_DISABLE_PLUGIN_TLS=1", "JSII_NODE=" + machinesNode()}
+
+// machinesNode is the one that tests in this process use too. The pinned build is much slower to start.
+func machinesNode() string {
+	path, _ := exec.LookPath("node") // With no path, jsii takes the pinned one.
+	return path
+}

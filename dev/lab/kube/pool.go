@@ -72,6 +72,19 @@ func (p *Pool) takeIdle() *pooled {
 	return last
 }
 
+// maxIdle is small, since an idle cluster uses as much processor time in three minutes as a start does.
+const maxIdle = 2
+
+func (p *Pool) keep(emptied *pooled) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = append(p.idle, emptied)
+	if len(p.idle) > maxIdle {
+		p.idle[0].discard()
+		p.idle = p.idle[1:]
+	}
+}
+
 // Close stops the idle clusters.
 func (p *Pool) Close() {
 	for idle := p.takeIdle(); idle != nil; idle = p.takeIdle() {
@@ -91,9 +104,7 @@ func (l *Loan) Return() error {
 		l.lent.discard()
 		return err
 	}
-	l.from.mu.Lock()
-	defer l.from.mu.Unlock()
-	l.from.idle = append(l.from.idle, l.lent)
+	l.from.keep(l.lent)
 	return nil
 }
 
