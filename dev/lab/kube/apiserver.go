@@ -29,6 +29,9 @@ func (c *Cluster) apiServerArgs(etcdURL, port string) []string {
 		"--enable-aggregator-routing",
 		// It needs progress reports that this etcd is too old to give, and watches would then fail at random.
 		"--feature-gates=WatchList=false",
+		// These keep an idle server and its etcd busy with measuring themselves.
+		"--feature-gates=SizeBasedListCostEstimate=false,DetectCacheInconsistency=false",
+		"--etcd-count-metric-poll-period=0", "--etcd-db-metric-poll-interval=0",
 		"--tls-cert-file=" + c.path("server.crt"), "--tls-private-key-file=" + c.path("server.key"),
 		"--client-ca-file=" + c.path("ca.crt"), "--token-auth-file=" + c.path("tokens.csv"),
 		"--authorization-mode=RBAC", "--allow-privileged",
