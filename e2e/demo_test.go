@@ -20,7 +20,7 @@ func TestTheDemoSyncsACommitAndCleansUpAlsoOnCtrlC(t *testing.T) {
 	p := newFolder(t, "terraform")
 	demo, scratch := filepath.Join(p.dir, "demo"), t.TempDir()
 	p.dir = ".."
-	p.run("go", "build", "-o", demo, "./dev/demo")
+	p.ok(buildCommand("../dev/demo", demo))
 	p.setenv("TMPDIR", scratch)
 	expectClean := func(output string) {
 		t.Helper()

@@ -63,7 +63,8 @@ func (p *project) fetchOnlyFrom(repository string) {
 		// The made-up version must stay out of the real module cache.
 		"GOMODCACHE="+p.TempDir(),
 		// With a release's settings no path is compiled in, so the build cache serves any module cache.
-		"GOFLAGS=-trimpath -modcacherw", "CGO_ENABLED=0",
+		// With no debugging information, each of the many links is quicker.
+		"GOFLAGS=-trimpath -modcacherw -ldflags=-w", "CGO_ENABLED=0",
 	)
 }
 
