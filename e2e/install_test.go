@@ -1,3 +1,5 @@
+//go:build cluster
+
 package e2e
 
 import (
@@ -24,7 +26,7 @@ const testVersion = "v0.0.1-installtest"
 func (p *project) runIn(dir, program string, args ...string) string {
 	p.Helper()
 	command := exec.CommandContext(p.Context(), program, args...)
-	command.Dir, command.Env = dir, append(tools.Env(p.home), p.env...)
+	command.Dir, command.Env = dir, slices.Concat(tools.Env(p.home), thrift, p.env)
 	proc.Bind(command)
 	output, err := command.CombinedOutput()
 	if err != nil {
@@ -61,7 +63,8 @@ func (p *project) fetchOnlyFrom(repository string) {
 		// The made-up version must stay out of the real module cache.
 		"GOMODCACHE="+p.TempDir(),
 		// With a release's settings no path is compiled in, so the build cache serves any module cache.
-		"GOFLAGS=-trimpath -modcacherw", "CGO_ENABLED=0",
+		// With no debugging information, each of the many links is quicker.
+		"GOFLAGS=-trimpath -modcacherw -ldflags=-w", "CGO_ENABLED=0",
 	)
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/fluxstack/fluxstack/dev/lab/proc"
@@ -12,7 +13,8 @@ import (
 
 // apiServer is the kube-apiserver that is running, and the arguments for the next.
 type apiServer struct {
-	args []string
+	args      []string
+	restarted atomic.Bool
 
 	mu      sync.Mutex
 	process *proc.Process
@@ -27,6 +29,9 @@ func (c *Cluster) apiServerArgs(etcdURL, port string) []string {
 		"--enable-aggregator-routing",
 		// It needs progress reports that this etcd is too old to give, and watches would then fail at random.
 		"--feature-gates=WatchList=false",
+		// These keep an idle server and its etcd busy with measuring themselves.
+		"--feature-gates=SizeBasedListCostEstimate=false,DetectCacheInconsistency=false",
+		"--etcd-count-metric-poll-period=0", "--etcd-db-metric-poll-interval=0",
 		"--tls-cert-file=" + c.path("server.crt"), "--tls-private-key-file=" + c.path("server.key"),
 		"--client-ca-file=" + c.path("ca.crt"), "--token-auth-file=" + c.path("tokens.csv"),
 		"--authorization-mode=RBAC", "--allow-privileged",
@@ -39,6 +44,10 @@ func (c *Cluster) apiServerArgs(etcdURL, port string) []string {
 
 // RestartAPIServer kills the API server, and returns once a new one is ready with the same port and data.
 func (c *Cluster) RestartAPIServer(ctx context.Context) error {
+	if c.owner != nil && c.alive.Err() == nil {
+		return c.owner.RestartAPIServer(ctx)
+	}
+	c.server.restarted.Store(true)
 	for attempt := 1; ; attempt++ {
 		err := c.replaceAPIServer(ctx)
 		if err == nil {
