@@ -19,7 +19,7 @@ import (
 	"github.com/fluxstack/fluxstack/internal/engine/kubectl"
 	"github.com/fluxstack/fluxstack/internal/engine/kubernetes"
 	"github.com/fluxstack/fluxstack/internal/engine/native"
-	"github.com/fluxstack/fluxstack/internal/engine/registry"
+	registryengine "github.com/fluxstack/fluxstack/internal/engine/registry"
 	"github.com/fluxstack/fluxstack/internal/input/configfile"
 	"github.com/fluxstack/fluxstack/internal/provider/wire"
 	"github.com/fluxstack/fluxstack/internal/tfdoc"
@@ -46,7 +46,7 @@ var (
 	resourceBlocks = []tf.Block{
 		&native.Objects{}, &native.Inventory{}, &native.Cleanup{}, &tf.PublicKey{}, &tf.FluxAdoption{},
 		&native.BeforeRelease{}, &native.AfterRelease{},
-		&kubectl.Manifest{}, &kubernetes.Manifest{}, &tf.Secret{}, &registry.SecretData{}, &tf.HelmRelease{}, &tf.Trigger{},
+		&kubectl.Manifest{}, &kubernetes.Manifest{}, &tf.Secret{}, &registryengine.SecretData{}, &tf.HelmRelease{}, &tf.Trigger{},
 		&tf.GitLabKey{}, &tf.GitHubKey{}, &tf.RancherSecret{}, &tf.RancherSecretV2{},
 	}
 	ephemeralBlocks = []tf.Block{&tf.PrivateKey{}, &tf.GoogleLogin{}, &tf.EKSLogin{}}
