@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fluxstack/fluxstack/internal/provider/wire"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 )
 
 // syncNow returns once Flux has applied and pruned for a commit of one file.
@@ -23,7 +23,7 @@ func (f *fluxProject) syncNow(name, content string) {
 func (p *project) expectFluxMark(want bool, objects ...string) {
 	p.Helper()
 	for _, object := range objects {
-		if got := p.get(object).GetAnnotations()[wire.FluxMark] == wire.FluxMarkValue; got != want {
+		if got := p.get(object).GetAnnotations()[kube.FluxMark] == kube.FluxMarkValue; got != want {
 			p.Fatalf("%s has the mark against Flux: %t, want %t", object, got, want)
 		}
 	}
@@ -71,7 +71,7 @@ manifests:
   app: {sources: [app.yaml], rules: [{match: {name: "kept*"}, keep: true}]}`, f.chart, f.host.SSHURL(fleet), f.host.GitLabURL)
 	}
 	const team = "apiVersion: v1\nkind: Namespace\nmetadata: {name: team%s}"
-	shared := strings.Replace(configMapWith("shared", "stack: a"), "default}", "default, annotations: {"+wire.FluxMark+": enabled}}", 1)
+	shared := strings.Replace(configMapWith("shared", "stack: a"), "default}", "default, annotations: {"+kube.FluxMark+": enabled}}", 1)
 	owned, kept := configMapWith("owned", "value: stack"), configMapWith("kept-to-the-end", "value: stack")
 	f.commit(fleet, "main", map[string]string{"flux.yaml": rivalFlux, "app.yaml": inOneFile(
 		configMapWith("owned", "value: git"), configMapWith("shared", "git: b"), configMapWith("arrives", "value: git, later: git, old: git"),
@@ -92,9 +92,9 @@ manifests:
 	f.write("chart/templates/moves.yaml", "")
 	f.commit(fleet, "main", map[string]string{"pushed.yaml": configMapWith("pushed", "value: git")})
 	// What an earlier version applied has no mark.
-	f.kubectl("annotate", "configmap", "kept-to-the-end", wire.FluxMark+"-")
-	f.kubectl("annotate", "service", "source-controller", "-n", "flux-system", wire.FluxMark+"-")
-	f.kubectl("label", "secret", "flux-system", "-n", "flux-system", wire.FluxMark+"-")
+	f.kubectl("annotate", "configmap", "kept-to-the-end", kube.FluxMark+"-")
+	f.kubectl("annotate", "service", "source-controller", "-n", "flux-system", kube.FluxMark+"-")
+	f.kubectl("label", "secret", "flux-system", "-n", "flux-system", kube.FluxMark+"-")
 	declare(owned, shared, kept, configMapWith("arrives", "value: stack, later: git"), fmt.Sprintf(team, ""))
 	f.planShows("as the Kustomization flux-system/flux-system holds it", "to let go: ConfigMap default/synced", "to delete: ConfigMap default/dropped",
 		"ConfigMap default/arrives: is taken from the Kustomization flux-system/flux-system", "kept-to-the-end: is marked")

@@ -95,10 +95,12 @@ func TestEveryGoSnippetCompilesAndRuns(t *testing.T) {
 			fmt.Fprintf(&code, statementsTemplate, i, s.place, s.code)
 		}
 	}
-	imports := `"embed"; "testing"; appsv1 "k8s.io/api/apps/v1"; ` +
+	imports := `"embed"; "errors"; "testing"; "k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"; ` +
+		`appsv1 "k8s.io/api/apps/v1"; ` +
 		`"github.com/aws/constructs-go/constructs/v10"; "github.com/hashicorp/terraform-cdk-go/cdktf"`
 	for name := range strings.FieldsSeq("synthtest constructs/cluster constructs/deploykey constructs/flux " +
-		"constructs/helmrelease constructs/manifestset constructs/secret constructs/terraformrun constructs/value") {
+		"constructs/helmrelease constructs/manifestset constructs/secret constructs/terraformrun constructs/value " +
+		"constructs/kit constructs/kit/apply constructs/kit/kube constructs/kit/secretvalue constructs/policy constructs/problem") {
 		imports += fmt.Sprintf("; %q", "github.com/fluxstack/fluxstack/"+name)
 	}
 	// An overlay puts the file in this module without writing to the checkout.

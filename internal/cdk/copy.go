@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/fluxstack/fluxstack/internal/input/configfile"
 	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 )
 
@@ -36,7 +37,8 @@ func deepCopy(field string, v reflect.Value, depth int, replace replacer) reflec
 	case reflect.Struct:
 		for i := range v.NumField() {
 			if f := v.Type().Field(i); f.IsExported() && !v.Field(i).IsZero() {
-				copied.Field(i).Set(below(fieldName(f), v.Field(i)))
+				name, _ := configfile.Key(f)
+				copied.Field(i).Set(below(name, v.Field(i)))
 			}
 		}
 	case reflect.Slice:
@@ -57,13 +59,4 @@ func sortedKeys(v reflect.Value) []reflect.Value {
 	keys := v.MapKeys()
 	slices.SortFunc(keys, func(a, b reflect.Value) int { return cmp.Compare(a.String(), b.String()) })
 	return keys
-}
-
-// fieldName spells a field as the project file does.
-func fieldName(f reflect.StructField) string {
-	name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
-	if f.Anonymous || name != "" && name != "-" {
-		return name
-	}
-	return strings.ToLower(f.Name)
 }

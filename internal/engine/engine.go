@@ -11,7 +11,6 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/constructs/problem"
-	"github.com/fluxstack/fluxstack/internal/provider/wire"
 	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
 
@@ -63,7 +62,7 @@ type Release struct {
 
 // ReleaseID stands for a release among objects, where all that counts is that its namespace is in use.
 func ReleaseID(r *apply.Release) kube.ID {
-	return wire.ReleaseKind.Named(r.ID().Namespace, r.ID().Name)
+	return kube.HelmRelease.Named(r.ID().Namespace, r.ID().Name)
 }
 
 // Output is where the engines of a cluster write. The resources that Place adds are put in order, and those that

@@ -7,7 +7,6 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/internal/engine"
-	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // forgetFormerAddresses lets go of every other address that an engine may have given an object. Left in state, such an
@@ -64,7 +63,7 @@ func knownOnlyAs(id kube.ID) *engine.Object {
 // forgetReleases lets go of the releases that another stack declares, in case they came from this one.
 func (a *assembler) forgetReleases(c *clusterPlan) {
 	for _, id := range c.foreign.All {
-		if id.GroupKind != wire.ReleaseKind {
+		if id.GroupKind != kube.HelmRelease {
 			continue
 		}
 		address := (&tf.Resource{Name: id.Label(c.Name), Block: &tf.HelmRelease{}}).Address()

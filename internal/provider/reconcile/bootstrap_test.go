@@ -50,8 +50,8 @@ func TestFluxIsNotInstalledOverABootstrappedOneUnlessItAdopts(t *testing.T) {
 func TestAnAdoptionMarksFluxsOwnObjectsAndRemovesTheOldKey(t *testing.T) {
 	s := newStack(t)
 	testkit.OK(t, s.adopt(s.bootstrap()))
-	for name, want := range map[string]string{controller: wire.FluxMarkValue, root: wire.FluxMarkValue, web: ""} {
-		testkit.Equal(t, s.annotation(name, wire.FluxMark), want)
+	for name, want := range map[string]string{controller: kube.FluxMarkValue, root: kube.FluxMarkValue, web: ""} {
+		testkit.Equal(t, s.annotation(name, kube.FluxMark), want)
 	}
 	s.expect(isGone, deployKey)
 }
@@ -60,7 +60,7 @@ func TestAnAdoptionDeletesNoKeyButBootstraps(t *testing.T) {
 	cases(t, map[string]func(*testStack){
 		"Helm installed this Flux": func(s *testStack) { s.put("helm", controller, marksOfShop) },
 		"the key is from an earlier try": func(s *testStack) {
-			s.put("HashiCorp", deployKey, "metadata: {annotations: {"+wire.FluxMark+": disabled}}")
+			s.put("HashiCorp", deployKey, "metadata: {annotations: {"+kube.FluxMark+": disabled}}")
 		},
 	}, func(t *testing.T, s *testStack, arrange func(*testStack)) {
 		wanted := s.bootstrap()

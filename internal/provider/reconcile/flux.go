@@ -12,41 +12,40 @@ import (
 
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
-	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
-// An object that both the stack and Flux's repository declare is the stack's. It carries wire.FluxMark for as long
+// An object that both the stack and Flux's repository declare is the stack's. It carries kube.FluxMark for as long
 // as the stack declares it, so Flux neither rewrites nor prunes it.
 
 // markManager writes the mark on objects that we do not apply.
 const markManager = "fluxstack-mark"
 
 func hasFluxMark(live metav1.Object) bool {
-	return live.GetAnnotations()[wire.FluxMark] == wire.FluxMarkValue ||
-		live.GetLabels()[wire.FluxMark] == wire.FluxMarkValue
+	return live.GetAnnotations()[kube.FluxMark] == kube.FluxMarkValue ||
+		live.GetLabels()[kube.FluxMark] == kube.FluxMarkValue
 }
 
 // getsFluxMark is false for a declaration with a value of its own, such as "enabled" to share the object with Flux.
 func (d desired) getsFluxMark() bool {
-	if !bytes.Contains(d.Template, []byte(wire.FluxMark)) {
+	if !bytes.Contains(d.Template, []byte(kube.FluxMark)) {
 		return true
 	}
 	spec, _ := d.decode(true) // its view reports the error
-	return spec.Body.Get("metadata", "annotations", wire.FluxMark) == nil
+	return spec.Body.Get("metadata", "annotations", kube.FluxMark) == nil
 }
 
 func (d desired) withFluxMark(body kube.Map) kube.Map {
 	if !d.getsFluxMark() {
 		return body
 	}
-	return body.With(wire.FluxMarkValue, "metadata", "annotations", wire.FluxMark)
+	return body.With(kube.FluxMarkValue, "metadata", "annotations", kube.FluxMark)
 }
 
 func (d desired) withoutFluxMark(body kube.Map) kube.Map {
 	if !d.getsFluxMark() {
 		return body
 	}
-	return body.Without("metadata", "annotations", wire.FluxMark)
+	return body.Without("metadata", "annotations", kube.FluxMark)
 }
 
 const lacksFluxMark = "is marked, so that Flux leaves it alone"
@@ -67,7 +66,7 @@ func (d desired) notingFluxMark(was entry, live *api.Metadata) entry {
 // markAgainstFlux marks an object that something else applies for the stack. Flux's labels go, as they are no longer true.
 func markAgainstFlux(ctx context.Context, client *api.Client, ref api.Ref) error {
 	fields := kube.Map{
-		"annotations": kube.Map{wire.FluxMark: wire.FluxMarkValue},
+		"annotations": kube.Map{kube.FluxMark: kube.FluxMarkValue},
 		"labels":      kube.Map{fluxName: nil, fluxNamespace: nil},
 	}
 	_, err := api.Retry(ctx, writePatience, api.IsPassing, func() (struct{}, error) {

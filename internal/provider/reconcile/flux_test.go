@@ -37,16 +37,16 @@ func TestFluxIsKeptOffWhatTheStackApplies(t *testing.T) {
 		"in a release": func(s *testStack) { s.release(shop, chartOf(web)) },
 	}, func(t *testing.T, s *testStack, declare func(*testStack)) {
 		declare(s)
-		testkit.Equal(t, s.apply().annotation(web, wire.FluxMark), wire.FluxMarkValue)
-		s.put("kubectl", web, "metadata: {annotations: {"+wire.FluxMark+": null}}")
+		testkit.Equal(t, s.apply().annotation(web, kube.FluxMark), kube.FluxMarkValue)
+		s.put("kubectl", web, "metadata: {annotations: {"+kube.FluxMark+": null}}")
 		s.expectChanges(true)
-		testkit.Equal(t, s.apply().annotation(web, wire.FluxMark), wire.FluxMarkValue)
+		testkit.Equal(t, s.apply().annotation(web, kube.FluxMark), kube.FluxMarkValue)
 	})
 }
 
 func TestAnObjectThatIsDeclaredAsSharedWithFluxStaysSo(t *testing.T) {
-	s := newStack(t).declare(object(web, "metadata: {annotations: {"+wire.FluxMark+": enabled}}")).apply()
-	testkit.Equal(t, s.annotation(web, wire.FluxMark), "enabled")
+	s := newStack(t).declare(object(web, "metadata: {annotations: {"+kube.FluxMark+": enabled}}")).apply()
+	testkit.Equal(t, s.annotation(web, kube.FluxMark), "enabled")
 	s.expectChanges(false)
 }
 
@@ -64,7 +64,7 @@ func TestAnObjectThatMovesToFluxsRepositoryIsHandedOver(t *testing.T) {
 		if len(s.file.Groups["main"]) == 0 {
 			moved = web
 		}
-		testkit.Equal(t, s.annotation(moved, wire.FluxMark), "")
+		testkit.Equal(t, s.annotation(moved, kube.FluxMark), "")
 		testkit.Equal(t, s.get(moved).String("metadata", "labels", fluxName), "fleet")
 		if s.annotation(fleet, syncRequest) == "" {
 			t.Error("Flux was not asked to take it")

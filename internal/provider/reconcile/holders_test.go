@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
@@ -25,7 +26,7 @@ func TestOfTwoStacksThatHoldAnObjectOnlyTheLastDeletesIt(t *testing.T) {
 		stacks[1].expectChanges(false)
 		stacks[c.firstToLeave].destroy()
 		testkit.Equal(t, holdersOf(first.live(web)), []string{stacks[1-c.firstToLeave].inventory.Mark})
-		testkit.Equal(t, first.annotation(web, wire.FluxMark), wire.FluxMarkValue)
+		testkit.Equal(t, first.annotation(web, kube.FluxMark), kube.FluxMarkValue)
 		stacks[1-c.firstToLeave].destroy()
 		first.expect(isGone, web)
 	})

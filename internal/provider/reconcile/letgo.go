@@ -9,7 +9,6 @@ import (
 
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/internal/provider/api"
-	"github.com/fluxstack/fluxstack/internal/provider/wire"
 )
 
 // An object that leaves the stack and stays in the cluster is let go: our marks come off, and its next owner gets its
@@ -133,7 +132,7 @@ func (t target) partingMetadata(live *api.Metadata) kube.Map {
 	if t.isShared {
 		return fields
 	}
-	marks[wire.FluxMark] = nil
+	marks[kube.FluxMark] = nil
 	if t.sharesManager {
 		return fields
 	}

@@ -149,7 +149,7 @@ func TestWhatAChartOrAPersonKeepsOutlivesAHold(t *testing.T) {
 	s.release(store, chartOf())
 	s.installShop()
 	s.expect(stays, web, db)
-	testkit.Equal(t, s.annotation(web, wire.FluxMark), "")
+	testkit.Equal(t, s.annotation(web, kube.FluxMark), "")
 }
 
 func TestWhatAChartKeepsOutlivesAnUninstall(t *testing.T) {

@@ -29,13 +29,10 @@ type Release struct {
 // SecretValues is the key of a release's secret values among its resources' inputs.
 const SecretValues = "secretValues"
 
-// ReleaseKind stands for a release among objects.
-var ReleaseKind = kube.GroupKind{Group: "helm.sh", Kind: "Release"}
-
 // ReleaseID takes a release's name, as in "apps/shop".
 func ReleaseID(release string) kube.ID {
 	namespace, name, _ := strings.Cut(release, "/")
-	return ReleaseKind.Named(namespace, name)
+	return kube.HelmRelease.Named(namespace, name)
 }
 
 const valueKey = `(?:[^.\\\[\],=]|\\\.)+`
