@@ -42,5 +42,5 @@ func TestWhatAUsersOwnProviderAppliedIsLetGoOnEngineNative(t *testing.T) {
 	former := synthWithOwnProvider(t, cluster.Config{}).Resources("kubectl_manifest")
 	testkit.Equal(t, len(former), 1)
 	upgraded := synthWithOwnProvider(t, cluster.Config{Context: "test"})
-	testkit.Contains(t, upgraded.JSON(), `{"from": "`+former[0].Address+`", "lifecycle": {"destroy": false}}`)
+	testkit.Contains(t, upgraded.YAML(), "forget "+former[0].Address)
 }

@@ -89,7 +89,7 @@ const statementsTemplate = `func TestSnippet%d(t *testing.T) {
 func TestEveryGoSnippetCompilesAndRuns(t *testing.T) {
 	var code strings.Builder
 	for i, s := range snippets(t, "go") {
-		if strings.HasPrefix(s.code, "func ") || strings.HasPrefix(s.code, "//go:") {
+		if strings.HasPrefix(s.code, "func ") || strings.HasPrefix(s.code, "//") {
 			fmt.Fprintf(&code, "//line %s\n%s\n", s.place, s.code)
 		} else {
 			fmt.Fprintf(&code, statementsTemplate, i, s.place, s.code)
