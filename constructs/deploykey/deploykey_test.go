@@ -34,7 +34,7 @@ func TestEverythingOverriddenMatchesItsSnapshot(t *testing.T) {
 		Register: deploykey.GitHub,
 		APIURL:   "https://api.example.com/api/v3/", Token: value.Variable("token"), Push: true, Title: "Robot",
 		KnownHosts: knownHosts,
-		Overrides: map[string]map[string]any{"github_repository_deploy_key": {"lifecycle": map[string]any{"prevent_destroy": true}}},
+		Overrides:  map[string]map[string]any{"github_repository_deploy_key": {"lifecycle": map[string]any{"prevent_destroy": true}}},
 	}).Snapshot()
 }
 
