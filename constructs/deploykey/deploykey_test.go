@@ -31,10 +31,9 @@ func TestTheDefaultsMatchTheirSnapshot(t *testing.T) {
 func TestEverythingOverriddenMatchesItsSnapshot(t *testing.T) {
 	construct.Synth(t, deploykey.Config{
 		URL: selfHosted, Namespace: "git", SecretName: "identity", Algorithm: deploykey.ECDSA, Rotation: "2",
-		Register: deploykey.GitHub,
-		APIURL:   "https://api.example.com/api/v3/", Token: value.Variable("token"), Push: true, Title: "Robot",
-		KnownHosts: knownHosts,
-		Overrides:  map[string]map[string]any{"github_repository_deploy_key": {"lifecycle": map[string]any{"prevent_destroy": true}}},
+		Register: deploykey.GitHub, APIURL: "https://api.example.com/api/v3/", Token: value.Variable("token"),
+		Push: true, Title: "Robot", KnownHosts: knownHosts,
+		Overrides: map[string]map[string]any{"github_repository_deploy_key": {"lifecycle": map[string]any{"prevent_destroy": true}}},
 	}).Snapshot()
 }
 
