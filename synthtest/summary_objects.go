@@ -48,7 +48,7 @@ func (s *Stack) objectSettings(o *apply.Object) fields {
 	settings.add("adopt", o.Adopt)
 	settings.add("replace", o.Replace)
 	settings.add("ifMissing", o.IfMissing)
-	settings.addOff("wait", o.AwaitRollout || !o.RunsPods())
+	settings.addOff("wait", !o.SkipRollout || !o.RunsPods())
 	settings.add("waitFor", s.waits(o.Wait))
 	settings.addDuration("timeout", o.Timeout)
 	settings.add("ignoreDrift", slices.DeleteFunc(slices.Clone(o.IgnoreDrift), func(field string) bool {

@@ -32,6 +32,9 @@ type Builder struct {
 
 // AddObject declares a Kubernetes object in the construct's cluster.
 func (b *Builder) AddObject(object apply.Object) {
+	if options := object.Options; options != nil && options.Engine == apply.Helm && options.Bundle == "" {
+		b.Problems.Field("", "%s is for engine helm, and its options name no Bundle", object.ID)
+	}
 	b.node.Declared.Objects = append(b.node.Declared.Objects, object)
 }
 
@@ -69,7 +72,7 @@ func (b *Builder) SetCluster(cluster apply.Cluster) {
 // constructs inside this one, and so may name them.
 func (b *Builder) WaitFor(dependencies ...cdktf.ITerraformDependable) {
 	for _, dependency := range dependencies {
-		b.Problems.Add("dependsOn", b.node.WaitFor(dependency))
+		b.Problems.Add("dependsOn", b.node.WaitFor(unwrap(dependency)))
 	}
 }
 

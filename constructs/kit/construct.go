@@ -9,6 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
+	"slices"
 
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
@@ -19,7 +21,7 @@ import (
 )
 
 // Construct makes the type that embeds it a node of cdktf's tree, which others can depend on. Depending on a
-// construct means waiting for all that it and the constructs inside it declare.
+// construct means waiting for all that it declares, and for what was put inside it as it was built.
 type Construct struct {
 	constructs.Construct
 	node *cdk.Node
@@ -58,6 +60,8 @@ type Spec struct {
 	// Uninstall leaves out all that the construct and those inside it declare, but for their providers: Terraform
 	// needs those to delete what they made.
 	Uninstall bool
+
+	isGroup bool
 }
 
 // Build adds self to the tree, and calls fill to declare what it holds. If fill records problems, or anything
@@ -88,15 +92,18 @@ func (b *Builder) build(self Node, scope constructs.Construct, id string, spec S
 	if id == "" {
 		return errors.New("the id is empty")
 	}
-	b.node = cdk.NewNode(self, &self.base().Construct, scope, id, spec.Kind)
+	if cdk.IsNil(self) || !embedsOnlyConstruct(reflect.TypeOf(self).Elem()) {
+		return fmt.Errorf("%T must point to a struct whose only embedded field is kit.Construct", self)
+	}
+	b.node = cdk.NewNode(self, &self.base().Construct, unwrap(scope), id, spec.Kind)
 	self.base().node = b.node
 	b.Label, b.TreePath, b.UniqueName = b.node.Declared.Label, b.node.Path, b.node.Declared.Name
 	b.StackName = b.node.Stack.Name
-	b.node.Uninstall = spec.Uninstall
+	b.node.Uninstall, b.node.IsGroup = spec.Uninstall, spec.isGroup
 	b.Problems.Add("", cdk.Settle(spec.Config))
 	b.join(spec.Cluster)
 	for _, dependency := range spec.DependsOn {
-		b.Problems.Add("dependsOn", b.node.DependOn(dependency))
+		b.Problems.Add("dependsOn", b.node.DependOn(unwrap(dependency)))
 	}
 	for key, override := range spec.Overrides {
 		b.node.Declared.Overrides[key] = b.Map("overrides."+key, override)
@@ -108,11 +115,32 @@ func (b *Builder) build(self Node, scope constructs.Construct, id string, spec S
 	return nil
 }
 
+// embedsOnlyConstruct is what jsii needs, as it takes each embedded field for a part of the construct.
+func embedsOnlyConstruct(t reflect.Type) bool {
+	var embedded []reflect.Type
+	for field := range t.Fields() {
+		if field.Anonymous {
+			embedded = append(embedded, field.Type)
+		}
+	}
+	return slices.Equal(embedded, []reflect.Type{reflect.TypeFor[Construct]()})
+}
+
+// unwrap returns the construct itself for a type of the user's that embeds one, which cdktf would refuse.
+func unwrap[T any](value T) T {
+	if wrapper, isOurs := any(value).(Node); isOurs && !cdk.IsNil(value) && wrapper.base().node != nil {
+		return wrapper.base().node.Construct().(T)
+	}
+	return value
+}
+
 func (b *Builder) join(cluster Node) {
 	switch {
 	case cluster == nil:
 	case cdk.IsNil(cluster):
 		b.Problems.Field("cluster", "is required")
+	case cluster.base().node.Cluster == nil:
+		b.Problems.Field("cluster", "is no cluster, and is in none")
 	case cluster.base().node.Stack != b.node.Stack:
 		b.Problems.Field("cluster", "belongs to the stack %s; make one in this stack", cluster.base().node.Stack.Name)
 	default:
@@ -132,7 +160,7 @@ type Group struct{ Construct }
 // NewGroup adds an empty group.
 func NewGroup(scope constructs.Construct, id string, dependsOn ...cdktf.ITerraformDependable) (*Group, error) {
 	group := &Group{}
-	err := Build(group, scope, id, Spec{Kind: "group", DependsOn: dependsOn}, func(*Builder) {})
+	err := Build(group, scope, id, Spec{Kind: "group", DependsOn: dependsOn, isGroup: true}, func(*Builder) {})
 	if err != nil {
 		return nil, err
 	}
@@ -145,5 +173,5 @@ func AddPolicy(scope constructs.Construct, policy func(kube.Object) (kube.Map, e
 	if cdk.IsNil(scope) {
 		return errors.New("the scope is nil; pass an app, a stack, or a construct in one")
 	}
-	return cdk.AddPolicy(scope, policy)
+	return cdk.AddPolicy(unwrap(scope), policy)
 }

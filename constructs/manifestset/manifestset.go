@@ -44,7 +44,7 @@ func addObjects(b *kit.Builder, config Config) {
 	waits := kit.OnByDefault(config.Wait)
 	objects := make([]apply.Object, len(found))
 	for i, m := range found {
-		objects[i] = apply.Object{Object: m.Object, Options: options, AwaitRollout: waits, Timeout: timeout}
+		objects[i] = apply.Object{Object: m.Object, Options: options, SkipRollout: !waits, Timeout: timeout}
 	}
 	if len(found) == 0 && b.Problems == nil {
 		b.Problems.Field("sources", "hold no objects; an empty set would plan to delete everything")

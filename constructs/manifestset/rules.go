@@ -59,7 +59,7 @@ func (r Rule) applyTo(b *kit.Builder, field string, matched []*apply.Object) {
 	timeout := b.Duration(field+".timeout", r.Timeout)
 	for _, o := range matched {
 		if r.Wait != nil {
-			o.AwaitRollout = *r.Wait
+			o.SkipRollout = !*r.Wait
 		}
 		o.Wait.Conditions = append(o.Wait.Conditions, wait.Conditions...)
 		o.Wait.Fields = append(o.Wait.Fields, wait.Fields...)

@@ -13,6 +13,7 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/kit"
 	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/problem"
 )
 
 // Add has synthesis call visit with each object in a scope, whether it is added before this call or after. visit may
@@ -25,8 +26,11 @@ func Add(scope constructs.Construct, visit func(*unstructured.Unstructured) erro
 	return kit.AddPolicy(scope, func(o kube.Object) (kube.Map, error) {
 		copied := jsondata.MapStrings(map[string]any(o.Body), func(text string) string { return text })
 		object := &unstructured.Unstructured{Object: copied.(map[string]any)}
-		if err := visit(object); err != nil {
-			return nil, err
+		// An empty list of problems is no violation.
+		var violations problem.List
+		violations.Add("", visit(object))
+		if violations != nil {
+			return nil, violations
 		}
 		return kit.ToMap(object.Object)
 	})

@@ -119,3 +119,16 @@ func TestMisuseIsAnError(t *testing.T) {
 		return policy.Add(stack, func(*unstructured.Unstructured) error { panic("a bug") })
 	}), "set.yaml:1: ConfigMap default/plain: panic: a bug", "policy_test.go:")
 }
+
+func TestAPolicyOnAClusterHoldsForWhatIsInIt(t *testing.T) {
+	t.Chdir(testkit.Dir(t, map[string]string{"set.yaml": twoObjects}))
+	built := synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
+		in := constructtest.Cluster(stack)
+		addEverything(stack, in)
+		return policy.Add(in, func(o *unstructured.Unstructured) error {
+			o.SetLabels(map[string]string{"tier": "prod"})
+			return problem.List{}
+		})
+	})
+	testkit.Equal(t, built.Object("ConfigMap", "default", "plain").GetLabels()["tier"], "prod")
+}

@@ -65,7 +65,7 @@ func (l *List) Add(field string, err error) {
 		return
 	}
 	// Of joined errors, errors.As would find the first list and drop the rest.
-	if joined, isJoined := err.(interface{ Unwrap() []error }); isJoined {
+	if joined, isJoined := err.(interface{ Unwrap() []error }); isJoined && !addsText(err, joined.Unwrap()) {
 		for _, each := range joined.Unwrap() {
 			l.Add(field, each)
 		}
@@ -84,6 +84,12 @@ func (l *List) Add(field string, err error) {
 	default:
 		*l = append(*l, p)
 	}
+}
+
+// addsText is true of an error from fmt.Errorf with several %w, whose own words would be lost with it.
+func addsText(err error, parts []error) bool {
+	_, isList := err.(List) //nolint:errorlint // only the error itself is meant
+	return !isList && err.Error() != errors.Join(parts...).Error()
 }
 
 // Unwrap lets errors.As find the first Problem.

@@ -58,11 +58,11 @@ func Set(value any, path ...string) Change {
 	return func(o *engine.Object) { o.Body = o.Body.With(value, path...) }
 }
 
-// Keep, Adopt, Teardown and AwaitRollout switch on the setting of that name.
-func Keep(o *engine.Object)         { o.Keep = true }
-func Adopt(o *engine.Object)        { o.Adopt = true }
-func Teardown(o *engine.Object)     { o.Options.Teardown = true }
-func AwaitRollout(o *engine.Object) { o.AwaitRollout = true }
+// Keep, Adopt, Teardown and SkipRollout switch on the setting of that name.
+func Keep(o *engine.Object)        { o.Keep = true }
+func Adopt(o *engine.Object)       { o.Adopt = true }
+func Teardown(o *engine.Object)    { o.Options.Teardown = true }
+func SkipRollout(o *engine.Object) { o.SkipRollout = true }
 
 // AwaitReady waits for the condition Ready.
 func AwaitReady(o *engine.Object) {

@@ -103,6 +103,7 @@ func (a *App) Close() {
 		for _, n := range stack.nodes {
 			n.Declared = plan.Unit{}
 		}
+		stack.written = Assembled{}
 		stack.model, stack.nodeOfUnit, stack.assembled, stack.encoded, stack.shown = nil, nil, nil, nil, nil
 	}
 }
@@ -114,14 +115,19 @@ func Stop() { jsii.Close() }
 type Assembled struct {
 	Name string
 	*plan.Assembly
-	stack *Stack
+	units       []*plan.Unit
+	expressions map[string]string
+}
+
+func (s *Stack) result() Assembled {
+	return Assembled{Name: s.Name, Assembly: s.assembled, units: s.model.Units, expressions: s.expressions}
 }
 
 // Units lists what each of the stack's constructs declares.
-func (a Assembled) Units() []*plan.Unit { return a.stack.model.Units }
+func (a Assembled) Units() []*plan.Unit { return a.units }
 
 // Expression returns the Terraform expression for a cdktf token of the stack, once that is synthesized.
-func (a Assembled) Expression(token string) string { return a.stack.expressions[token] }
+func (a Assembled) Expression(token string) string { return a.expressions[token] }
 
 // Assemble checks and orders every stack that holds our constructs.
 func (a *App) Assemble() ([]Assembled, error) {
@@ -142,9 +148,8 @@ func (a *App) Assemble() ([]Assembled, error) {
 		mapper.MaxGoroutines = 1
 	}
 	for i, err := range mapper.Map(a.state.stacks, func(s **Stack) error { return (*s).assemble() }) {
-		s := a.state.stacks[i]
 		problems.Add("", err)
-		stacks = append(stacks, Assembled{Name: s.Name, Assembly: s.assembled, stack: s})
+		stacks = append(stacks, a.state.stacks[i].result())
 	}
 	return stacks, problems.Err()
 }
@@ -160,7 +165,7 @@ func (a *App) StackNames() (names []string, err error) {
 
 // Synth writes every stack to the draft folder.
 func (a *App) Synth() ([]Assembled, error) {
-	stacks, err := a.Assemble()
+	_, err := a.Assemble()
 	if err != nil {
 		return nil, err
 	}
@@ -171,6 +176,11 @@ func (a *App) Synth() ([]Assembled, error) {
 	})
 	if err != nil && failedWrite.MatchString(err.Error()) {
 		return nil, fmt.Errorf("cannot write to %s: %w", filepath.Dir(a.Draft), err)
+	}
+	// Aspects may have changed the plans.
+	var stacks []Assembled
+	for _, s := range a.state.stacks {
+		stacks = append(stacks, s.written)
 	}
 	return stacks, err
 }

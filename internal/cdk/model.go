@@ -78,20 +78,30 @@ func (s *Stack) fillModel() {
 			}
 			unit.External = appendNew(unit.External, d.tokens...)
 		}
-		for _, outer := range s.nodes {
-			if !outer.holds(n) {
-				continue
-			}
+		for _, outer := range n.chain() {
 			wait(outer.dependsOn)
-			if outer != n {
-				units[outer].Members = append(units[outer].Members, unit)
-			}
+		}
+		for _, outer := range n.outer.chain() {
+			units[outer].Members = append(units[outer].Members, unit)
+		}
+		if n.blocks != nil {
+			s.addBlocks(n, unit)
 		}
 		if n.isUninstalled() {
 			uninstall(unit)
 		}
 		wait(n.waitsFor)
 	}
+}
+
+// addBlocks makes a construct's gate wait for the user's own blocks in it, through a member that declares nothing.
+func (s *Stack) addBlocks(n *Node, unit *plan.Unit) {
+	member := &plan.Unit{Stack: s.model, Label: unit.Label, Name: unit.Name + "_blocks", Cluster: unit.Cluster, Terraform: tfdoc.New()}
+	for _, b := range n.blocks {
+		member.External = append(member.External, *b.Fqn())
+	}
+	unit.Members = append(unit.Members, member)
+	s.model.Units = append(s.model.Units, member)
 }
 
 func (s *Stack) clusterModel(n *Node, unit *plan.Unit) *plan.Cluster {

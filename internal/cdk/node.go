@@ -34,12 +34,18 @@ type Node struct {
 	Cluster *Cluster
 	// Uninstall leaves out what the construct, and those inside it, have declared.
 	Uninstall bool
+	// IsGroup lets the construct take members after it is finished.
+	IsGroup bool
 	// Reads lists the user's files that Terraform will open, as the user spelled them.
 	Reads []string
 
 	construct constructs.Construct
 	place     constructs.Node
-	// dependsOn also holds for the constructs inside this one, and waitsFor does not.
+	// outer is the construct that this one is a member of. One that is finished takes no more members, unless it is a group.
+	outer *Node
+	// blocks are the user's own members.
+	blocks []block
+	// dependsOn also holds for the construct's members, and waitsFor does not.
 	dependsOn, waitsFor dependencies
 	claims              []string
 	tokens              map[string]string
@@ -80,27 +86,51 @@ func NewNode(self constructs.Construct, embedded *constructs.Construct, scope co
 		Terraform: tfdoc.New(),
 		Overrides: map[string]map[string]any{},
 	}
-	stack.nodes = append(stack.nodes, n)
+	for _, open := range stack.open {
+		if open.holds(n) {
+			n.outer = open
+		}
+	}
+	stack.nodes, stack.open = append(stack.nodes, n), append(stack.open, n)
 	stack.nodeAt[n.place] = n
 	stack.changed()
 	return n
 }
 
+// Construct returns the value that cdktf knows the construct by.
+func (n *Node) Construct() constructs.Construct { return n.construct }
+
 // Finish says that the construct has declared all that it will.
 func (n *Node) Finish() {
-	n.Stack.changed()
-	if !n.Stack.app.isSealed && !n.isUninstalled() {
+	s := n.Stack
+	s.changed()
+	if !n.IsGroup {
+		s.open = slices.DeleteFunc(s.open, func(open *Node) bool { return open == n })
+	}
+	if s.app.isSealed {
+		return
+	}
+	n.gatherBlocks()
+	if !n.isUninstalled() {
 		n.addDeclaredResources()
 	}
 }
 
+// chain lists the construct, and each that it is a member of.
+func (n *Node) chain() (nodes []*Node) {
+	for ; n != nil; n = n.outer {
+		nodes = append(nodes, n)
+	}
+	return nodes
+}
+
 func (n *Node) isUninstalled() bool {
-	return slices.ContainsFunc(n.Stack.nodes, func(outer *Node) bool { return outer.Uninstall && outer.holds(n) })
+	return slices.ContainsFunc(n.chain(), func(outer *Node) bool { return outer.Uninstall })
 }
 
 // Remove takes a construct that has failed out of the tree, with those inside it.
 func (n *Node) Remove() error {
-	n.Stack.nodes = slices.DeleteFunc(n.Stack.nodes, n.holds)
+	n.Stack.forget(n.holds)
 	return Guard(func() error {
 		n.place.Scope().Node().TryRemoveChild(n.place.Id())
 		return nil

@@ -12,8 +12,9 @@ import (
 	"github.com/fluxstack/fluxstack/internal/plan"
 )
 
-// scopedPolicy holds for the constructs at or below a path of the App's tree.
+// scopedPolicy holds for the constructs at or below a place in the App's tree or, if that is a cluster, for those in it.
 type scopedPolicy struct {
+	place constructs.Node
 	path  string
 	apply plan.Policy
 }
@@ -28,8 +29,8 @@ func AddPolicy(scope constructs.Construct, policy plan.Policy) error {
 		return body, err
 	}
 	return Guard(func() error {
-		app := appOf(scope)
-		app.policies = append(app.policies, scopedPolicy{path: *scope.Node().Path(), apply: guarded})
+		app, place := appOf(scope), scope.Node()
+		app.policies = append(app.policies, scopedPolicy{place: place, path: *place.Path(), apply: guarded})
 		app.modelled = false
 		return nil
 	})
@@ -37,7 +38,8 @@ func AddPolicy(scope constructs.Construct, policy plan.Policy) error {
 
 func (s *Stack) policiesOf(n *Node) (policies []plan.Policy) {
 	for _, policy := range s.app.policies {
-		if isWithin(s.path+"/"+n.Path, policy.path) {
+		isItsCluster := n.Cluster != nil && n.Cluster.Node.place == policy.place
+		if isItsCluster || isWithin(s.path+"/"+n.Path, policy.path) {
 			policies = append(policies, policy.apply)
 		}
 	}

@@ -1,6 +1,7 @@
 package cdk
 
 import (
+	"errors"
 	"maps"
 	"slices"
 
@@ -27,12 +28,18 @@ type resource struct {
 
 func (r *resource) address() string { return r.kind + "." + r.name }
 
+// OverrideLogicalId is refused, since our other blocks and the state know the resource by its name.
+func (r *resource) OverrideLogicalId(*string) {
+	r.owner.Stack.refuse(r.owner.Declared.Label, errors.New(r.address()+" cannot be given another logical id"))
+}
+
 // SynthesizeAttributes shows the resource's arguments to aspects, and to cdktf's Testing.
 func (r *resource) SynthesizeAttributes() *map[string]any {
 	arguments := map[string]any{}
 	if s := r.owner.Stack; s.showsArguments {
 		maps.Copy(arguments, kube.Map(s.shownTree()).Map("resource", r.kind, r.name))
 	}
+	maps.DeleteFunc(arguments, func(name string, _ any) bool { return isMetaArgument(name) })
 	return &arguments
 }
 
@@ -40,7 +47,7 @@ func (s *Stack) addResource(owner *Node, id string, of *tf.Resource) *resource {
 	r := &resource{kind: of.Block.Type(), name: of.Name, owner: owner}
 	config := &cdktf.TerraformResourceConfig{TerraformResourceType: &r.kind}
 	cdktf.NewTerraformResource_Override(r, owner.construct, &id, config)
-	r.OverrideLogicalId(&r.name)
+	r.TerraformResource.OverrideLogicalId(&r.name)
 	s.resources = append(s.resources, r)
 	return r
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/helmrelease"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/manifestset"
+	"github.com/fluxstack/fluxstack/constructs/policy"
 	"github.com/fluxstack/fluxstack/dev/constructtest"
 	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/synthtest"
@@ -176,4 +177,40 @@ func TestAnAspectThatRegroupsObjectsIsRefused(t *testing.T) {
 		eachResource(set, func(cdktf.TerraformResource) { set.Node().AddDependency(own) })
 		return nil
 	}), "an aspect has removed or regrouped fluxstack_objects.main_after_")
+}
+
+func TestAnOverrideBesideAnotherStacksTokenChangesNoAddress(t *testing.T) {
+	address := func(override bool) string {
+		return synthtest.App(t, func(app cdktf.App) error {
+			first, second := cdktf.NewTerraformStack(app, new("first")), cdktf.NewTerraformStack(app, new("second"))
+			in, token := constructtest.Cluster(second), *addOwn(first, "own").GetStringAttribute(new("id"))
+			body := map[string]any{"apiVersion": "v1", "kind": "ConfigMap", "metadata": map[string]any{"name": "a"}}
+			constructtest.Must(manifestset.New(second, "ours", manifestset.Config{
+				Cluster: in, Sources: []manifestset.Source{{Objects: []any{kube.Map(body).With(token, "data", "k")}}},
+			}))
+			release := addRelease(second, in, "shop").Node().DefaultChild().(cdktf.TerraformResource)
+			if override {
+				release.AddOverride(new("description"), "changed")
+			}
+			return nil
+		})["second"].Resource("fluxstack_objects").Address
+	}
+	testkit.Equal(t, address(true), address(false))
+}
+
+func TestTheResultShowsWhatAspectsDid(t *testing.T) {
+	built := synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
+		set := addSet(stack, constructtest.Cluster(stack), "ours", "")
+		eachResource(set, func(cdktf.TerraformResource) { testkit.OK(t, policy.AddLabels(set, map[string]string{"a": "b"})) })
+		return nil
+	})
+	testkit.Equal(t, built.Objects()[0].GetLabels(), map[string]string{"a": "b"})
+}
+
+func TestOurResourcesKeepTheirNames(t *testing.T) {
+	testkit.Refused(t, synthtest.Error(func(stack cdktf.TerraformStack) error {
+		addSet(stack, constructtest.Cluster(stack), "ours", "")
+		eachResource(stack, func(r cdktf.TerraformResource) { r.OverrideLogicalId(new("mine")) })
+		return nil
+	}), "fluxstack_objects.main cannot be given another logical id")
 }

@@ -64,6 +64,8 @@ type Stack struct {
 	backend *backend
 	// nodes come in the order in which they were added.
 	nodes []*Node
+	// open lists those that still take members, the outer ones first.
+	open []*Node
 	// nodeAt works since jsii gives the same constructs.Node on every call.
 	nodeAt    map[constructs.Node]*Node
 	resources []*resource
@@ -72,6 +74,10 @@ type Stack struct {
 	// isRead says that this synthesis has read the tree already.
 	isRead bool
 
+	// previews holds what Preview first said of each text.
+	previews map[string]string
+	// written is the plan that the last synthesis wrote.
+	written    Assembled
 	model      *plan.Stack
 	nodeOfUnit map[*plan.Unit]*Node
 	// faults are those found as the model was made.
@@ -143,6 +149,7 @@ func StackOf(stack cdktf.TerraformStack) *Stack {
 	s := &Stack{
 		Name: *place.Id(), Dir: app.dir, Remote: app.store(app.dir),
 		app: app, stack: stack, place: place, path: *place.Path(), nodeAt: map[constructs.Node]*Node{},
+		previews: map[string]string{},
 	}
 	app.stacks = append(app.stacks, s)
 	s.changed()
@@ -253,12 +260,16 @@ func (s *Stack) Reference(provider cdktf.TerraformProvider) (name, reference str
 // previewing keeps stacks that are planned side by side from calling jsii at once.
 var previewing sync.Mutex
 
-// Preview returns the Terraform template that text with tokens resolves to for now.
+// Preview returns the Terraform template that text with tokens resolves to for now. It keeps to its first answer: cdktf
+// respells another stack's token as it prepares, and the addresses of groups would then change between two plans.
 func (s *Stack) Preview(text string) string {
 	previewing.Lock()
 	defer previewing.Unlock()
-	resolved, _ := json.Marshal(s.resolve([]string{text}))
-	return string(resolved)
+	if s.previews[text] == "" {
+		resolved, _ := json.Marshal(s.resolve([]string{text}))
+		s.previews[text] = string(resolved)
+	}
+	return s.previews[text]
 }
 
 func (s *Stack) resolve(tokens []string) []any {

@@ -1,6 +1,7 @@
 package cdk
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/aws/constructs-go/constructs/v10"
@@ -13,10 +14,23 @@ import (
 
 // readTrees reads every stack, since one stack's plan depends on what the others declare.
 func (a *appState) readTrees() {
+	count := len(a.stacks)
+	a.stacks = slices.DeleteFunc(a.stacks, func(s *Stack) bool { return !a.isSealed && !isInTree(s.place) })
+	a.modelled = a.modelled && len(a.stacks) == count
 	for _, s := range a.stacks {
 		s.readTree()
 		s.isRead = true
 	}
+}
+
+// isInTree is needed since a construct that has been removed still names its scope.
+func isInTree(place constructs.Node) bool {
+	scope := place.Scope()
+	if scope == nil {
+		return true
+	}
+	child := scope.Node().TryFindChild(place.Id())
+	return child != nil && child.Node() == place && isInTree(scope.Node())
 }
 
 func (s *Stack) readTree() {
@@ -25,11 +39,11 @@ func (s *Stack) readTree() {
 	}
 	all := *s.place.FindAll("")
 	s.dropRemoved(all)
+	for _, group := range s.open {
+		group.gatherBlocks()
+	}
 	// The first is the stack, whose own order is cdktf's to keep.
 	for _, construct := range all[1:] {
-		if r, isOurs := construct.(*resource); isOurs && r.declared == nil {
-			continue
-		}
 		for _, first := range *construct.Node().Dependencies() {
 			s.order(construct, first)
 		}
@@ -42,10 +56,13 @@ func (s *Stack) dropRemoved(all []constructs.IConstruct) {
 	for _, construct := range all {
 		present[construct] = true
 	}
-	count := len(s.nodes)
-	s.nodes = slices.DeleteFunc(s.nodes, func(n *Node) bool { return !present[n.construct] })
-	if len(s.nodes) != count {
-		s.changed()
+	s.forget(func(n *Node) bool { return !present[n.construct] })
+	for _, n := range s.nodes {
+		count := len(n.blocks)
+		n.blocks = slices.DeleteFunc(n.blocks, func(b block) bool { return !present[b] })
+		if len(n.blocks) != count {
+			s.changed()
+		}
 	}
 	for _, r := range s.resources {
 		if !present[r] && r.declared != nil {
@@ -56,8 +73,21 @@ func (s *Stack) dropRemoved(all []constructs.IConstruct) {
 	s.resources = slices.DeleteFunc(s.resources, func(r *resource) bool { return !present[r] })
 }
 
+// forget drops constructs that have left the tree, with the policies that were added in them.
+func (s *Stack) forget(isGone func(*Node) bool) {
+	for _, n := range s.nodes {
+		if isGone(n) {
+			s.app.policies = slices.DeleteFunc(s.app.policies, func(p scopedPolicy) bool { return p.place == n.place })
+			s.changed()
+		}
+	}
+	s.nodes = slices.DeleteFunc(s.nodes, isGone)
+	s.open = slices.DeleteFunc(s.open, isGone)
+}
+
 // block is a resource, a data source or a module.
 type block interface {
+	constructs.IConstruct
 	cdktf.ITerraformDependable
 	DependsOn() *[]*string
 	SetDependsOn(*[]*string)
@@ -71,15 +101,30 @@ type part struct {
 
 func (s *Stack) partOf(construct constructs.IConstruct) (p part) {
 	for _, inner := range *construct.Node().FindAll("") {
-		_, isOurResource := inner.(*resource)
-		if b, isBlock := inner.(block); isBlock && (!isOurResource || inner == construct) {
-			p.blocks = append(p.blocks, b)
-		}
-		if n := s.nodeAt[inner.Node()]; n != nil {
-			p.nodes = append(p.nodes, n)
+		switch inner := inner.(type) {
+		case *resource:
+		case block:
+			p.blocks = append(p.blocks, inner)
+		default:
+			if n := s.nodeAt[inner.Node()]; n != nil {
+				p.nodes = append(p.nodes, n)
+			}
 		}
 	}
 	return p
+}
+
+// gatherBlocks makes members of the user's own blocks in a construct, so that they wait for what it depends on.
+func (n *Node) gatherBlocks() {
+	s := n.Stack
+	for _, b := range s.partOf(n.construct).blocks {
+		if slices.Contains(n.blocks, b) {
+			continue
+		}
+		n.blocks = append(n.blocks, b)
+		s.changed()
+		s.putAfter(b, n.dependsOn)
+	}
 }
 
 // order puts all that one construct holds after all that another does. Between two blocks of the user's it does
@@ -87,30 +132,51 @@ func (s *Stack) partOf(construct constructs.IConstruct) (p part) {
 func (s *Stack) order(later, first constructs.IConstruct) {
 	firstStack := StackOf(cdktf.TerraformStack_Of(first))
 	after, before := s.partOf(later), firstStack.partOf(first)
-	if r, isOurs := later.(*resource); isOurs {
-		after = part{nodes: []*Node{r.owner}}
+	laterResource, _ := later.(*resource)
+	firstResource, _ := first.(*resource)
+	if firstResource != nil {
+		before.nodes = appendNew([]*Node{firstResource.owner}, firstResource.sharers...)
 	}
-	if firstStack != s {
-		if after.nodes != nil || before.nodes != nil {
-			s.refuse(*later.Node().Path(), inOtherStack(*first.Node().Id(), firstStack))
-		}
-		return
+	waits := dependencies{nodes: before.nodes}
+	for _, b := range before.blocks {
+		waits.tokens = append(waits.tokens, *b.Fqn())
 	}
-	for _, n := range after.nodes {
-		count := len(n.waitsFor.nodes) + len(n.waitsFor.tokens)
-		n.waitsFor.nodes = appendNew(n.waitsFor.nodes, before.nodes...)
-		for _, b := range before.blocks {
-			n.waitsFor.tokens = appendNew(n.waitsFor.tokens, *b.Fqn())
+	switch {
+	case laterResource == nil && after.nodes == nil && before.nodes == nil:
+	case firstStack != s:
+		s.refuse(*later.Node().Path(), inOtherStack(*first.Node().Id(), firstStack))
+	case laterResource != nil && firstResource != nil && laterResource.owner == firstResource.owner:
+		addDependency(laterResource, firstResource.address())
+	case laterResource != nil && laterResource.declared != nil:
+		laterResource.owner.putAfter(waits)
+	case laterResource != nil:
+		s.putAfter(laterResource, waits)
+	default:
+		for _, n := range after.nodes {
+			n.putAfter(waits)
 		}
-		if count != len(n.waitsFor.nodes)+len(n.waitsFor.tokens) {
-			s.changed()
+		for _, b := range after.blocks {
+			s.putAfter(b, dependencies{nodes: waits.nodes})
 		}
 	}
-	for _, b := range after.blocks {
-		for _, n := range before.nodes {
-			n.wantGate()
-			addDependency(b, n.gate())
-		}
+}
+
+func (n *Node) putAfter(first dependencies) {
+	own := &n.waitsFor
+	count := len(own.nodes) + len(own.tokens)
+	own.nodes, own.tokens = appendNew(own.nodes, first.nodes...), appendNew(own.tokens, first.tokens...)
+	if len(own.nodes)+len(own.tokens) != count {
+		n.Stack.changed()
+	}
+}
+
+func (s *Stack) putAfter(b block, first dependencies) {
+	for _, n := range first.nodes {
+		n.wantGate()
+		addDependency(b, n.gate())
+	}
+	for _, template := range s.resolve(first.tokens) {
+		addDependency(b, plainReference.ReplaceAllString(fmt.Sprint(template), "$1"))
 	}
 }
 

@@ -1,8 +1,10 @@
 package cdk_test
 
 import (
+	"errors"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/aws/constructs-go/constructs/v10"
@@ -11,6 +13,8 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/helmrelease"
 	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/policy"
 	"github.com/fluxstack/fluxstack/dev/constructtest"
 	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/synthtest"
@@ -124,4 +128,87 @@ func TestAGroupWaitsAndIsWaitedForAsAWhole(t *testing.T) {
 	}
 	dependsOn := strings.Join(built.Resource("fluxstack_objects").DependsOn, " ")
 	testkit.Contains(t, dependsOn, "after_release.main_release_one_", "after_release.main_release_two_")
+}
+
+func TestAUsersOwnResourcesAreMembersOfAGroupToo(t *testing.T) {
+	built := synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
+		in := constructtest.Cluster(stack)
+		group := constructtest.Must(kit.NewGroup(stack, "platform", addOwn(stack, "before"), addRelease(stack, in, "shop")))
+		addOwn(group, "db")
+		addSet(stack, in, "last", "", group)
+		return nil
+	})
+	testkit.Contains(t, strings.Join(built.Resource("terraform_data.db").DependsOn, " "), "local.fluxstack_shop_", "terraform_data.before")
+	testkit.Contains(t, strings.Join(built.Resource("fluxstack_objects").DependsOn, " "), "terraform_data.db")
+}
+
+func TestPuttingSetsInAGroupChangesNoAddress(t *testing.T) {
+	built := synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
+		in, group := constructtest.Cluster(stack), constructtest.Must(kit.NewGroup(stack, "platform"))
+		addSet(group, in, "one", "")
+		addSet(group, in, "two", "")
+		return nil
+	})
+	testkit.Equal(t, built.Resource("fluxstack_objects").Address, "fluxstack_objects.main")
+}
+
+func TestAFinishedConstructTakesNoMembers(t *testing.T) {
+	built := synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
+		in := constructtest.Cluster(stack)
+		release := addRelease(in, in, "shop")
+		addSet(release, in, "inner", "", release, in)
+		return nil
+	})
+	testkit.Contains(t, strings.Join(built.Resource("fluxstack_objects").DependsOn, " "), "fluxstack_after_release.")
+}
+
+func TestATypeThatEmbedsOurConstructStandsForIt(t *testing.T) {
+	type wrapper struct{ *helmrelease.Release }
+	built := synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
+		in := constructtest.Cluster(stack)
+		wrapped := &wrapper{addRelease(stack, in, "shop")}
+		addSet(wrapped, in, "ours", "", wrapped, *wrapped)
+		return policy.AddLabels(wrapped, map[string]string{"team": "shop"})
+	})
+	testkit.Contains(t, strings.Join(built.Resource("fluxstack_objects").DependsOn, " "), "fluxstack_after_release.")
+	testkit.Equal(t, built.Objects()[0].GetLabels()["team"], "shop")
+}
+
+func TestATypeThatJsiiWouldMisreadIsRefused(t *testing.T) {
+	type crowded struct {
+		kit.Construct
+		sync.Mutex
+	}
+	testkit.Refused(t, synthtest.Error(func(stack cdktf.TerraformStack) error {
+		return kit.Build(&crowded{}, stack, "ours", kit.Spec{}, func(*kit.Builder) {})
+	}), "only embedded field is kit.Construct")
+}
+
+func TestAddDependencyTakesOneOfOurResources(t *testing.T) {
+	built := synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
+		in, first := constructtest.Cluster(stack), addOwn(stack, "first")
+		addOwn(stack, "after").Node().AddDependency(addRelease(stack, in, "shop").Node().DefaultChild())
+		eachResource(addSet(stack, in, "ours", ""), func(r cdktf.TerraformResource) { r.Node().AddDependency(first) })
+		return nil
+	})
+	testkit.Contains(t, strings.Join(built.Resource("terraform_data.after").DependsOn, " "), "local.fluxstack_shop_")
+	testkit.Equal(t, built.Resource("fluxstack_objects").DependsOn, []string{"terraform_data.first"})
+}
+
+func TestWhatLeavesTheTreeTakesItsPoliciesAlong(t *testing.T) {
+	refuse := func(kube.Object) (kube.Map, error) { return nil, errors.New("refused") }
+	built := synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
+		app := cdktf.App_Of(stack)
+		other := cdktf.NewTerraformStack(app, new("other"))
+		addSet(other, constructtest.Cluster(other), "theirs", "")
+		testkit.OK(t, kit.AddPolicy(other, refuse))
+		app.Node().TryRemoveChild(new("other"))
+		testkit.Refused(t, kit.Build(&kit.Group{}, stack, "ours", kit.Spec{}, func(b *kit.Builder) {
+			testkit.OK(t, kit.AddPolicy(b.Scope, refuse))
+			b.Problems.Field("url", "is wrong")
+		}), "is wrong")
+		addSet(stack, constructtest.Cluster(stack), "ours", "")
+		return nil
+	})
+	testkit.Equal(t, objectNames(built), []string{"ours"})
 }

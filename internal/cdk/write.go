@@ -26,14 +26,16 @@ func (s *Stack) complete(dir string) error {
 	if err := errors.Join(os.Remove(path), tfdoc.RemoveFiles(dir)); err != nil {
 		return err
 	}
+	if err := s.assemble(); err != nil {
+		return err
+	}
+	s.followReleases(theirs)
 	if err := s.assembleVisited(); err != nil {
 		return err
 	}
 	s.dropUnplanned(theirs)
-	if err := s.followReleases(theirs); err != nil {
-		return err
-	}
 	tree := s.tree(theirs)
+	s.written = s.result()
 	s.delivery.Terraform = kube.Map(tree).Map("terraform")
 	if !s.app.isOurs() {
 		if err := s.deliverTo(dir); err != nil {
@@ -54,10 +56,12 @@ func (s *Stack) complete(dir string) error {
 	return files.Stream(path, files.Public, func(out *os.File) error { return tfdoc.Write(out, tree) })
 }
 
-// dropUnplanned takes out what cdktf wrote for the resources that an aspect has made needless.
+// dropUnplanned takes out what cdktf wrote for the resources that an aspect has made needless, and
+// its note of each one's path: renaming a construct changes nothing.
 func (s *Stack) dropUnplanned(theirs kube.Map) {
 	planned := s.plannedAddresses()
 	for _, r := range s.resources {
+		delete(theirs.Map("resource", r.kind, r.name), "//")
 		if !planned[r.address()] {
 			delete(theirs.Map("resource", r.kind), r.name)
 		}
@@ -70,9 +74,9 @@ func (s *Stack) dropUnplanned(theirs kube.Map) {
 	}
 }
 
-// followReleases plans the stack again if the user has set arguments on a release's node, since the resource that
+// followReleases has the stack planned again if the user has set arguments on a release's node, since the resource that
 // prepares a release must see each change to it.
-func (s *Stack) followReleases(theirs kube.Map) error {
+func (s *Stack) followReleases(theirs kube.Map) {
 	for _, unit := range s.model.Units {
 		if unit.Release == nil {
 			continue
@@ -87,7 +91,6 @@ func (s *Stack) followReleases(theirs kube.Map) error {
 		unit.Overrides[release.Address()] = jsondata.Merge(unit.Overrides[release.Address()], arguments)
 		s.assembled = nil
 	}
-	return s.assemble()
 }
 
 // tokens lists the cdktf tokens that the stack's share holds.

@@ -31,7 +31,7 @@ func (o *Object) Kept() bool { return o.Keep || o.HoldsOthers() && !o.Options.Te
 // AwaitsRollout is false for a workload that its controller will not update by itself.
 func (o *Object) AwaitsRollout() bool {
 	spec := o.Body.Map("spec")
-	return o.AwaitRollout && o.RollsOut() && spec["paused"] != true && spec.String("updateStrategy", "type") != "OnDelete"
+	return !o.SkipRollout && o.RollsOut() && spec["paused"] != true && spec.String("updateStrategy", "type") != "OnDelete"
 }
 
 // DeletesItself is true of a Job with a time to live.

@@ -28,7 +28,6 @@ func fullStack(t *testing.T, cluster, set apply.Engine) *Stack {
 	release.External = []string{enginetest.Token}
 	u := addSet(t, stack, "set", set, configMap, secret, deployment, definition,
 		"{apiVersion: v1, kind: Service, metadata: {name: a}, spec: {ports: [{port: 80}]}}")
-	u.Objects[2].AwaitRollout = true
 	u.WaitsFor = []*Unit{release}
 	for _, u := range stack.Units {
 		u.Policies = []Policy{labelling}

@@ -36,7 +36,7 @@ func TestEachEngineLetsGoOfTheAddressesThatAnotherGaveAnObject(t *testing.T) {
 			stack := emptyStack()
 			stack.Units[0].Cluster.Keep = map[string]bool{tf.Kubectl: true, tf.Kubernetes: true, tf.Helm: true}
 			o := &addSet(t, stack, "set", name, c.manifest).Objects[0]
-			o.Keep, o.AwaitRollout = c.keep, true
+			o.Keep = c.keep
 			on[name] = assemble(t, stack)
 		}
 		for _, address := range append(addressesOf(on[apply.Kubectl]), addressesOf(on[apply.Kubernetes])...) {

@@ -61,7 +61,9 @@ func outsideSteps(steps []*Step) []bool {
 			outside[step.index] = true
 		}
 		for _, first := range step.WaitsFor {
-			if first.cluster != step.cluster && !first.grouped {
+			// A construct that only holds others has no cluster, and stands between none of them.
+			isMember := step.Resource == nil && first.Resource == nil && slices.Contains(step.Units[0].Members, first.Units[0])
+			if first.cluster != step.cluster && !first.grouped && (!isMember || step.cluster != nil) {
 				outside[first.index] = true
 			}
 		}

@@ -22,7 +22,7 @@ func TestTheCleanupWaitsForAllThatCouldReplaceWhatItDeletes(t *testing.T) {
 	stack.Units[0].External = []string{enginetest.Token}
 	addRelease(stack, "shop", "default")
 	addSet(t, stack, "native", "", configMap)
-	addSet(t, stack, "registry", apply.Kubectl, deployment).Objects[0].AwaitRollout = true
+	addSet(t, stack, "registry", apply.Kubectl, deployment)
 	assembled := assemble(t, stack)
 	web := stepOf(t, assembled, "Deployment default/web").Address()
 	testkit.Equal(t, dependsOn(assembled, "fluxstack_cleanup.main"),
@@ -32,8 +32,7 @@ func TestTheCleanupWaitsForAllThatCouldReplaceWhatItDeletes(t *testing.T) {
 
 func TestAnObjectWaitsUntilWhatItDependsOnIsReady(t *testing.T) {
 	stack := emptyStack()
-	u := addSet(t, stack, "set", apply.Kubectl, deployment, dependingOn("a", "apps/namespaces/default/Deployment/web"))
-	u.Objects[0].AwaitRollout = true
+	addSet(t, stack, "set", apply.Kubectl, deployment, dependingOn("a", "apps/namespaces/default/Deployment/web"))
 	testkit.Equal(t, waits(t, assemble(t, stack), "ConfigMap default/a", "readiness of Deployment default/web"), true)
 }
 

@@ -30,8 +30,8 @@ type Object struct {
 	// metadata, and the object takes part in the order and in policies.
 	Resource *tf.Resource
 
-	// AwaitRollout waits for a workload to be ready.
-	AwaitRollout bool
+	// SkipRollout ends the apply without waiting for a workload to be ready.
+	SkipRollout bool
 	// Wait is what else must hold for the object to be ready.
 	Wait Wait
 	// RegistryWait takes the place of Wait on the registry engines, which cannot compare two fields.

@@ -189,7 +189,7 @@ func (e Engine) release(g group, index int, part []registry.Item, earlier []*tf.
 		// For custom resources, the wait is for their finalizers when the release is removed.
 		block.Wait = block.Wait || block.WaitForJobs || it.AwaitsRollout() || it.GroupKind == kube.Definition || !it.Builtin()
 	}
-	unawaited := slices.IndexFunc(part, func(it registry.Item) bool { return it.RollsOut() && !it.AwaitRollout })
+	unawaited := slices.IndexFunc(part, func(it registry.Item) bool { return it.RollsOut() && it.SkipRollout })
 	if unawaited >= 0 && block.Wait {
 		e.Out.Refuse(part[unawaited].Object,
 			"Helm waits for all of a bundle's workloads or for none; use engine: kubectl or native, or another set")

@@ -48,7 +48,7 @@ func TestWhatABundleCannotDoIsRefusedAtTheObject(t *testing.T) {
 		"is too large for a Helm release":      {et.Object(t, et.ConfigMap, bulk(loneObjectBytes))},
 		"does not serve the version v1":        {et.Object(t, et.Kettle), et.Object(t, et.Definition, unserved)},
 
-		"workloads or for none": {et.Object(t, et.Deployment), et.Object(t, et.Deployment, named("b"), et.AwaitRollout)},
+		"workloads or for none": {et.Object(t, et.Deployment, et.SkipRollout), et.Object(t, et.Deployment, named("b"))},
 	} {
 		_, out := place(et.Cluster(objects...))
 		testkit.Refused(t, out.Problems.Err(), "set.yaml:7: "+objects[0].String(), message)
@@ -65,8 +65,7 @@ func TestMoreObjectsThanTheRecordHoldsAreRefused(t *testing.T) {
 }
 
 func TestEachPhaseIsAReleaseThatComesAfterTheConfigAndTheGuard(t *testing.T) {
-	base, config, workload := et.Object(t, et.Namespace), et.Object(t, et.ConfigMap), et.Object(t, et.Deployment,
-		et.AwaitRollout)
+	base, config, workload := et.Object(t, et.Namespace), et.Object(t, et.ConfigMap), et.Object(t, et.Deployment)
 	placed, out := place(et.Cluster(workload, config, base))
 	testkit.OK(t, out.Problems.Err())
 	for o, name := range map[*engine.Object]string{base: "base", config: "config", workload: "workloads"} {

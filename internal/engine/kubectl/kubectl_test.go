@@ -57,7 +57,7 @@ func TestANewVersionOrScopeNeverReplacesAnObject(t *testing.T) {
 }
 
 func TestAFailedWaitTaintsOnlyAResourceThatDeletesNothing(t *testing.T) {
-	block, placed := place(t, et.Object(t, et.Deployment, et.AwaitRollout))
+	block, placed := place(t, et.Object(t, et.Deployment))
 	waiter := placed.Ready().Block.(*Manifest)
 	testkit.Equal(t, block.WaitFor, nil)
 	testkit.Equal(t, waiter.ApplyOnly && waiter.WaitFor != nil, true)

@@ -16,7 +16,7 @@ import (
 )
 
 func workload(kind kube.GroupKind, body kube.Map) *engine.Object {
-	return &engine.Object{Object: apply.Object{Object: kube.Object{ID: kind.Named("a", "web"), Body: body}, AwaitRollout: true}}
+	return &engine.Object{Object: apply.Object{Object: kube.Object{ID: kind.Named("a", "web"), Body: body}}}
 }
 
 // finished matches as the provider does: against the printed form of the live object, decoded from JSON.

@@ -95,7 +95,7 @@ func runsToReady(o *engine.Object) bool {
 	if o.GroupKind != kube.Job && o.GroupKind != kube.Pod && o.GroupKind != replicaSet {
 		return false
 	}
-	return o.Awaited && o.GroupKind == kube.Job || o.AwaitRollout && o.Wait.IsZero() && o.Body.Get("spec", "suspend") != true
+	return o.Awaited && o.GroupKind == kube.Job || !o.SkipRollout && o.Wait.IsZero() && o.Body.Get("spec", "suspend") != true
 }
 
 // waitData returns a wait as decoded data, since a field's value may hold a token.
