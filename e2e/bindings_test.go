@@ -35,6 +35,7 @@ func TestOurConstructsShareTheProvidersOfTypedBindings(t *testing.T) {
 		p.expectValues("apps/login", map[string]string{"password": seed})
 		p.expectField("configmap apps/ours", seed, "data", "seed")
 		p.expectField("configmap apps/typed", "4.5.6", "data", "seed")
-		p.expectWrittenInOrder("namespace apps", "secret apps/login", "configmap apps/settings", "configmap apps/ours", "configmap apps/typed")
+		p.expectWrittenInOrder("namespace apps", "secret apps/login", "configmap apps/settings", "configmap apps/ours",
+			"configmap apps/typed")
 	})
 }

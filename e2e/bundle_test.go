@@ -19,7 +19,8 @@ func TestABundleSplitsWhenItOutgrowsHelmAndThenStaysPut(t *testing.T) {
 				noise := make([]byte, 90<<10)
 				must(random.Read(noise))
 				name := fmt.Sprint("noise-", len(objects))
-				objects, names = append(objects, configMap(name, base64.StdEncoding.EncodeToString(noise))), append(names, "configmap "+name)
+				objects, names = append(objects, configMap(name, base64.StdEncoding.EncodeToString(noise))),
+					append(names, "configmap "+name)
 			}
 		}
 		set := func(objects []string, options string) {
@@ -37,7 +38,8 @@ func TestABundleSplitsWhenItOutgrowsHelmAndThenStaysPut(t *testing.T) {
 		set(objects, "")
 		p.converge()
 		expectSame()
-		if releases := p.kubectl("get", "secrets", "-l", "owner=helm", "-o", "name"); !strings.Contains(releases, "dev-big-config-2of4") {
+		releases := p.kubectl("get", "secrets", "-l", "owner=helm", "-o", "name")
+		if !strings.Contains(releases, "dev-big-config-2of4") {
 			p.Fatalf("want four parts, got %s", releases)
 		}
 
@@ -74,7 +76,8 @@ manifests:
   namespace: {sources: [namespace.yaml]}
   set: {sources: [set.yaml], engine: helm}`, p.cluster.Kubeconfig)
 	p.converge()
-	if secrets := p.kubectl("get", "secrets", "-n", "kitchen", "-o", "name"); !strings.Contains(secrets, "fluxstack-record-") || !strings.Contains(secrets, "dev-set-config") {
+	secrets := p.kubectl("get", "secrets", "-n", "kitchen", "-o", "name")
+	if !strings.Contains(secrets, "fluxstack-record-") || !strings.Contains(secrets, "dev-set-config") {
 		t.Errorf("the namespace holds %s", secrets)
 	}
 }

@@ -59,8 +59,9 @@ func (p *project) temptWith(developers *kube.Cluster) {
 }
 
 func (p *project) writePlugin(name, token string) {
-	p.write(name, fmt.Sprintf("#!/bin/sh\necho \"$@\" > %q\necho '{\"apiVersion\":\"client.authentication.k8s.io/v1beta1\",\"kind\":\"ExecCredential\",\"status\":{\"token\":\"%s\"}}'\n",
-		filepath.Join(p.dir, name+".args"), token))
+	p.write(name,
+		fmt.Sprintf("#!/bin/sh\necho \"$@\" > %q\necho '{\"apiVersion\":\"client.authentication.k8s.io/v1beta1\",\"kind\":\"ExecCredential\",\"status\":{\"token\":\"%s\"}}'\n",
+			filepath.Join(p.dir, name+".args"), token))
 }
 
 func TestTwoClustersTakeTheSameYAMLByTokenCertificateAndPlugin(t *testing.T) {
@@ -127,7 +128,8 @@ func TestAClusterMadeByTheSameApplyNeedsNoServerToPlan(t *testing.T) {
 			// Its outputs are unknown until it is applied, as a cloud cluster's are.
 			made := cdktf.NewTerraformResource(stack, new("cloud"), &cdktf.TerraformResourceConfig{TerraformResourceType: new("terraform_data")})
 			made.AddOverride(new("input"), map[string]string{
-				"endpoint": strings.TrimPrefix(p.cluster.Host, "https://"), "ca": base64.StdEncoding.EncodeToString([]byte(p.cluster.CA)), "token": p.cluster.Token,
+				"endpoint": strings.TrimPrefix(p.cluster.Host, "https://"),
+				"ca":       base64.StdEncoding.EncodeToString([]byte(p.cluster.CA)), "token": p.cluster.Token,
 			})
 			output := func(name string) string { return *made.GetStringAttribute(new("output." + name)) }
 			target, err := cluster.New(stack, "main", cluster.Config{
@@ -168,13 +170,15 @@ func TestEachCloudPresetLogsInThroughItsPlugin(t *testing.T) {
 	}
 	for _, preset := range []struct{ config, plugin, args string }{
 		{"gke: {}", "gke-gcloud-auth-plugin", ""},
-		{"eks: {name: prod, region: eu-west-1, profile: ops}", "aws", "eks get-token --cluster-name prod --region eu-west-1 --output json --profile ops"},
+		{"eks: {name: prod, region: eu-west-1, profile: ops}", "aws",
+			"eks get-token --cluster-name prod --region eu-west-1 --output json --profile ops"},
 		{"aks: {}", "kubelogin", "get-token --login azurecli --server-id 6dae42f8-4368-4678-94ff-3960e28e3630"},
 	} {
 		p.writePlugin("bin/"+preset.plugin, p.cluster.Token)
 		p.synth("cluster: {host: %q, ca: %q, %s}\n%s", p.cluster.Host, p.cluster.CA, preset.config, allProviders)
 		p.converge()
-		if args := strings.TrimSpace(string(must(os.ReadFile(filepath.Join(p.dir, "bin", preset.plugin+".args"))))); args != preset.args {
+		args := strings.TrimSpace(string(must(os.ReadFile(filepath.Join(p.dir, "bin", preset.plugin+".args")))))
+		if args != preset.args {
 			t.Errorf("%s got %q, want %q", preset.plugin, args, preset.args)
 		}
 	}
@@ -207,7 +211,8 @@ func TestAPluginGetsItsEnvironmentAndItsAPIVersion(t *testing.T) {
 	p := newProject(t, "tofu")
 	p.write("bin/login", `#!/bin/sh
 printf '{"apiVersion":"client.authentication.k8s.io/v1","kind":"ExecCredential","status":{"token":"%s"}}' "$LOGIN"`)
-	p.reachBy("plugin", "host: %q, ca: %q, exec: {command: bin/login, env: {LOGIN: %q}, apiVersion: client.authentication.k8s.io/v1}", p.cluster.Host, p.cluster.CA, p.cluster.Token)
+	p.reachBy("plugin", "host: %q, ca: %q, exec: {command: bin/login, env: {LOGIN: %q}, apiVersion: client.authentication.k8s.io/v1}",
+		p.cluster.Host, p.cluster.CA, p.cluster.Token)
 	p.expectReached("plugin")
 }
 
@@ -255,7 +260,8 @@ func TestInClusterLogsInWithThePodsFiles(t *testing.T) {
 	p.reachBy("inside", "inCluster: true")
 	const kubeconfig = "cdktf.out/stacks/dev/fluxstack/in-cluster.kubeconfig"
 	generated := string(must(os.ReadFile(filepath.Join(p.dir, kubeconfig))))
-	local := strings.NewReplacer("https://kubernetes.default.svc", p.cluster.Host, "/var/run/secrets/kubernetes.io", p.dir).Replace(generated)
+	local := strings.NewReplacer("https://kubernetes.default.svc", p.cluster.Host, "/var/run/secrets/kubernetes.io",
+		p.dir).Replace(generated)
 	if !strings.Contains(local, p.cluster.Host) || strings.Count(local, p.dir) != 2 {
 		t.Fatalf("want a pod's server, CA and token in:\n%s", generated)
 	}

@@ -24,7 +24,8 @@ var engines = []string{"native", "kubectl", "helm", "kubernetes"}
 // kubectl needs --force-conflicts for fields that the server fills in, whoever else applied them.
 func (p *project) expectMatchesKubectl(args ...string) {
 	p.Helper()
-	diff := p.command(must(tools.Path("kubectl")), append([]string{"--kubeconfig", p.cluster.Kubeconfig, "diff", "--server-side", "--force-conflicts"}, args...)...)
+	diff := p.command(must(tools.Path("kubectl")),
+		append([]string{"--kubeconfig", p.cluster.Kubeconfig, "diff", "--server-side", "--force-conflicts"}, args...)...)
 	var stderr strings.Builder
 	diff.Stderr = &stderr
 	output, _ := diff.Output()
@@ -43,7 +44,8 @@ func (p *project) expectOnlyKeptKinds(args ...string) {
 	p.Helper()
 	for name := range strings.FieldsSeq(p.kubectl(append([]string{"get", "--ignore-not-found", "-o", "name"}, args...)...)) {
 		kind, _, _ := strings.Cut(strings.Replace(name, "/", ".", 1), ".")
-		if !slices.Contains([]string{"customresourcedefinition", "namespace", "persistentvolume", "persistentvolumeclaim"}, kind) {
+		if !slices.Contains([]string{"customresourcedefinition", "namespace", "persistentvolume", "persistentvolumeclaim"},
+			kind) {
 			p.Errorf("destroy left %s", name)
 		}
 	}
@@ -88,7 +90,8 @@ func (p *project) runPods(i install) {
 	}})
 	if i.secret != "" {
 		go func() {
-			if _, err := p.cluster.Kubectl("wait", "--for=create", "deployment/"+i.maker, "-n", namespace, "--timeout=5m"); err == nil {
+			_, err := p.cluster.Kubectl("wait", "--for=create", "deployment/"+i.maker, "-n", namespace, "--timeout=5m")
+			if err == nil {
 				makeSecret()
 			}
 		}()
@@ -119,7 +122,8 @@ func TestEachPublishedInstallAppliesMatchesKubectlAndDestroys(t *testing.T) {
 				p.describe("manifests:\n  install: {sources: [%q], engine: %s, namespace: %q}", source, engine, i.namespace)
 				if engine == "kubernetes" && i.hasOwnResources {
 					output, _ := p.command(must(binary())).CombinedOutput()
-					p.expectError(fmt.Errorf("%s", output), "cannot plan a kind that the same stack installs; use engine: kubectl")
+					p.expectError(fmt.Errorf("%s", output),
+						"cannot plan a kind that the same stack installs; use engine: kubectl")
 					return
 				}
 				reference := []string{"--recursive", "-f", source}
@@ -160,7 +164,8 @@ func TestResourcesBehindAWebhookComeLastAndStayInThePlanWhileItIsDown(t *testing
 			// Nothing here can answer the webhook, so its rules are made to miss.
 			for i := range p.get("validatingwebhookconfiguration metallb-webhook-configuration").Object["webhooks"].([]any) {
 				p.kubectl("patch", "validatingwebhookconfiguration", "metallb-webhook-configuration", "--type=json",
-					fmt.Sprintf(`-p=[{"op":"add","path":"/webhooks/%d/matchConditions","value":[{"name":"off","expression":"false"}]}]`, i))
+					fmt.Sprintf(`-p=[{"op":"add","path":"/webhooks/%d/matchConditions","value":[{"name":"off","expression":"false"}]}]`,
+						i))
 			}
 			p.converge()
 			p.get("ipaddresspool metallb-system/example")
@@ -186,7 +191,8 @@ func TestTheAcceptedCasesReachTheClusterAsKubectlPutsThem(t *testing.T) {
 				p.synth("manifests:\n  cases: {sources: [%s], engine: %s}", strings.Join(sources, ", "), engine)
 				p.converge()
 				p.expectMatchesKubectl(reference...)
-				p.expectField("deployment scalars", "9007199254740993", "spec", "template", "spec", "terminationGracePeriodSeconds")
+				p.expectField("deployment scalars", "9007199254740993", "spec", "template", "spec",
+					"terminationGracePeriodSeconds")
 				p.destroy()
 				p.expectOnlyKeptKinds(reference...)
 			})

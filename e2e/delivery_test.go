@@ -56,7 +56,8 @@ var nextCommands = regexp.MustCompile(`(?m)^Next: (.*)$`)
 // followNext pastes the commands that synth printed into a shell, and says yes.
 func (p *project) followNext(printed string) {
 	p.Helper()
-	output := p.run("sh", "-c", "export TF_CLI_ARGS=-no-color TF_CLI_ARGS_apply=-auto-approve; "+nextCommands.FindStringSubmatch(printed)[1])
+	output := p.run("sh", "-c",
+		"export TF_CLI_ARGS=-no-color TF_CLI_ARGS_apply=-auto-approve; "+nextCommands.FindStringSubmatch(printed)[1])
 	// The lab's other providers are not from a registry either, and do get a warning.
 	_, warnings, _ := strings.Cut(output, "Warning:")
 	if strings.Contains(warnings, wire.Source) {
@@ -127,7 +128,8 @@ func TestAFirstPlainCdktfDeployNeedsNoSettings(t *testing.T) {
 			p.withoutTerraformSettings()
 			// The second set needs a provider from the registry, which has no lock entry yet.
 			p.write("greeting.yaml", configMap("greeting", "deployed"))
-			p.describe("manifests: {greeting: {sources: [greeting.yaml]}, other: {engine: kubectl, sources: [{inline: %q}]}}", configMap("other", "deployed"))
+			p.describe("manifests: {greeting: {sources: [greeting.yaml]}, other: {engine: kubectl, sources: [{inline: %q}]}}",
+				configMap("other", "deployed"))
 			for _, command := range []string{must(binary()), p.upgraded()} {
 				p.write("cdktf.json", strings.Replace(string(must(os.ReadFile("../cdktf.json"))), "go run .", command, 1))
 				p.run(must(tools.Path(run.program)), "deploy", "dev", "--auto-approve")
@@ -144,7 +146,8 @@ func TestTheAdvisedLinesMakeAProviderInstallationBlockWork(t *testing.T) {
 		configure := func(block, exclude string) {
 			mirror := "filesystem_mirror {\npath = \"" + filepath.Join(tools.Dir(), "mirror") + "\"\n}\n"
 			direct := "direct {\ninclude = [\"fluxstack/*\"]\n" + exclude + "\n}\n"
-			p.ok(files.Write(filepath.Join(p.home, ".terraformrc"), []byte("provider_installation {\n"+mirror+block+"\n"+direct+"}\n"), files.Public))
+			p.ok(files.Write(filepath.Join(p.home, ".terraformrc"),
+				[]byte("provider_installation {\n"+mirror+block+"\n"+direct+"}\n"), files.Public))
 		}
 		configure("", "")
 		p.describeGreeting("advised")

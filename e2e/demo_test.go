@@ -24,7 +24,8 @@ func TestTheDemoSyncsACommitAndCleansUpAlsoOnCtrlC(t *testing.T) {
 	p.setenv("TMPDIR", scratch)
 	expectClean := func(output string) {
 		t.Helper()
-		if left := must(filepath.Glob(filepath.Join(scratch, "fluxstack-demo-*"))); left != nil || !strings.Contains(output, "Cleaned up") {
+		left := must(filepath.Glob(filepath.Join(scratch, "fluxstack-demo-*")))
+		if left != nil || !strings.Contains(output, "Cleaned up") {
 			t.Errorf("the demo left %v:\n%s", left, output)
 		}
 		for _, name := range must(filepath.Glob("/proc/[0-9]*/cmdline")) {

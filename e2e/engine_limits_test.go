@@ -75,7 +75,8 @@ func TestEngineKubernetesRefusesANewAPIVersionWithStepsThatKeepTheObject(t *test
 		p.kubectlApply(strings.ReplaceAll(kettleDefinition, "{type: object, x-kubernetes-preserve-unknown-fields: true}", schema))
 		synth := func(version string, litres int, rule string) {
 			p.write("set.yaml", kettle(version, litres))
-			p.synth("manifests:\n  set: {sources: [set.yaml], engine: kubernetes, scopes: {Kettle.example.com: Namespaced}, rules: [%s]}", rule)
+			p.synth("manifests:\n  set: {sources: [set.yaml], engine: kubernetes, scopes: {Kettle.example.com: Namespaced}, rules: [%s]}",
+				rule)
 		}
 		synth("v1beta1", 1, "")
 		p.apply()
@@ -142,7 +143,8 @@ func TestANewNamespaceOnAClusterScopedResourceDoesNotDeleteIt(t *testing.T) {
 		for _, name := range []string{"direct", "bundled"} {
 			p.write(name+".yaml", strings.Replace(kettle("v1", 1), "blue", name+", namespace: "+namespace, 1))
 		}
-		p.synth("manifests:\n  direct: {sources: [direct.yaml, oven.yaml], scopes: {%s}}\n  bundled: {sources: [bundled.yaml], engine: helm}", scopes)
+		p.synth("manifests:\n  direct: {sources: [direct.yaml, oven.yaml], scopes: {%s}}\n  bundled: {sources: [bundled.yaml], engine: helm}",
+			scopes)
 	}
 	synth("first", "")
 	p.applyFails("add scopes: {Kettle.example.com: Cluster}")
@@ -182,13 +184,15 @@ func TestAnUpgradeOnTheRegistryEnginesReplacesAndDeletesNothing(t *testing.T) {
 	for _, name := range []string{"later", "blank"} {
 		p.kubectl("patch", "secret", name, "-p", `{"stringData":{"token":"by-a-controller"}}`)
 	}
-	expectSame := p.watch("crd kettles.example.com", "configmap large", "configmap kept", "kettle blue", "service web", "secret later", "secret blank", "pod solo")
+	expectSame := p.watch("crd kettles.example.com", "configmap large", "configmap kept", "kettle blue", "service web",
+		"secret later", "secret blank", "pod solo")
 	ports := p.field("service web", "spec", "ports")
 
 	p.engine = cluster.Kubectl
 	p.synth(stack, "{match: {name: blank}, leaveFields: [data]}", "kubectl, rules: [{keep: true}]")
 	for _, change := range p.plan().Changes() {
-		if strings.HasPrefix(change, "replace") || strings.HasPrefix(change, "delete") || strings.Contains(change, "configmap_large") {
+		if strings.HasPrefix(change, "replace") || strings.HasPrefix(change, "delete") ||
+			strings.Contains(change, "configmap_large") {
 			p.Errorf("the plan would %s", change)
 		}
 	}

@@ -22,9 +22,10 @@ func (f *fluxProject) bootstrap(path string) {
 	public, private, err := ed25519.GenerateKey(nil)
 	f.ok(err)
 	f.write("identity", string(pem.EncodeToMemory(must(ssh.MarshalPrivateKey(private, "")))))
-	f.host.AddKey(fleet, githost.Key{Title: "bootstrap", PublicKey: string(ssh.MarshalAuthorizedKey(must(ssh.NewPublicKey(public)))), CanPush: true})
-	f.run(must(tools.Path("flux")), "bootstrap", "git", "--silent", "--kubeconfig", f.cluster.Kubeconfig, "--context", f.cluster.Context,
-		"--url", f.host.SSHURL(fleet), "--path", path, "--private-key-file", "identity", "--timeout", "2m")
+	f.host.AddKey(fleet, githost.Key{Title: "bootstrap",
+		PublicKey: string(ssh.MarshalAuthorizedKey(must(ssh.NewPublicKey(public)))), CanPush: true})
+	f.run(must(tools.Path("flux")), "bootstrap", "git", "--silent", "--kubeconfig", f.cluster.Kubeconfig, "--context",
+		f.cluster.Context, "--url", f.host.SSHURL(fleet), "--path", path, "--private-key-file", "identity", "--timeout", "2m")
 }
 
 func TestAClusterThatFluxBootstrapSetUpIsRefusedOrAdopted(t *testing.T) {
@@ -34,18 +35,21 @@ kind: GitRepository
 metadata: {name: %s, namespace: flux-system}
 spec: {interval: 1h, suspend: true, url: %q, secretRef: {name: flux-system}}`
 	f.commit(fleet, "main", map[string]string{
-		"clusters/prod/web.yaml":   strings.Replace(deploymentYAML("web", "1"), "{name: web}", "{name: web, namespace: default}", 1),
+		"clusters/prod/web.yaml": strings.Replace(deploymentYAML("web", "1"), "{name: web}",
+			"{name: web, namespace: default}", 1),
 		"clusters/prod/same.yaml":  fmt.Sprintf(sibling, "same", f.host.SSHURL(fleet)),
 		"clusters/prod/other.yaml": fmt.Sprintf(sibling, "other", f.host.SSHURL("acme/other")),
 	})
 	f.bootstrap("clusters/prod")
 	declare := func(settings string) {
-		f.synthFlux("url: %s\ninterval: 1h\ndeployKey: {register: gitlab, apiURL: %q, knownHosts: {scan: true}}\n%s", f.host.SSHURL(fleet), f.host.GitLabURL, settings)
+		f.synthFlux("url: %s\ninterval: 1h\ndeployKey: {register: gitlab, apiURL: %q, knownHosts: {scan: true}}\n%s",
+			f.host.SSHURL(fleet), f.host.GitLabURL, settings)
 	}
 	inventory := func() string { return f.field("kustomization "+mainSecret, "status", "inventory") }
 	everything := func() []string {
 		const kinds = "crds,clusterroles,clusterrolebindings,deployments,services,serviceaccounts,networkpolicies,resourcequotas,namespaces"
-		return strings.Fields(f.kubectl("get", kinds, "-A", "-l", "app.kubernetes.io/part-of=flux", "-o", "jsonpath={.items[*].metadata.uid}"))
+		return strings.Fields(f.kubectl("get", kinds, "-A", "-l", "app.kubernetes.io/part-of=flux", "-o",
+			"jsonpath={.items[*].metadata.uid}"))
 	}
 	installed := everything()
 	expectSame := f.watch("deployment web", "gitrepository "+mainSecret, "kustomization "+mainSecret)
@@ -54,8 +58,8 @@ spec: {interval: 1h, suspend: true, url: %q, secretRef: {name: flux-system}}`
 	declare("path: clusters/prod")
 	f.planFails("already runs a Flux in flux-system", "set adopt: true")
 	declare("adopt: true\nbranch: next\ncontrollers: [source, kustomize, helm]")
-	f.planFails(`spec.path is "./clusters/prod", and is declared as "./"`, `is declared as {"branch":"next"}`, "add notification to flux.controllers",
-		"GitRepository flux-system/other: logs in with the Secret flux-system")
+	f.planFails(`spec.path is "./clusters/prod", and is declared as "./"`, `is declared as {"branch":"next"}`,
+		"add notification to flux.controllers", "GitRepository flux-system/other: logs in with the Secret flux-system")
 	declare("adopt: true\nkustomizations: {apps: {path: apps}}")
 	f.planFails("Kustomization flux-system/flux-system: would be left without an owner")
 	expectOldKey()
@@ -82,7 +86,8 @@ spec: {interval: 1h, suspend: true, url: %q, secretRef: {name: flux-system}}`
 	if !strings.Contains(inventory(), "source-controller") {
 		t.Fatalf("Git should still hold Flux: %s", inventory())
 	}
-	f.syncNow("clusters/prod/flux-system/kustomization.yaml", "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nresources: []")
+	f.syncNow("clusters/prod/flux-system/kustomization.yaml",
+		"apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nresources: []")
 	if strings.Contains(inventory(), "source-controller") {
 		t.Fatalf("Git should no longer hold Flux: %s", inventory())
 	}

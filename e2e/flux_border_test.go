@@ -14,7 +14,8 @@ import (
 func (f *fluxProject) syncNow(name, content string) {
 	f.Helper()
 	sha := f.commit(fleet, "main", map[string]string{name: content})
-	f.kubectl("annotate", "gitrepository", "flux-system", "-n", "flux-system", "--overwrite", "reconcile.fluxcd.io/requestedAt="+sha)
+	f.kubectl("annotate", "gitrepository", "flux-system", "-n", "flux-system", "--overwrite",
+		"reconcile.fluxcd.io/requestedAt="+sha)
 	f.eventually("Flux applies the commit", func() bool {
 		return strings.HasSuffix(f.field("kustomization "+mainSecret, "status", "lastAppliedRevision"), sha)
 	})
@@ -74,21 +75,24 @@ manifests:
 	shared := strings.Replace(configMapWith("shared", "stack: a"), "default}", "default, annotations: {"+wire.FluxMark+": enabled}}", 1)
 	owned, kept := configMapWith("owned", "value: stack"), configMapWith("kept-to-the-end", "value: stack")
 	f.commit(fleet, "main", map[string]string{"flux.yaml": rivalFlux, "app.yaml": inOneFile(
-		configMapWith("owned", "value: git"), configMapWith("shared", "git: b"), configMapWith("arrives", "value: git, later: git, old: git"),
-		fmt.Sprintf(team, ", labels: {mesh: enabled}"))})
+		configMapWith("owned", "value: git"), configMapWith("shared", "git: b"),
+		configMapWith("arrives", "value: git, later: git, old: git"), fmt.Sprintf(team, ", labels: {mesh: enabled}"))})
 	declare(owned, shared, kept, roleWithColon, configMapWith("dropped", "a: b"),
-		configMapWith("synced", "value: stack, old: stack"), configMapWith("pushed", "value: stack"), configMapWith("kept", "value: stack, old: stack"))
+		configMapWith("synced", "value: stack, old: stack"), configMapWith("pushed", "value: stack"),
+		configMapWith("kept", "value: stack, old: stack"))
 	f.converge()
 	f.expectField("configmap owned", "stack", "data", "value")
 	f.expectField("configmap shared", "map[git:b stack:a]", "data")
 	f.expectField("serviceaccount flux-system/source-controller", "<nil>", "automountServiceAccountToken")
 	key := f.expectOneKey(fleet, mainSecret)
-	expectSame := f.watch("configmap owned", "configmap arrives", "configmap synced", "configmap pushed", "configmap kept", "clusterrole shop:reader",
-		"configmap from-chart",
-		"namespace team", "namespace flux-system", "secret "+mainSecret, "kustomization "+mainSecret, "serviceaccount flux-system/source-controller")
+	expectSame := f.watch("configmap owned", "configmap arrives", "configmap synced", "configmap pushed", "configmap kept",
+		"clusterrole shop:reader", "configmap from-chart",
+		"namespace team", "namespace flux-system", "secret "+mainSecret, "kustomization "+mainSecret,
+		"serviceaccount flux-system/source-controller")
 
 	// Flux knows of one commit when the plan is made, and of the next only during the apply.
-	f.syncNow("synced.yaml", inOneFile(configMapWith("synced", "value: git"), configMapWith("from-chart", "value: git"), roleWithColon))
+	f.syncNow("synced.yaml", inOneFile(configMapWith("synced", "value: git"), configMapWith("from-chart", "value: git"),
+		roleWithColon))
 	f.write("chart/templates/moves.yaml", "")
 	f.commit(fleet, "main", map[string]string{"pushed.yaml": configMapWith("pushed", "value: git")})
 	// What an earlier version applied has no mark.
@@ -96,8 +100,10 @@ manifests:
 	f.kubectl("annotate", "service", "source-controller", "-n", "flux-system", wire.FluxMark+"-")
 	f.kubectl("label", "secret", "flux-system", "-n", "flux-system", wire.FluxMark+"-")
 	declare(owned, shared, kept, configMapWith("arrives", "value: stack, later: git"), fmt.Sprintf(team, ""))
-	f.planShows("as the Kustomization flux-system/flux-system holds it", "to let go: ConfigMap default/synced", "to delete: ConfigMap default/dropped",
-		"ConfigMap default/arrives: is taken from the Kustomization flux-system/flux-system", "kept-to-the-end: is marked")
+	f.planShows("as the Kustomization flux-system/flux-system holds it", "to let go: ConfigMap default/synced",
+		"to delete: ConfigMap default/dropped",
+		"ConfigMap default/arrives: is taken from the Kustomization flux-system/flux-system",
+		"kept-to-the-end: is marked")
 	f.converge()
 	f.expectGone("configmap dropped")
 	f.expectFluxMark(true, "configmap kept-to-the-end", "service flux-system/source-controller", "configmap in-chart")
@@ -127,5 +133,6 @@ manifests:
 	f.syncNow("flux.yaml", rivalFlux)
 	f.destroy()
 	f.expectGone("configmap owned", "configmap arrives", "kustomization "+mainSecret)
-	f.expectFluxMark(false, "configmap kept-to-the-end", "namespace team", "namespace flux-system", "crd kustomizations.kustomize.toolkit.fluxcd.io")
+	f.expectFluxMark(false, "configmap kept-to-the-end", "namespace team", "namespace flux-system",
+		"crd kustomizations.kustomize.toolkit.fluxcd.io")
 }

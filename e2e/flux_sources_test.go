@@ -33,13 +33,16 @@ func TestFluxSyncsFromEveryKindOfSourceInOneApply(t *testing.T) {
 		f.ok(err)
 		ownKey := string(pem.EncodeToMemory(must(ssh.MarshalPrivateKey(private, ""))))
 		f.write("id_ed25519", asNotepadSaves(ownKey))
-		f.host.AddKey("acme/own-key", githost.Key{Title: "mine", PublicKey: strings.TrimSpace(string(ssh.MarshalAuthorizedKey(must(ssh.NewPublicKey(public)))))})
+		f.host.AddKey("acme/own-key",
+			githost.Key{Title: "mine",
+				PublicKey: strings.TrimSpace(string(ssh.MarshalAuthorizedKey(must(ssh.NewPublicKey(public)))))})
 
 		registry := f.startRegistry()
 		registry.password = f.host.Token
 		f.write("artifact/hello.yaml", configMap("oci", "synced"))
 		f.run("tar", "czf", "artifact.tgz", "-C", "artifact", "hello.yaml")
-		registry.push("manifests", "latest", "application/vnd.cncf.flux.config.v1+json", "{}", "application/vnd.cncf.flux.content.v1.tar+gzip", filepath.Join(f.dir, "artifact.tgz"))
+		registry.push("manifests", "latest", "application/vnd.cncf.flux.config.v1+json", "{}",
+			"application/vnd.cncf.flux.content.v1.tar+gzip", filepath.Join(f.dir, "artifact.tgz"))
 
 		f.write("git-ca.pem", f.host.CA)
 		f.write("windows-ca.pem", asNotepadSaves(f.host.CA))
@@ -77,8 +80,9 @@ manifests:
   settings: {sources: [settings.yaml]}
 secrets:
   mine: {namespace: flux-system, data: {username: git, password: {variable: token}, ca.crt: {file: git-ca.pem}}}`,
-			f.chart, f.host.SSHURL(fleet), f.host.GitLabURL, f.host.HTTPSURL("acme/password"), f.host.HTTPSURL("acme/bearer"), f.host.HTTPSURL("acme/public"),
-			f.host.SSHURL("acme/own-key"), f.host.SSHURL("acme/own-key"), f.host.HTTPSURL("acme/existing"), registry.host)
+			f.chart, f.host.SSHURL(fleet), f.host.GitLabURL, f.host.HTTPSURL("acme/password"),
+			f.host.HTTPSURL("acme/bearer"), f.host.HTTPSURL("acme/public"), f.host.SSHURL("acme/own-key"),
+			f.host.SSHURL("acme/own-key"), f.host.HTTPSURL("acme/existing"), registry.host)
 		f.converge()
 		for _, name := range []string{"password", "bearer", "public", "own-key", "existing", "oci"} {
 			f.expectField("configmap "+name, "synced", "data", "value")
@@ -126,7 +130,8 @@ func TestFluxMovesFromADeployKeyToHTTPSAndKeepsItsWorkloads(t *testing.T) {
 	f := withFlux(newProject(t, "tofu"))
 	f.commit(fleet, "main", map[string]string{"hello.yaml": configMap("hello", "from Git")})
 	withKey := func(unregister bool) {
-		f.synthFlux("url: %s\nteardown: true\ndeployKey: {register: gitlab, apiURL: %q, knownHosts: {scan: true}, unregister: %t}", f.host.SSHURL(fleet), f.host.GitLabURL, unregister)
+		f.synthFlux("url: %s\nteardown: true\ndeployKey: {register: gitlab, apiURL: %q, knownHosts: {scan: true}, unregister: %t}",
+			f.host.SSHURL(fleet), f.host.GitLabURL, unregister)
 		f.apply()
 	}
 	withKey(false)
@@ -139,7 +144,8 @@ func TestFluxMovesFromADeployKeyToHTTPSAndKeepsItsWorkloads(t *testing.T) {
 	f.commit(fleet, "main", map[string]string{"hello.yaml": configMap("hello", "over HTTPS")})
 	f.write("git-ca.pem", f.host.CA)
 	f.setenv("TF_VAR_token", f.host.Token)
-	f.synthFlux("url: %s\nteardown: true\ncredentials: {password: {variable: token}, ca: {file: git-ca.pem}}", f.host.HTTPSURL(fleet))
+	f.synthFlux("url: %s\nteardown: true\ncredentials: {password: {variable: token}, ca: {file: git-ca.pem}}",
+		f.host.HTTPSURL(fleet))
 	f.converge()
 	f.expectField("configmap hello", "over HTTPS", "data", "value")
 	f.expectGone("secret " + mainSecret)
@@ -151,7 +157,8 @@ func TestAFullTeardownTakesWorkloadsDefinitionsAndTheNamespace(t *testing.T) {
 		f := withFlux(p)
 		f.commit(fleet, "main", map[string]string{"hello.yaml": configMap("hello", "from Git")})
 		for _, teardown := range []bool{true, false, true} {
-			f.synthFlux("url: %s\nteardown: %t\ncontrollers: [source, kustomize]\ndeployKey: {register: gitlab, apiURL: %q, knownHosts: {scan: true}}", f.host.SSHURL(fleet), teardown, f.host.GitLabURL)
+			f.synthFlux("url: %s\nteardown: %t\ncontrollers: [source, kustomize]\ndeployKey: {register: gitlab, apiURL: %q, knownHosts: {scan: true}}",
+				f.host.SSHURL(fleet), teardown, f.host.GitLabURL)
 			f.converge()
 			f.get("configmap hello")
 		}

@@ -21,7 +21,8 @@ import (
 const fleet = "acme/team/fleet"
 
 func configMap(name, value string) string {
-	return fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s, namespace: default}\ndata: {value: %q}\n", name, value)
+	return fmt.Sprintf("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: %s, namespace: default}\ndata: {value: %q}\n",
+		name, value)
 }
 
 // fluxProject has a Git host, and Flux's real controllers start once their Deployments exist.
@@ -122,7 +123,8 @@ func TestOneApplyTakesTheExampleFromEmptyToSyncedAndItsKeyHeals(t *testing.T) {
 		expectSame := f.watch("configmap hello", "crd kustomizations.kustomize.toolkit.fluxcd.io", "namespace flux-system")
 		f.destroy()
 		expectSame()
-		f.expectGone("deployment flux-system/source-controller", "secret "+mainSecret, "kustomization "+mainSecret, "deployment platform/status-page")
+		f.expectGone("deployment flux-system/source-controller", "secret "+mainSecret, "kustomization "+mainSecret,
+			"deployment platform/status-page")
 		if keys := f.host.Keys(fleet); len(keys) > 0 {
 			f.Errorf("destroy left %v registered", keys)
 		}
@@ -176,16 +178,19 @@ func TestGitHubTakesEachKindOfKeyAndFluxFollowsEachKindOfRevision(t *testing.T) 
 			{"commit: " + commits["2.0.0"], "algorithm: rsa", "ssh-rsa", "2.0.0"},
 			{"branch: next", "algorithm: rsa", "ssh-rsa", "next"},
 		} {
-			f.synthFlux("url: %s\n%s\ndeployKey: {register: github, apiURL: %q, knownHosts: {file: known_hosts}, %s}", f.host.SSHURL(repository), step.revision, f.host.GitHubURL, step.key)
+			f.synthFlux("url: %s\n%s\ndeployKey: {register: github, apiURL: %q, knownHosts: {file: known_hosts}, %s}",
+				f.host.SSHURL(repository), step.revision, f.host.GitHubURL, step.key)
 			f.converge()
 			f.expectField("configmap hello", step.want, "data", "value")
 			f.expectOneKey(repository, mainSecret)
-			if key := f.host.Keys(repository)[0]; !strings.HasPrefix(key.PublicKey, step.keyType) || key.CanPush != strings.Contains(step.key, "push") {
+			key := f.host.Keys(repository)[0]
+			if !strings.HasPrefix(key.PublicKey, step.keyType) || key.CanPush != strings.Contains(step.key, "push") {
 				f.Errorf("with %s, registered %+v", step.key, key)
 			}
 		}
 
-		f.synthFlux("url: %s\nuninstall: true\ndeployKey: {register: github, apiURL: %q, knownHosts: {file: known_hosts}}", f.host.SSHURL(repository), f.host.GitHubURL)
+		f.synthFlux("url: %s\nuninstall: true\ndeployKey: {register: github, apiURL: %q, knownHosts: {file: known_hosts}}",
+			f.host.SSHURL(repository), f.host.GitHubURL)
 		f.converge()
 		f.get("configmap hello")
 		f.expectGone("deployment flux-system/source-controller")
@@ -198,7 +203,8 @@ func TestGitHubTakesEachKindOfKeyAndFluxFollowsEachKindOfRevision(t *testing.T) 
 func TestAKeyThatIsOnlyOutputWorksOnceItIsRegisteredByHand(t *testing.T) {
 	f := withFlux(newProject(t, "terraform"))
 	f.commit(fleet, "main", map[string]string{"hello.yaml": configMap("hello", "from Git")})
-	f.synthFlux("url: %s\ninterval: 2s\ndeployKey: {register: none, knownHosts: {text: %q}}", f.host.SSHURL(fleet), f.host.KnownHosts)
+	f.synthFlux("url: %s\ninterval: 2s\ndeployKey: {register: none, knownHosts: {text: %q}}", f.host.SSHURL(fleet),
+		f.host.KnownHosts)
 	f.converge()
 	outputs := must(f.terraform.Outputs(f.ctx()))
 	f.host.AddKey(fleet, githost.Key{Title: "by hand", PublicKey: fmt.Sprint(outputs["main_flux-system_flux-system_public_key"])})
@@ -218,7 +224,8 @@ func TestEveryApplyFailsUntilFluxHasSyncedAChange(t *testing.T) {
 		f.apply()
 		expectSame := f.watch("configmap hello", "gitrepository "+mainSecret, "kustomization "+mainSecret)
 		askByHand := func() {
-			f.kubectl("annotate", "gitrepositories,kustomizations", "--all", "-n", "flux-system", "--overwrite", "reconcile.fluxcd.io/requestedAt=by-hand")
+			f.kubectl("annotate", "gitrepositories,kustomizations", "--all", "-n", "flux-system", "--overwrite",
+				"reconcile.fluxcd.io/requestedAt=by-hand")
 		}
 		askByHand()
 		f.expectNoChanges()

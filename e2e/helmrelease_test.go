@@ -34,8 +34,9 @@ func TestChartsInstallFromAFolderARepositoryAndARegistry(t *testing.T) {
 		p.run(helm, "package", "chart", "-d", "repository")
 		p.run(helm, "repo", "index", "repository")
 		registry := p.startRegistry()
-		registry.push("charts/app", "1.2.3", "application/vnd.cncf.helm.config.v1+json", `{"apiVersion":"v2","name":"app","version":"1.2.3"}`,
-			"application/vnd.cncf.helm.chart.content.v1.tar+gzip", filepath.Join(p.dir, "repository/app-1.2.3.tgz"))
+		registry.push("charts/app", "1.2.3", "application/vnd.cncf.helm.config.v1+json",
+			`{"apiVersion":"v2","name":"app","version":"1.2.3"}`, "application/vnd.cncf.helm.chart.content.v1.tar+gzip",
+			filepath.Join(p.dir, "repository/app-1.2.3.tgz"))
 
 		p.write("values.yaml", "\ufeffa: from-file\r\nnested: {b: from-file, c: from-file}\r\n")
 		p.synth(`releases:
@@ -46,8 +47,10 @@ func TestChartsInstallFromAFolderARepositoryAndARegistry(t *testing.T) {
 secrets:
   early: {namespace: apps, data: {a: b}}`, repository.URL, registry.host)
 		p.converge()
-		p.expectField("configmap apps/local", `{"a":"from-file","nested":{"b":"from-file","c":"${x}, {{ y }}","d":1.5}}`, "data", "values")
-		p.watch("configmap apps/local-hook", "configmap archive", "configmap shared/published", "configmap shared/pushed", "secret apps/early")
+		p.expectField("configmap apps/local", `{"a":"from-file","nested":{"b":"from-file","c":"${x}, {{ y }}","d":1.5}}`,
+			"data", "values")
+		p.watch("configmap apps/local-hook", "configmap archive", "configmap shared/published", "configmap shared/pushed",
+			"secret apps/early")
 		p.expectGone("configmap archive-hook")
 
 		p.writeChart("second")

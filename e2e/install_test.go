@@ -58,8 +58,9 @@ func (p *project) publish() (repository string) {
 func (p *project) fetchOnlyFrom(repository string) {
 	downloads := filepath.Join(strings.TrimSpace(p.run("go", "env", "GOMODCACHE")), "cache", "download")
 	p.env = append(p.env,
-		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+repository+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+usermodule.Fluxstack,
-		"GIT_ALLOW_PROTOCOL=file", "GOPRIVATE="+usermodule.Fluxstack, "GOPROXY=file://"+downloads, "GOSUMDB=off",
+		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+repository+".insteadOf",
+		"GIT_CONFIG_VALUE_0=https://"+usermodule.Fluxstack, "GIT_ALLOW_PROTOCOL=file", "GOPRIVATE="+usermodule.Fluxstack,
+		"GOPROXY=file://"+downloads, "GOSUMDB=off",
 		// The made-up version must stay out of the real module cache.
 		"GOMODCACHE="+p.TempDir(),
 		// With a release's settings no path is compiled in, so the build cache serves any module cache.

@@ -30,7 +30,8 @@ users: [{name: %[1]s, user: {token: %q}}]`, p.cluster.Context, p.cluster.Token))
 		p.setenv("KUBECONFIG", list)
 		p.writeAllProviders()
 		p.write("typed.yaml", configMap("typed", "1"))
-		p.synth("cluster: {currentContext: true}\nbackend: {kubernetes: {secret_suffix: dev}}\n%s\n  typed: {sources: [typed.yaml], engine: kubernetes}", allProviders)
+		p.synth("cluster: {currentContext: true}\nbackend: {kubernetes: {secret_suffix: dev}}\n%s\n  typed: {sources: [typed.yaml], engine: kubernetes}",
+			allProviders)
 		p.converge()
 		p.watch(append(allProvidersObjects, "configmap typed", "secret tfstate-default-dev")...)
 

@@ -29,7 +29,8 @@ func TestWhereGitHubRefusesDeployKeysFluxLogsInAsAnApp(t *testing.T) {
 	f.setenv("GITHUB_OWNER", "other")
 	f.setenv("GITHUB_ORGANIZATION", "other")
 	withKey := func(unregister bool) {
-		f.synthFlux("url: %s\ndeployKey: {register: github, apiURL: %q, knownHosts: {scan: true}, unregister: %t}", f.host.SSHURL(repository), f.host.GitHubURL, unregister)
+		f.synthFlux("url: %s\ndeployKey: {register: github, apiURL: %q, knownHosts: {scan: true}, unregister: %t}",
+			f.host.SSHURL(repository), f.host.GitHubURL, unregister)
 	}
 	withKey(false)
 	f.setenv("GITHUB_TOKEN", f.host.ActionsToken)
@@ -174,7 +175,8 @@ func TestAKeyThatExpiresSuitsGitLabsLimitAndIsRenewedByAnApply(t *testing.T) {
 	f.host.RemoveKey(key.Title)
 	f.applyFails("an expiration date is required")
 	body := must(json.Marshal(map[string]any{"title": key.Title, "key": key.PublicKey, "expires_at": expiry()}))
-	request := must(http.NewRequestWithContext(f.ctx(), http.MethodPost, f.host.GitLabURL+"projects/"+url.PathEscape(fleet)+"/deploy_keys", bytes.NewReader(body)))
+	request := must(http.NewRequestWithContext(f.ctx(), http.MethodPost,
+		f.host.GitLabURL+"projects/"+url.PathEscape(fleet)+"/deploy_keys", bytes.NewReader(body)))
 	request.Header.Set("Private-Token", f.host.Token)
 	response, err := http.DefaultClient.Do(request)
 	f.ok(err)

@@ -20,14 +20,17 @@ func TestEveryFailureIsReportedAndHoldsBackOnlyWhatWaitsForIt(t *testing.T) {
 	onEither(t, func(p *project) {
 		p.runWorkloads()
 		p.kubectlApply(configMapYAML("adopted", "before"))
-		waiting := strings.Replace(configMapYAML("waiting", "1"), "name: waiting", "name: waiting, annotations: {config.kubernetes.io/depends-on: batch/namespaces/default/Job/broken}", 1)
+		waiting := strings.Replace(configMapYAML("waiting", "1"), "name: waiting",
+			"name: waiting, annotations: {config.kubernetes.io/depends-on: batch/namespaces/default/Job/broken}", 1)
 		stalling := func(image string) string {
 			return workloadYAML("Deployment", "web", image, "progressDeadlineSeconds: 2,", "")
 		}
-		p.declare("", configMapYAML("adopted", "after"), configMapYAML("dropped", "1"), jobYAML("broken", "crash", ""), stalling("missing"), waiting)
+		p.declare("", configMapYAML("adopted", "after"), configMapYAML("dropped", "1"), jobYAML("broken", "crash", ""),
+			stalling("missing"), waiting)
 		failures := []string{
 			"Job default/broken: the Job has failed", "BackoffLimitExceeded", "exited with code 1",
-			"Deployment default/web: it has stalled", "ProgressDeadlineExceeded", "container app is waiting: ImagePullBackOff", "Last event:",
+			"Deployment default/web: it has stalled", "ProgressDeadlineExceeded",
+			"container app is waiting: ImagePullBackOff", "Last event:",
 		}
 		p.applyFailsWith(failures...)
 		p.expectField("configmap adopted", "after", "data", "value")
@@ -40,7 +43,8 @@ func TestEveryFailureIsReportedAndHoldsBackOnlyWhatWaitsForIt(t *testing.T) {
 		same()
 
 		same = p.watch("configmap adopted", "deployment web")
-		p.declare("rules: [{match: {kind: Job}, replace: true}],", configMapYAML("adopted", "after"), jobYAML("broken", "1", ""), stalling("1"), waiting)
+		p.declare("rules: [{match: {kind: Job}, replace: true}],", configMapYAML("adopted", "after"),
+			jobYAML("broken", "1", ""), stalling("1"), waiting)
 		p.get("configmap dropped")
 		p.converge()
 		p.get("configmap waiting")
@@ -95,7 +99,8 @@ func TestAWaitSurvivesDroppedConnectionsARestartAndAnAutoscaler(t *testing.T) {
 func answerWithStatus(w http.ResponseWriter, code int, reason, message string) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(code)
-	fmt.Fprintf(w, `{"kind":"Status","apiVersion":"v1","status":"Failure","code":%d,"reason":%q,"message":%q}`, code, reason, message)
+	fmt.Fprintf(w, `{"kind":"Status","apiVersion":"v1","status":"Failure","code":%d,"reason":%q,"message":%q}`, code,
+		reason, message)
 }
 
 func TestWhatMayPassIsRetriedAndARejectionIsNot(t *testing.T) {
@@ -110,18 +115,21 @@ func TestWhatMayPassIsRetriedAndARejectionIsNot(t *testing.T) {
 		case isWriteTo("throttled") && throttled.Add(1) <= 3:
 			answerWithStatus(w, http.StatusTooManyRequests, "TooManyRequests", "slow down")
 		case isWriteTo("starting") && starting.Add(1) <= 3:
-			answerWithStatus(w, http.StatusInternalServerError, "InternalError", `failed calling webhook "check.lab.test": connection refused`)
+			answerWithStatus(w, http.StatusInternalServerError, "InternalError",
+				`failed calling webhook "check.lab.test": connection refused`)
 		case isWriteTo("cut") && cut.Add(1) <= 3:
 			panic(http.ErrAbortHandler)
 		case isWriteTo("rejected"):
 			rejected.Add(1)
-			answerWithStatus(w, http.StatusInternalServerError, "", `admission webhook "check.lab.test" denied the request: not today`)
+			answerWithStatus(w, http.StatusInternalServerError, "",
+				`admission webhook "check.lab.test" denied the request: not today`)
 		default:
 			return false
 		}
 		return true
 	})
-	p.write("app.yaml", inOneFile(configMapYAML("throttled", "1"), configMapYAML("starting", "1"), configMapYAML("cut", "1"), configMapYAML("rejected", "1")))
+	p.write("app.yaml", inOneFile(configMapYAML("throttled", "1"), configMapYAML("starting", "1"),
+		configMapYAML("cut", "1"), configMapYAML("rejected", "1")))
 	p.synth("%smanifests:\n  app: {sources: [app.yaml]}", clusterLine)
 	p.applyFailsWith("ConfigMap default/rejected:", "not today")
 	p.watch("configmap throttled", "configmap starting", "configmap cut")
@@ -255,7 +263,8 @@ func TestAReleasesNamespaceThatTheUserMayNotSeeIsTakenToExist(t *testing.T) {
 		return isForbidden
 	})
 	p.write("chart/Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0")
-	p.synth("%sreleases:\n  shop: {chart: chart, namespace: team}\nsecrets:\n  db: {namespace: team, data: {key: value}}", clusterLine)
+	p.synth("%sreleases:\n  shop: {chart: chart, namespace: team}\nsecrets:\n  db: {namespace: team, data: {key: value}}",
+		clusterLine)
 	p.converge()
 	p.get("secret team/db")
 }

@@ -13,7 +13,8 @@ func TestAnObjectIsDeletedOnlyOnceWhatReplacesItIsReady(t *testing.T) {
 	onEither(t, func(p *project) {
 		p.runWorkloads()
 		version := func(configMap, image string) {
-			reader := workloadYAML("Deployment", "web", image, "", fmt.Sprintf("envFrom: [{configMapRef: {name: %s}}],", configMap))
+			reader := workloadYAML("Deployment", "web", image, "",
+				fmt.Sprintf("envFrom: [{configMapRef: {name: %s}}],", configMap))
 			p.declare("timeout: 5s,", configMapYAML(configMap, "1"), reader)
 		}
 		version("settings-1", "1")
@@ -38,7 +39,8 @@ func TestWhatAnotherOwnerHasTakenIsNotDeleted(t *testing.T) {
 	p.declare("", objects...)
 	p.converge()
 	p.kubectl("annotate", "configmap", "by-helm", "meta.helm.sh/release-name=shop", "meta.helm.sh/release-namespace=default")
-	p.kubectl("label", "configmap", "by-flux", "kustomize.toolkit.fluxcd.io/name=apps", "kustomize.toolkit.fluxcd.io/namespace=flux-system")
+	p.kubectl("label", "configmap", "by-flux", "kustomize.toolkit.fluxcd.io/name=apps",
+		"kustomize.toolkit.fluxcd.io/namespace=flux-system")
 	// Its stack has the same name.
 	other := &project{T: p.T, cli: p.cli, dir: p.TempDir(), home: p.home, cluster: p.cluster}
 	other.declare("", configMapYAML("by-project", "1"))
@@ -58,7 +60,8 @@ func TestWhatAnotherOwnerHasTakenIsNotDeleted(t *testing.T) {
 	other.apply()
 
 	p.declare("", objects[0])
-	p.planShows("as the Helm release default/shop has taken it", "as the Kustomization flux-system/apps has taken it", "as the stack dev has taken it")
+	p.planShows("as the Helm release default/shop has taken it", "as the Kustomization flux-system/apps has taken it",
+		"as the stack dev has taken it")
 	p.converge()
 	p.expectGone("configmap ours")
 	p.destroy()
@@ -79,10 +82,12 @@ stacks:
   other: {manifests: {app: {sources: [other.yaml]}}}`, p.cluster.Kubeconfig, p.cluster.Context))
 		p.resynth()
 	}
-	synth(inOneFile(configMapYAML("own", "1"), configMapYAML("moved", "1"), configMapYAML("shared", "1")), configMapYAML("shared", "1"))
+	synth(inOneFile(configMapYAML("own", "1"), configMapYAML("moved", "1"), configMapYAML("shared", "1")),
+		configMapYAML("shared", "1"))
 	p.converge()
 	same := p.watch("configmap moved", "configmap shared")
-	synth(inOneFile(configMapYAML("own", "1"), configMapYAML("shared", "1")), inOneFile(configMapYAML("moved", "1"), configMapYAML("shared", "1")))
+	synth(inOneFile(configMapYAML("own", "1"), configMapYAML("shared", "1")),
+		inOneFile(configMapYAML("moved", "1"), configMapYAML("shared", "1")))
 	p.converge()
 	p.destroy()
 	p.expectGone("configmap own")
@@ -93,7 +98,8 @@ func TestAControllerOutlivesTheObjectsThatHaveItsFinalizer(t *testing.T) {
 	onEither(t, func(p *project) {
 		p.runWorkloads()
 		// No edge leads from the Service to its controller.
-		p.declare("", deploymentYAML("controller", "1"), "apiVersion: v1\nkind: Service\nmetadata: {name: shop}\nspec: {ports: [{port: 80}]}")
+		p.declare("", deploymentYAML("controller", "1"),
+			"apiVersion: v1\nkind: Service\nmetadata: {name: shop}\nspec: {ports: [{port: 80}]}")
 		p.converge()
 		p.kubectl("patch", "service", "shop", "--type=merge", "-p", `{"metadata":{"finalizers":["lab.test/cleanup"]}}`)
 		result := make(chan error, 1)

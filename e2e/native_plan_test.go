@@ -29,7 +29,8 @@ func TestAPlanShowsEachHandEditAndNothingOfOthers(t *testing.T) {
 		merge("service", "sel", `{"spec":{"selector":{"track":"canary"}}}`)
 		merge("configmap", "space", `{"data":{"word":"edited"}}`)
 		merge("database", "free", `{"spec":{"settings":{"port":"80"}}}`)
-		p.kubectl("patch", "netpol", "from-web", "--type=json", "-p", `[{"op":"add","path":"/spec/ingress/0/from/0/namespaceSelector","value":{}}]`)
+		p.kubectl("patch", "netpol", "from-web", "--type=json", "-p",
+			`[{"op":"add","path":"/spec/ingress/0/from/0/namespaceSelector","value":{}}]`)
 		p.kubectl("patch", "crd", "allowlists.lab.test", "--type=json", "-p",
 			`[{"op":"replace","path":"/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/size/type","value":"string"}]`)
 		text := p.planShows(`- app = "nothing"`, `- track = "canary"`, `word = "edited" -> "abc"`, `port = "80" -> 80`,
@@ -51,7 +52,8 @@ func TestAPlanShowsEachHandEditAndNothingOfOthers(t *testing.T) {
 func TestWhatTheServerWouldRejectFailsThePlan(t *testing.T) {
 	onEither(t, func(p *project) {
 		service := func(namespace string, port int) string {
-			return fmt.Sprintf("apiVersion: v1\nkind: Service\nmetadata: {name: web, namespace: %s}\nspec: {ports: [{port: %d}]}", namespace, port)
+			return fmt.Sprintf("apiVersion: v1\nkind: Service\nmetadata: {name: web, namespace: %s}\nspec: {ports: [{port: %d}]}",
+				namespace, port)
 		}
 		namespace := "apiVersion: v1\nkind: Namespace\nmetadata: {name: apps}"
 		p.declare("", namespace, service("apps", 70000))
@@ -120,7 +122,8 @@ func TestAnUnchangedObjectCostsAPlanNoRequestOfItsOwn(t *testing.T) {
 	p.kubectl("label", "configmap", "many-7", "theirs=label")
 	p.expectNoChanges()
 	if named.Load() != 2 {
-		p.Errorf("the plan made %d requests for single objects, want a read and a dry run of the one that was touched", named.Load())
+		p.Errorf("the plan made %d requests for single objects, want a read and a dry run of the one that was touched",
+			named.Load())
 	}
 }
 
@@ -162,7 +165,8 @@ func TestWhatAnotherChangeOfTheSameApplyMakesValidIsApplied(t *testing.T) {
 		field := fmt.Sprint("field", round)
 		service := func(name string, holdsPort bool) string {
 			port := map[bool]int{true: 30080, false: 30081 + round}[holdsPort]
-			return fmt.Sprintf("apiVersion: v1\nkind: Service\nmetadata: {name: %s}\nspec: {type: NodePort, ports: [{port: 80, nodePort: %d}]}", name, port)
+			return fmt.Sprintf("apiVersion: v1\nkind: Service\nmetadata: {name: %s}\nspec: {type: NodePort, ports: [{port: 80, nodePort: %d}]}",
+				name, port)
 		}
 		definitions = strings.ReplaceAll(definitions, "size: {", field+": {type: integer}\n              size: {")
 		database := fmt.Sprintf("apiVersion: lab.test/v1\nkind: Database\nmetadata: {name: orders}\nspec: {%s: 1}", field)

@@ -41,9 +41,11 @@ func wanderedYAML(object string, version int) string {
 	odd := func(text string) string { return strings.Repeat(text, version%2) }
 	switch kind {
 	case "secret":
-		return fmt.Sprintf("apiVersion: v1\nkind: Secret\nmetadata: {name: %s}\nstringData: {%s value: secret-%d}", name, odd("odd: field,"), version)
+		return fmt.Sprintf("apiVersion: v1\nkind: Secret\nmetadata: {name: %s}\nstringData: {%s value: secret-%d}", name,
+			odd("odd: field,"), version)
 	case "service":
-		return fmt.Sprintf("apiVersion: v1\nkind: Service\nmetadata: {name: %s}\nspec: {selector: {app: %[1]s}, ports: [%s{name: web, port: %d}]}", name, odd("{name: odd, port: 1}, "), 80+version)
+		return fmt.Sprintf("apiVersion: v1\nkind: Service\nmetadata: {name: %s}\nspec: {selector: {app: %[1]s}, ports: [%s{name: web, port: %d}]}",
+			name, odd("{name: odd, port: 1}, "), 80+version)
 	case "deployment":
 		return workloadYAML("Deployment", name, strconv.Itoa(version), "", odd("env: [{name: ODD, value: field}],"))
 	}

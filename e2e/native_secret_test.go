@@ -14,7 +14,8 @@ import (
 
 func TestASecretIsAdoptedComparedAndMendedWithNoValueStored(t *testing.T) {
 	onBoth(t, func(p *project) {
-		p.kubectl("create", "secret", "generic", "db", "--from-literal=password=before-adoption", "--from-literal=theirs=foreign-value")
+		p.kubectl("create", "secret", "generic", "db", "--from-literal=password=before-adoption",
+			"--from-literal=theirs=foreign-value")
 		same := p.watch("secret db")
 		p.setenv("TF_VAR_password", "first-password")
 		p.synth("secrets:\n  db: {data: {password: {variable: password}, user: literal-user}}")
@@ -67,7 +68,8 @@ func (p *project) privateState() (records string) {
 func TestAnEmptySecretKeepsWhatAControllerPutsInIt(t *testing.T) {
 	p := newProject(t, "terraform")
 	declare := func(label, values string) {
-		p.declare("", fmt.Sprintf("apiVersion: v1\nkind: Secret\nmetadata: {name: certs, labels: {version: %s}}\nstringData: {%s}", label, values))
+		p.declare("", fmt.Sprintf("apiVersion: v1\nkind: Secret\nmetadata: {name: certs, labels: {version: %s}}\nstringData: {%s}",
+			label, values))
 		p.converge()
 	}
 	declare("one", `cert: "", key: ""`)
@@ -102,7 +104,8 @@ func TestASensitiveValueOutsideASecretIsInNoPlanOrError(t *testing.T) {
 	onEither(t, func(p *project) {
 		const settings = "vars: {token: {variable: token, sensitive: true}, region: {variable: region}},"
 		withEnvironment := func(env string) string {
-			return workloadYAML("Deployment", "web", "1", "", "env: ["+env+`{name: REGION, value: "${region}"}], args: ["${token}"],`)
+			return workloadYAML("Deployment", "web", "1", "",
+				"env: ["+env+`{name: REGION, value: "${region}"}], args: ["${token}"],`)
 		}
 		p.setenv("TF_VAR_region", "north")
 		p.setenv("TF_VAR_token", "first-token")

@@ -31,7 +31,8 @@ func kettle(version string, litres int) string {
 }
 
 func secretYAML(password string) string {
-	return fmt.Sprintf("apiVersion: v1\nkind: Secret\nmetadata: {name: login}\nstringData: {password: %s}\ndata: {pin: NzQyOTE4MzY1}\n", password)
+	return fmt.Sprintf("apiVersion: v1\nkind: Secret\nmetadata: {name: login}\nstringData: {password: %s}\ndata: {pin: NzQyOTE4MzY1}\n",
+		password)
 }
 
 func documents(objects ...string) string { return strings.Join(objects, "---\n") }
@@ -160,7 +161,8 @@ func TestAnObjectCannotSlipFromOneBundleToAnother(t *testing.T) {
 		sets := func(first, second, options string) {
 			p.write("first.yaml", first)
 			p.write("second.yaml", second)
-			p.synth("manifests:\n  first: {sources: [first.yaml], engine: helm, %s}\n  second: {sources: [second.yaml], engine: helm}", options)
+			p.synth("manifests:\n  first: {sources: [first.yaml], engine: helm, %s}\n  second: {sources: [second.yaml], engine: helm}",
+				options)
 		}
 		sets(documents(a, b), c, "")
 		p.apply()
@@ -204,10 +206,12 @@ func TestRemovingDeletesAllButWhatHoldsOthersUntilATeardown(t *testing.T) {
 	for _, engine := range engines {
 		t.Run(engine, func(t *testing.T) {
 			onEither(t, func(p *project) {
-				everything := documents(configMap("stays", "1"), configMap("goes", "1"), configMap("kept", "1"), secretYAML("hunter2"), kitchen, claim, kettleDefinition)
+				everything := documents(configMap("stays", "1"), configMap("goes", "1"), configMap("kept", "1"),
+					secretYAML("hunter2"), kitchen, claim, kettleDefinition)
 				holders := []string{"namespace kitchen", "pvc disk", "crd kettles.example.com"}
 				p.write("set.yaml", everything)
-				p.synth("manifests:\n  set: {sources: [set.yaml], engine: %s, rules: [{match: {name: kept}, keep: true}]}", engine)
+				p.synth("manifests:\n  set: {sources: [set.yaml], engine: %s, rules: [{match: {name: kept}, keep: true}]}",
+					engine)
 				p.apply()
 				expectSame := p.watch(append(holders, "configmap stays", "configmap kept")...)
 				p.write("set.yaml", configMap("stays", "1"))
@@ -262,10 +266,14 @@ func TestSecretsInYAMLStayOutOfStateAndPlans(t *testing.T) {
 			onEither(t, func(p *project) {
 				p.setenv("TF_VAR_token", "from-a-variable")
 				for _, password := range []string{"first-password", "second-password"} {
-					p.write("set.yaml", documents(strings.Replace(secretYAML(password), "stringData: {", `stringData: {url: "db://${token}@host", `, 1), configMap("a", "1")))
-					p.synth("manifests:\n  set: {sources: [set.yaml], engine: %s, vars: {token: {variable: token, sensitive: true}}}", engine)
+					p.write("set.yaml",
+						documents(strings.Replace(secretYAML(password), "stringData: {",
+							`stringData: {url: "db://${token}@host", `, 1), configMap("a", "1")))
+					p.synth("manifests:\n  set: {sources: [set.yaml], engine: %s, vars: {token: {variable: token, sensitive: true}}}",
+						engine)
 					p.converge()
-					if got := p.secretValues("login"); got["password"] != password || got["pin"] != "742918365" || got["url"] != "db://from-a-variable@host" {
+					got := p.secretValues("login")
+					if got["password"] != password || got["pin"] != "742918365" || got["url"] != "db://from-a-variable@host" {
 						p.Errorf("the Secret holds %v", got)
 					}
 					p.expectUnseen("first-password", "second-password", "742918365", "from-a-variable")

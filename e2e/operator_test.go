@@ -34,7 +34,8 @@ func (p *project) gitLogin(namespace, name string) string {
 			HTTPS struct{ TokenSecretRef reference }
 		}
 	}
-	p.ok(json.Unmarshal([]byte(p.kubectl("get", "terraform", name, "-n", namespace, "-o", "jsonpath={.spec.scmAuthMethods[0]}")), &method))
+	p.ok(json.Unmarshal([]byte(p.kubectl("get", "terraform", name, "-n", namespace, "-o",
+		"jsonpath={.spec.scmAuthMethods[0]}")), &method))
 	found, fallback := method.Git.SSH.SSHKeySecretRef, namespace
 	if found.Name == "" {
 		found, fallback = method.Git.HTTPS.TokenSecretRef, "default"
@@ -62,7 +63,8 @@ terraformRuns:
 	}
 	synth("queue")
 	p.apply()
-	p.run(must(tools.Path("helm")), "install", "charted", filepath.Join(p.stackDir("dev"), "fluxstack/helm/charted"), "--kubeconfig", p.cluster.Kubeconfig, "-n", "team")
+	p.run(must(tools.Path("helm")), "install", "charted", filepath.Join(p.stackDir("dev"), "fluxstack/helm/charted"),
+		"--kubeconfig", p.cluster.Kubeconfig, "-n", "team")
 	for name, want := range map[string]string{"https": "a-token", "ssh": "a-key", "charted": "a-token"} {
 		if got := p.gitLogin("team", name); got != "git.example.com "+want {
 			p.Errorf("the run %s logs in with %q", name, got)

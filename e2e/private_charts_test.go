@@ -32,8 +32,9 @@ func TestPrivateChartsInstallWithHelmsOwnLogin(t *testing.T) {
 		publish("1.2.3")
 		registry := p.startRegistry()
 		registry.password = password
-		registry.push("charts/app", "1.2.3", "application/vnd.cncf.helm.config.v1+json", `{"apiVersion":"v2","name":"app","version":"1.2.3"}`,
-			"application/vnd.cncf.helm.chart.content.v1.tar+gzip", filepath.Join(p.dir, "repository/app-1.2.3.tgz"))
+		registry.push("charts/app", "1.2.3", "application/vnd.cncf.helm.config.v1+json",
+			`{"apiVersion":"v2","name":"app","version":"1.2.3"}`, "application/vnd.cncf.helm.chart.content.v1.tar+gzip",
+			filepath.Join(p.dir, "repository/app-1.2.3.tgz"))
 		// Test servers share one certificate, which the registry has made trusted.
 		repository := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 			if _, given, _ := request.BasicAuth(); given != password {
@@ -44,7 +45,8 @@ func TestPrivateChartsInstallWithHelmsOwnLogin(t *testing.T) {
 		}))
 		p.Cleanup(repository.Close)
 		use := func(from, version string) {
-			p.synth("releases:\n  indexed: {repository: %q, chart: app, version: %s}\n  pushed: {repository: \"oci://%s/charts\", chart: app, version: 1.2.3}", from, version, registry.host)
+			p.synth("releases:\n  indexed: {repository: %q, chart: app, version: %s}\n  pushed: {repository: \"oci://%s/charts\", chart: app, version: 1.2.3}",
+				from, version, registry.host)
 		}
 
 		helm("repo", "add", "acme", repository.URL, "--username", "robot", "--password-stdin")

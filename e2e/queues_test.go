@@ -47,7 +47,8 @@ func (q *queueService) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	answer := map[string]any{}
 	switch request.Header.Get("X-Amz-Target") {
 	case "":
-		_, _ = fmt.Fprint(w, `<GetCallerIdentityResponse><GetCallerIdentityResult><Arn>arn:aws:iam::123456789012:user/test</Arn><Account>123456789012</Account></GetCallerIdentityResult></GetCallerIdentityResponse>`)
+		_, _ = fmt.Fprint(w,
+			`<GetCallerIdentityResponse><GetCallerIdentityResult><Arn>arn:aws:iam::123456789012:user/test</Arn><Account>123456789012</Account></GetCallerIdentityResult></GetCallerIdentityResponse>`)
 		return
 	case "AmazonSQS.CreateQueue":
 		q.attributes, answer["QueueUrl"] = call.Attributes, q.url(call.QueueName)

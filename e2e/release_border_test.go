@@ -79,7 +79,8 @@ func TestAReleaseMovesBetweenStacksInEitherOrder(t *testing.T) {
 	p := newProject(t, "tofu")
 	p.chartOf("chart", "1.0.0", configMapYAML("app", "1"))
 	place := func(holder string, order ...string) {
-		project := fmt.Sprintf("defaults:\n  cluster: {kubeconfig: %q, context: %s}\nstacks:\n", p.cluster.Kubeconfig, p.cluster.Context)
+		project := fmt.Sprintf("defaults:\n  cluster: {kubeconfig: %q, context: %s}\nstacks:\n", p.cluster.Kubeconfig,
+			p.cluster.Context)
 		for _, stack := range []string{"one", "two"} {
 			project += fmt.Sprintf("  %s:\n    secrets: {%[1]s: {data: {a: b}}}\n", stack)
 			if stack == holder {

@@ -38,14 +38,16 @@ func TestAReleaseEndsAsItsChartSaysWhateverFailedBefore(t *testing.T) {
 	p.expectGone("configmap stray")
 
 	// Helm merges ports by their number alone, and never upgrades a CRD.
-	use("2.0.0", gearCRD("size", "colour"), configMapYAML("app", "1"), serviceYAML(udpPort+", "+tcpPort), gearYAML("size: s, colour: red"))
+	use("2.0.0", gearCRD("size", "colour"), configMapYAML("app", "1"), serviceYAML(udpPort+", "+tcpPort),
+		gearYAML("size: s, colour: red"))
 	p.converge()
 	p.expectField("gear first", "red", "spec", "colour")
 	if ports := p.field("service dns", "spec", "ports"); !strings.Contains(ports, "TCP") || !strings.Contains(ports, "UDP") {
 		p.Fatalf("the Service has the ports %s", ports)
 	}
 
-	p.kubectl("patch", "crd", "gears.example.com", "--type=json", "-p", `[{"op":"remove","path":"/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/colour"}]`)
+	p.kubectl("patch", "crd", "gears.example.com", "--type=json", "-p",
+		`[{"op":"remove","path":"/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/colour"}]`)
 	p.planShows("CustomResourceDefinition gears.example.com: was edited")
 	p.converge()
 	p.expectField("gear first", "red", "spec", "colour")
@@ -148,9 +150,12 @@ func TestSecretValuesAndNotesStayOutOfStateAndPlans(t *testing.T) {
 		const awkward = `{first-secret,\n ${x} "{{ y }}" \`
 		use := func(literal, extra string) {
 			p.chartOf("chart", "1.0.0", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: app}\n"+
-				`data: {key: {{ .Values.auth.apiKey | quote }}, other: {{ index .Values "a.b" | quote }}, user: {{ .Values.auth.user }}}`, extra)
-			p.write("chart/templates/NOTES.txt", `{{ if eq .Values.auth.user "root" }}{{ fail "not as root" }}{{ end }}Log in with {{ .Values.auth.apiKey }}`)
-			p.synth("releases:\n  app: {chart: chart, values: {auth: {user: me}}, secretValues: {auth.apiKey: {variable: key}, 'a\\.b': %q}}", literal)
+				`data: {key: {{ .Values.auth.apiKey | quote }}, other: {{ index .Values "a.b" | quote }}, user: {{ .Values.auth.user }}}`,
+				extra)
+			p.write("chart/templates/NOTES.txt",
+				`{{ if eq .Values.auth.user "root" }}{{ fail "not as root" }}{{ end }}Log in with {{ .Values.auth.apiKey }}`)
+			p.synth("releases:\n  app: {chart: chart, values: {auth: {user: me}}, secretValues: {auth.apiKey: {variable: key}, 'a\\.b': %q}}",
+				literal)
 		}
 		p.setenv("TF_VAR_key", awkward)
 		use("literal-secret", "")

@@ -14,7 +14,8 @@ func TestReleasesOfTheFormerProgramAreTakenOnWithNoUpgrade(t *testing.T) {
 	p := newProject(t, "terraform")
 	repository := httptest.NewServer(http.FileServer(http.Dir(filepath.Join(p.dir, "repository"))))
 	p.Cleanup(repository.Close)
-	templates := []string{configMapYAML("{{ .Release.Name }}", "{{ .Values.key }}"), "{{ if .Values.broken }}\n" + rejectedYAML + "\n{{ end }}"}
+	templates := []string{configMapYAML("{{ .Release.Name }}", "{{ .Values.key }}"),
+		"{{ if .Values.broken }}\n" + rejectedYAML + "\n{{ end }}"}
 	p.chartOf("chart", "1.0.0", templates...)
 	p.write("chart/templates/NOTES.txt", "Printed by {{ .Release.Name }}")
 	p.helm("package", "chart", "-d", "repository")
@@ -28,7 +29,8 @@ func TestReleasesOfTheFormerProgramAreTakenOnWithNoUpgrade(t *testing.T) {
 
 	p.resynth()
 	p.converge()
-	p.expectGone("secret sh.helm.release.v1.local.v2", "secret sh.helm.release.v1.archive.v2", "secret sh.helm.release.v1.published.v2")
+	p.expectGone("secret sh.helm.release.v1.local.v2", "secret sh.helm.release.v1.archive.v2",
+		"secret sh.helm.release.v1.published.v2")
 	p.apply("-refresh-only")
 	if strings.Contains(p.state(), "Printed by") {
 		p.Error("state still holds the notes of a chart")

@@ -19,7 +19,8 @@ func (p *project) synthModule(source string, more []usermodule.Local, args ...st
 	p.Helper()
 	p.ok(usermodule.Write(p.dir, os.DirFS(filepath.Join("testdata", source)), more...))
 	p.setenv("GOPROXY", "off")
-	p.runIn(p.dir, "go", append([]string{"run", ".", "-kubeconfig", p.cluster.Kubeconfig, "-context", p.cluster.Context}, args...)...)
+	p.runIn(p.dir, "go", append([]string{"run", ".", "-kubeconfig", p.cluster.Kubeconfig, "-context", p.cluster.Context},
+		args...)...)
 	p.use("dev")
 }
 
@@ -45,7 +46,8 @@ func TestAnotherModuleMixesOurConstructsWithItsOwnResources(t *testing.T) {
 		t.Run(c.cli+" with kubernetes "+c.provider, func(t *testing.T) {
 			p := newProject(t, c.cli)
 			p.synthModule("reuse", nil, "-kubernetes", c.pin)
-			if versions := string(must(p.terraform.Command(p.ctx(), "version").Output())); !strings.Contains(versions, "hashicorp/kubernetes v"+c.provider) {
+			versions := string(must(p.terraform.Command(p.ctx(), "version").Output()))
+			if !strings.Contains(versions, "hashicorp/kubernetes v"+c.provider) {
 				t.Fatalf("want the kubernetes provider %s, got:\n%s", c.provider, versions)
 			}
 			p.converge()
@@ -58,8 +60,8 @@ func TestAnotherModuleMixesOurConstructsWithItsOwnResources(t *testing.T) {
 			}
 			p.expectField("configmap shop", seed, "data", "seed")
 			p.expectField("configmap report", "4.5.6", "data", "version")
-			p.expectWrittenInOrder("configmap seed", "configmap gate", "namespace red", "configmap red/settings", "configmap between",
-				"namespace blue", "configmap blue/settings", "configmap shop")
+			p.expectWrittenInOrder("configmap seed", "configmap gate", "namespace red", "configmap red/settings",
+				"configmap between", "namespace blue", "configmap blue/settings", "configmap shop")
 			// The release's objects are written once more, when they are checked against the chart.
 			p.expectWrittenInOrder("configmap blue/settings", "configmap report")
 			p.expectWrittenInOrder("secret red/login", "configmap between")
@@ -70,7 +72,8 @@ func TestAnotherModuleMixesOurConstructsWithItsOwnResources(t *testing.T) {
 func TestImportingAConstructCompilesNoCommandLineLabOrProvider(t *testing.T) {
 	t.Parallel()
 	unwanted := regexp.MustCompile(`\S*(fluxstack/(dev|internal/cli/starter|internal/provider/(api|chart|reconcile))|spf13/cobra|terraform-plugin)\b\S*`)
-	listing := must(exec.Command("go", "list", "-f", `{{.Name}}: {{join .Deps " "}}`, "../constructs/...", "../stacks", "../synthtest").Output())
+	listing := must(exec.Command("go", "list", "-f", `{{.Name}}: {{join .Deps " "}}`, "../constructs/...", "../stacks",
+		"../synthtest").Output())
 	if !strings.Contains(string(listing), "manifestset: ") {
 		t.Fatalf("go list found no constructs:\n%s", listing)
 	}

@@ -32,7 +32,8 @@ secrets:
 		p.write("exact", asNotepadSaves("exact\n"))
 		save(asPowerShellSaves)
 		p.apply()
-		p.expectValues("web", map[string]string{"tls.crt": p.cluster.ClientCertificate + p.cluster.CA, "tls.key": p.cluster.ClientKey})
+		p.expectValues("web", map[string]string{"tls.crt": p.cluster.ClientCertificate + p.cluster.CA,
+			"tls.key": p.cluster.ClientKey})
 		p.expectValues("basic", map[string]string{"username": "admin", "password": password, "exact": "\ufeffexact\r\n"})
 		for _, as := range []func(string) string{asNotepadSaves, strings.Clone} {
 			save(as)

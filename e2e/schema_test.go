@@ -107,7 +107,8 @@ func countBlockTypes() (count int) {
 	for _, name := range must(filepath.Glob("../internal/tf/*.go")) {
 		for _, declaration := range must(parser.ParseFile(token.NewFileSet(), name, nil, 0)).Decls {
 			method, isFunction := declaration.(*ast.FuncDecl)
-			if isFunction && !strings.HasSuffix(name, "_test.go") && method.Recv != nil && (method.Name.Name == "Type" || method.Name.Name == "Provider") {
+			if isFunction && !strings.HasSuffix(name, "_test.go") && method.Recv != nil &&
+				(method.Name.Name == "Type" || method.Name.Name == "Provider") {
 				count++
 			}
 		}

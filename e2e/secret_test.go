@@ -75,7 +75,8 @@ secrets:
 		p.kubectl("delete", "secret", "build-env", "-n", "kitchen")
 		p.converge()
 		p.expectValues(secret, want)
-		p.expectUnseen("variable-one", "variable-two", "map-one", "map-two", "folder-value", "folder-changed", "env-$value", binaryValue)
+		p.expectUnseen("variable-one", "variable-two", "map-one", "map-two", "folder-value", "folder-changed", "env-$value",
+			binaryValue)
 
 		p.setenv("TF_VAR_more", `{token = "twice"}`)
 		p.applyFails("Duplicate object key")
@@ -132,7 +133,9 @@ func TestTypedSecretsAreWhatKubernetesExpects(t *testing.T) {
 		}
 		p.ok(json.Unmarshal([]byte(p.secretValues("pull")[".dockerconfigjson"]), &config))
 		for host, login := range map[string][2]string{"one.example.com": {"robot", password}, "literal.example.com": {"robot", "\\U \U0001D15E"}, "two.example.com:5000": {"ci", "file-token"}} {
-			if got := config.Auths[host]; got.Username != login[0] || got.Password != login[1] || got.Auth != base64.StdEncoding.EncodeToString([]byte(login[0]+":"+login[1])) {
+			got := config.Auths[host]
+			if got.Username != login[0] || got.Password != login[1] ||
+				got.Auth != base64.StdEncoding.EncodeToString([]byte(login[0]+":"+login[1])) {
 				p.Errorf("the login for %s is %q", host, got)
 			}
 		}
@@ -179,10 +182,13 @@ secrets:
 				}
 				p.expectAbsent("Terraform's output", p.printed.String(), password)
 			}
-			if values, _ := server.Secret("project-wide"); string(values["blob"]) != binaryValue || server.Description("project-wide") != "For every namespace" {
+			values, _ := server.Secret("project-wide")
+			if string(values["blob"]) != binaryValue || server.Description("project-wide") != "For every namespace" {
 				t.Errorf("project-wide holds %q, described as %q", values, server.Description("project-wide"))
 			}
-			p.write("fluxstack.yaml", strings.Replace(string(must(os.ReadFile(filepath.Join(p.dir, "fluxstack.yaml")))), "second-api:", "second-api:\n        type: example.com/login", 1))
+			p.write("fluxstack.yaml",
+				strings.Replace(string(must(os.ReadFile(filepath.Join(p.dir, "fluxstack.yaml")))), "second-api:",
+					"second-api:\n        type: example.com/login", 1))
 			p.resynth()
 			p.converge()
 			if got := server.Type("second-api"); got != "example.com/login" {

@@ -21,8 +21,10 @@ func sopsSecret(name, password string) (manifest, ageKey string) {
 	encrypt := func(value, place string) string {
 		const nonceSize, tagSize = 32, 16
 		nonce, text := []byte(rand.Text() + rand.Text())[:nonceSize], base64.StdEncoding.EncodeToString
-		sealed := must(cipher.NewGCMWithNonceSize(must(aes.NewCipher(dataKey)), nonceSize)).Seal(nil, nonce, []byte(value), []byte(place))
-		return fmt.Sprintf("ENC[AES256_GCM,data:%s,iv:%s,tag:%s,type:str]", text(sealed[:len(sealed)-tagSize]), text(nonce), text(sealed[len(sealed)-tagSize:]))
+		sealed := must(cipher.NewGCMWithNonceSize(must(aes.NewCipher(dataKey)), nonceSize)).Seal(nil, nonce, []byte(value),
+			[]byte(place))
+		return fmt.Sprintf("ENC[AES256_GCM,data:%s,iv:%s,tag:%s,type:str]", text(sealed[:len(sealed)-tagSize]), text(nonce),
+			text(sealed[len(sealed)-tagSize:]))
 	}
 	var wrapped bytes.Buffer
 	armored := armor.NewWriter(&wrapped)

@@ -35,7 +35,8 @@ func (p *project) applyAs(stack, state string, names ...string) {
 		objects = append(objects, configMapYAML(name, "1"))
 	}
 	p.write("app.yaml", inOneFile(objects...))
-	settings := fmt.Sprintf("cluster: {kubeconfig: %q, currentContext: true}\nmanifests: {app: {sources: [app.yaml]}}\n", p.cluster.Kubeconfig)
+	settings := fmt.Sprintf("cluster: {kubeconfig: %q, currentContext: true}\nmanifests: {app: {sources: [app.yaml]}}\n",
+		p.cluster.Kubeconfig)
 	p.write("fluxstack.yaml", "stacks:\n  "+stack+":\n"+indent(settings+p.stateInCluster(state), "    "))
 	p.fluxstack("synth")
 	p.use(stack)
@@ -86,7 +87,8 @@ func TestARenamedClusterLosesNothingWithRemoteState(t *testing.T) {
 	connection := fmt.Sprintf("kubeconfig: %q, currentContext: true", p.cluster.Kubeconfig)
 	const state = "backend: {kubernetes: {secret_suffix: dev}}\n"
 	synth := func(clusters, in string) {
-		parts := fmt.Sprintf("\nmanifests: {app: {sources: [app.yaml], cluster: %s}}\nreleases: {shop: {chart: chart, cluster: %[1]s}}", in)
+		parts := fmt.Sprintf("\nmanifests: {app: {sources: [app.yaml], cluster: %s}}\nreleases: {shop: {chart: chart, cluster: %[1]s}}",
+			in)
 		p.write("fluxstack.yaml", "stacks:\n  dev:\n"+indent(state+clusters+parts, "    "))
 		p.resynth()
 	}

@@ -65,7 +65,8 @@ func (p *project) task(namespace, name, task string) (*tfrun.Runner, terraformOb
 		code = p.get("configmap " + namespace + "/" + selector).Object["data"].(map[string]any)
 	}
 	// Outside a pod, the backend needs a kubeconfig.
-	code["backend_override.tf"] = strings.Replace(object.Spec.Backend, "in_cluster_config = true", fmt.Sprintf("config_path = %q", p.cluster.Kubeconfig), 1)
+	code["backend_override.tf"] = strings.Replace(object.Spec.Backend, "in_cluster_config = true",
+		fmt.Sprintf("config_path = %q", p.cluster.Kubeconfig), 1)
 	dir := p.TempDir()
 	for file, text := range code {
 		p.ok(files.Write(filepath.Join(dir, file), []byte(text.(string)), files.Public))
@@ -82,7 +83,9 @@ func (p *project) task(namespace, name, task string) (*tfrun.Runner, terraformOb
 			}
 		}
 		for _, variable := range option.Env {
-			value := kubeletExpansion.ReplaceAllStringFunc(variable.Value, func(match string) string { return map[bool]string{true: "$", false: "expanded"}[match == "$$"] })
+			value := kubeletExpansion.ReplaceAllStringFunc(variable.Value, func(match string) string {
+				return map[bool]string{true: "$", false: "expanded"}[match == "$$"]
+			})
 			if from := variable.ValueFrom; from != nil {
 				value = p.secretValues(namespace + "/" + from.SecretKeyRef.Name)[from.SecretKeyRef.Key]
 			}
@@ -123,7 +126,8 @@ func TestTheQueueExampleRunsFeedsItsWorkloadAndIsDestroyedInOrder(t *testing.T) 
 	p.write("operator/crds/terraform.yaml", string(must(os.ReadFile(operatorDefinition(t)))))
 	p.write("operator/templates/controller.yaml", workload("Deployment", "", "operator"))
 	p.write("fluxstack.yaml", strings.NewReplacer(
-		"{context: kind-dev}", fmt.Sprintf("{kubeconfig: %q, context: lab}", p.cluster.Kubeconfig), "terraformOperator: {}", "terraformOperator: {chart: ./operator}",
+		"{context: kind-dev}", fmt.Sprintf("{kubeconfig: %q, context: lab}", p.cluster.Kubeconfig), "terraformOperator: {}",
+		"terraformOperator: {chart: ./operator}",
 	).Replace(string(must(os.ReadFile("../examples/queue/fluxstack.yaml")))))
 	p.setenv("TF_VAR_aws_access_key_id", accessKeyID)
 	p.setenv("TF_VAR_aws_secret_access_key", "queue-secret-key")
@@ -131,7 +135,8 @@ func TestTheQueueExampleRunsFeedsItsWorkloadAndIsDestroyedInOrder(t *testing.T) 
 
 	result := p.applyInBackground()
 	p.eventually("the run is created", func() bool { return p.find("terraform demo/queue") != nil })
-	p.kubectl("patch", "terraform", "queue", "-n", "demo", "--type=merge", "-p", `{"metadata":{"finalizers":["finalizer.tf.galleybytes.com"]}}`)
+	p.kubectl("patch", "terraform", "queue", "-n", "demo", "--type=merge", "-p",
+		`{"metadata":{"finalizers":["finalizer.tf.galleybytes.com"]}}`)
 	p.expectStillApplying(result)
 	p.expectGone("deployment demo/worker")
 	p.operate("demo", "queue", queues.env...)
@@ -188,7 +193,8 @@ const (
 func (p *project) expectEcho(outputs map[string]any, password string) {
 	p.Helper()
 	want := map[string]any{
-		"text": awkward, "anything": awkward, "list": []any{"a", awkward}, "object": map[string]any{"big": 1e7, "on": true, "note": "${z}"},
+		"text": awkward, "anything": awkward, "list": []any{"a", awkward},
+		"object":   map[string]any{"big": 1e7, "on": true, "note": "${z}"},
 		"password": password, "literal": "{{ not helm }} ${x}",
 	}
 	if !reflect.DeepEqual(outputs["all"], want) {
@@ -224,7 +230,8 @@ terraformRuns:
 				var spec struct{ Body json.RawMessage }
 				p.ok(json.Unmarshal(o.Template, &spec))
 				if o.ID().Kind == "Terraform" {
-					accepted += must(p.cluster.KubectlInput(string(spec.Body), "apply", "--server-side", "--dry-run=server", "--validate=strict", "-f", "-"))
+					accepted += must(p.cluster.KubectlInput(string(spec.Body), "apply", "--server-side", "--dry-run=server",
+						"--validate=strict", "-f", "-"))
 				}
 			}
 		}
@@ -261,7 +268,8 @@ func TestARunWrittenAsAChartInstallsWithHelm(t *testing.T) {
 	p.write("echo/main.tf", echoModule)
 	p.describe("cluster: null\nterraformRuns:\n  echo: {module: echo, chart: true, variables: {password: preset}}")
 	p.fluxstack("synth")
-	install := []string{"install", "echo", filepath.Join(p.stackDir("dev"), "fluxstack/helm/echo"), "--kubeconfig", p.cluster.Kubeconfig, "-n", "team", "--create-namespace"}
+	install := []string{"install", "echo", filepath.Join(p.stackDir("dev"), "fluxstack/helm/echo"), "--kubeconfig",
+		p.cluster.Kubeconfig, "-n", "team", "--create-namespace"}
 	helm := must(tools.Path("helm"))
 	output, _ := p.command(helm, install...).CombinedOutput()
 	p.expectError(fmt.Errorf("%s", output), "missing properties")

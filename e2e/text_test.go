@@ -13,9 +13,11 @@ import (
 )
 
 var fragments = []string{
-	"$", "$$", "%", "%%", "{", "}", "${", "%{", "$${", "{{", "}}", "{{ .Values.x }}", "<no value>", "${TfToken[TOKEN.0]}", "#{TfToken[TOKEN.1]}",
-	"-1.8881545897087626e+289", `\`, `\n`, `\u0041`, `"`, "'", "`", "\n", "\n---\n", "\r", "\t", " ", "#", ": ", "- ", "~", "&a", "*a", "no", "null", "1e3", "0x1F",
-	"\x01", "\x1b", "é", "e\u0301", "你好", "🚀", "\U0001D15E", "\u2028", "\u00a0", "\ufeff", "$(HOME)", "a",
+	"$", "$$", "%", "%%", "{", "}", "${", "%{", "$${", "{{", "}}", "{{ .Values.x }}", "<no value>", "${TfToken[TOKEN.0]}",
+	"#{TfToken[TOKEN.1]}",
+	"-1.8881545897087626e+289", `\`, `\n`, `\u0041`, `"`, "'", "`", "\n", "\n---\n", "\r", "\t", " ", "#", ": ", "- ", "~",
+	"&a", "*a", "no", "null", "1e3", "0x1F", "\x01", "\x1b", "é", "e\u0301", "你好", "🚀", "\U0001D15E", "\u2028", "\u00a0",
+	"\ufeff", "$(HOME)", "a",
 }
 
 func arbitraryText(random *rand.Rand) string {
@@ -49,14 +51,18 @@ func TestArbitraryTextPassesThroughTerraformUnchanged(t *testing.T) {
 				}
 				encode := func(kind, field string, data map[string]string) string {
 					apiVersion := map[bool]string{true: "example.com/v1", false: "v1"}[kind == "Kettle"]
-					return string(must(json.Marshal(map[string]any{"apiVersion": apiVersion, "kind": kind, "metadata": map[string]string{"name": "text"}, field: data})))
+					return string(must(json.Marshal(map[string]any{"apiVersion": apiVersion, "kind": kind,
+						"metadata": map[string]string{"name": "text"}, field: data})))
 				}
 				p.kubectlApply(kettleDefinition)
-				p.write("text.json", encode("ConfigMap", "data", written)+encode("Secret", "stringData", written)+encode("Kettle", "spec", free))
-				p.synth("manifests:\n  text: {sources: [text.json], engine: %s, vars: {%s}, scopes: {Kettle.example.com: Namespaced}}", engine, vars)
+				p.write("text.json", encode("ConfigMap", "data", written)+encode("Secret", "stringData",
+					written)+encode("Kettle", "spec", free))
+				p.synth("manifests:\n  text: {sources: [text.json], engine: %s, vars: {%s}, scopes: {Kettle.example.com: Namespaced}}",
+					engine, vars)
 				p.converge()
 
-				data, values, spec := p.get("configmap text").Object["data"].(map[string]any), p.secretValues("text"), p.get("kettle text").Object["spec"].(map[string]any)
+				data, values, spec := p.get("configmap text").Object["data"].(map[string]any), p.secretValues("text"),
+					p.get("kettle text").Object["spec"].(map[string]any)
 				for key, text := range want {
 					if data[key] != text || values[key] != text {
 						p.Errorf("%s: wrote %+q; the ConfigMap has %+q and the Secret %+q", key, text, data[key], values[key])

@@ -100,8 +100,11 @@ func (p *project) expectOnlyOurManager(objects ...string) {
 	for _, object := range objects {
 		kind, name, _ := strings.Cut(object, " ")
 		live := p.get(object)
-		managers := p.kubectl("get", kind, live.GetName(), "-n", live.GetNamespace(), "-o", "jsonpath={.metadata.managedFields[*].manager}")
-		others := slices.DeleteFunc(strings.Fields(managers), func(manager string) bool { return strings.Contains(manager, "controller") })
+		managers := p.kubectl("get", kind, live.GetName(), "-n", live.GetNamespace(), "-o",
+			"jsonpath={.metadata.managedFields[*].manager}")
+		others := slices.DeleteFunc(strings.Fields(managers), func(manager string) bool {
+			return strings.Contains(manager, "controller")
+		})
 		if !slices.Equal(others, []string{"fluxstack"}) {
 			p.Errorf("%s %s has the managers %s", kind, name, managers)
 		}

@@ -22,7 +22,8 @@ var formerBinary = sync.OnceValues(func() (string, error) {
 	}
 	archive := filepath.Join(sharedDir, "former.tar")
 	if err := runInFolder("..", "git", "archive", "--output", archive, formerCommit); err != nil {
-		return "", fmt.Errorf("the upgrade tests need commit %s; in a shallow clone, run git fetch --unshallow: %w", formerCommit, err)
+		return "", fmt.Errorf("the upgrade tests need commit %s; in a shallow clone, run git fetch --unshallow: %w",
+			formerCommit, err)
 	}
 	if err := runInFolder(source, "tar", "-xf", archive); err != nil {
 		return "", err

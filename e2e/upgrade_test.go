@@ -183,7 +183,9 @@ func newShop(p *project) *shop {
 	p.kubectl("apply", "--server-side", "-f", operatorDefinition(p))
 	s.commit(fleet, "main", map[string]string{"hello.yaml": configMap("over-ssh", "synced")})
 	s.commit("acme/private", "main", map[string]string{"hello.yaml": configMap("over-https", "synced")})
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, configMap("pinned", "from a URL")) }))
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, configMap("pinned", "from a URL"))
+	}))
 	p.Cleanup(server.Close)
 	s.pinnedURL = server.URL + "/pinned.yaml"
 	p.writeChart("first")
@@ -276,7 +278,8 @@ func TestAnUpgradeWithLocalStateKeepsEveryConstruct(t *testing.T) {
 		s.expectJobsRan(1)
 		s.expectSameObjects(before, s.takeCensus(shopKinds).declared())
 		s.expectOnlyReleases("app", "flux")
-		s.expectOnlyOurManager("secret shop/login", "secret shop/adopted", "secret frozen", "deployment shop/web", "gitrepository "+mainSecret)
+		s.expectOnlyOurManager("secret shop/login", "secret shop/adopted", "secret frozen", "deployment shop/web",
+			"gitrepository "+mainSecret)
 		s.expectDropped("set")
 		s.expectNoChanges()
 		s.expectUnseen("shop-password", "adopted-pin", s.host.Token)

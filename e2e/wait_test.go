@@ -29,7 +29,8 @@ spec:
 }
 
 func job(name, spec, command string) string {
-	return fmt.Sprintf("apiVersion: batch/v1\nkind: Job\nmetadata: {name: %s}\nspec:\n  %s\n  template: {spec: {restartPolicy: Never, containers: [{name: run, image: busybox, command: [%s]}]}}\n", name, spec, command)
+	return fmt.Sprintf("apiVersion: batch/v1\nkind: Job\nmetadata: {name: %s}\nspec:\n  %s\n  template: {spec: {restartPolicy: Never, containers: [{name: run, image: busybox, command: [%s]}]}}\n",
+		name, spec, command)
 }
 
 func TestAnApplyWaitsForTheNewRolloutAndNotForASettledOne(t *testing.T) {
@@ -59,7 +60,9 @@ func TestAnApplyWaitsForTheNewRolloutAndNotForASettledOne(t *testing.T) {
 			p.write("web.yaml", workload(c.kind, c.spec, "web:2"))
 			p.resynth()
 			result := p.applyInBackground()
-			p.eventually("the update arrives", func() bool { return strings.Contains(p.field(object, "spec", "template"), "web:2") })
+			p.eventually("the update arrives", func() bool {
+				return strings.Contains(p.field(object, "spec", "template"), "web:2")
+			})
 			p.expectStillApplying(result)
 			held.Store(false)
 			p.ok(<-result)
@@ -159,7 +162,9 @@ func TestDependsOnHoldsAcrossSetsAndByAnnotation(t *testing.T) {
   second: {sources: [second.yaml], engine: helm, dependsOn: [manifests.first]}
   third: {sources: [third.yaml]}`)
 		result := p.applyInBackground()
-		p.eventually("the first objects arrive", func() bool { return p.find("deployment web") != nil && p.find("job migrate") != nil })
+		p.eventually("the first objects arrive", func() bool {
+			return p.find("deployment web") != nil && p.find("job migrate") != nil
+		})
 		p.expectStillApplying(result)
 		p.expectGone("configmap after-set", "configmap after-job")
 		held.Store(false)
@@ -198,7 +203,8 @@ func TestEveryApplyFailsUntilAnUpdateHasRolledOut(t *testing.T) {
 	t.Parallel()
 	for n, c := range []struct{ engine, rule, lastTimeout string }{
 		// On engine kubectl, only a kept object needs a timeout for this.
-		{"kubectl", "keep: false", "0s"}, {"kubectl", "keep: true", "2m"}, {"helm", "keep: false", "0s"}, {"native", "keep: false", "0s"},
+		{"kubectl", "keep: false", "0s"}, {"kubectl", "keep: true", "2m"}, {"helm", "keep: false", "0s"},
+		{"native", "keep: false", "0s"},
 	} {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
 			p := newProject(t, tfrun.CLIs[n%2])
@@ -206,7 +212,8 @@ func TestEveryApplyFailsUntilAnUpdateHasRolledOut(t *testing.T) {
 			p.cluster.RunWorkloads(p.Context(), kube.Workloads{Hold: func(*corev1.Pod) bool { return held.Load() }})
 			deploy := func(image, timeout string) {
 				p.write("web.yaml", workload("Deployment", "", image))
-				p.synth("manifests:\n  web: {sources: [web.yaml], engine: %s, timeout: %s, rules: [{%s}]}", c.engine, timeout, c.rule)
+				p.synth("manifests:\n  web: {sources: [web.yaml], engine: %s, timeout: %s, rules: [{%s}]}", c.engine,
+					timeout, c.rule)
 			}
 			deploy("web:1", "2m")
 			p.apply()
@@ -226,7 +233,9 @@ func TestEveryApplyFailsUntilAnUpdateHasRolledOut(t *testing.T) {
 				p.kubectl("rollout", "status", "deployment/web")
 				held.Store(true)
 				result := p.applyInBackground()
-				p.eventually("the edit is undone", func() bool { return strings.Contains(p.field("deployment web", "spec", "template"), "web:2") })
+				p.eventually("the edit is undone", func() bool {
+					return strings.Contains(p.field("deployment web", "spec", "template"), "web:2")
+				})
 				p.expectStillApplying(result)
 				held.Store(false)
 				p.ok(<-result)

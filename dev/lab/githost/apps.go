@@ -35,7 +35,8 @@ func (h *Host) InstallApp(owner string) (App, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	text := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})
-	app := App{ID: 1_000_000 + len(h.apps), InstallationID: 50_000_000 + len(h.apps), PrivateKey: string(text), owner: owner, key: &key.PublicKey}
+	app := App{ID: 1_000_000 + len(h.apps), InstallationID: 50_000_000 + len(h.apps), PrivateKey: string(text),
+		owner: owner, key: &key.PublicKey}
 	h.apps = append(h.apps, app)
 	return app, nil
 }

@@ -62,7 +62,8 @@ func Start(dir string) (*Host, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	h := &Host{Token: "lab-" + rand.Text(), dir: dir, git: git, stopped: make(chan struct{}), public: map[string]bool{}, beforeAnswer: map[string]func(){}}
+	h := &Host{Token: "lab-" + rand.Text(), dir: dir, git: git, stopped: make(chan struct{}), public: map[string]bool{},
+		beforeAnswer: map[string]func(){}}
 	h.ActionsToken, h.personal, h.installed = "ghs_"+rand.Text(), map[string]bool{}, map[string]string{}
 	if err := h.startHTTPS(); err != nil {
 		return nil, err

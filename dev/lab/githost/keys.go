@@ -88,7 +88,9 @@ func (h *Host) register(key deployKey, api keyAPI) (deployKey, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	bare := bareKey(key.PublicKey)
-	same := slices.IndexFunc(h.keys, func(k deployKey) bool { return bareKey(k.PublicKey) == bare && (k.repo == key.repo || !api.shareable) })
+	same := slices.IndexFunc(h.keys, func(k deployKey) bool {
+		return bareKey(k.PublicKey) == bare && (k.repo == key.repo || !api.shareable)
+	})
 	switch {
 	case h.failRegistration:
 		return deployKey{}, errors.New("key registration is switched off")

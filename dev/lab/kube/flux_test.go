@@ -81,7 +81,8 @@ spec: {interval: 1m, prune: true, sourceRef: {kind: GitRepository, name: fleet}}
 	if object, err := c.Get("apps/v1", "Deployment", "gitops", "helm-controller"); object != nil || err != nil {
 		t.Errorf("helmController.create was ignored: %v", err)
 	}
-	if got := kubectl(t, c, "get crd gitrepositories.source.toolkit.fluxcd.io -o jsonpath={.metadata.annotations.kept}"); got != "yes" {
+	got := kubectl(t, c, "get crd gitrepositories.source.toolkit.fluxcd.io -o jsonpath={.metadata.annotations.kept}")
+	if got != "yes" {
 		t.Errorf("crds.annotations was ignored: %q", got)
 	}
 }

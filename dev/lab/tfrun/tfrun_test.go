@@ -45,7 +45,8 @@ moved {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if got, want := plan.Changes(), []string{"move random_id.new", "replace random_id.replaced"}; !slices.Equal(got, want) {
+			got, want := plan.Changes(), []string{"move random_id.new", "replace random_id.replaced"}
+			if !slices.Equal(got, want) {
 				t.Errorf("changes = %q, want %q", got, want)
 			}
 			if plan.Empty {
