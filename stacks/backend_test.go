@@ -12,7 +12,10 @@ import (
 )
 
 func TestBackendPathsStartFromTheProject(t *testing.T) {
-	_, err := load(t, "defaults: {cluster: {context: c, kubeconfig: config}}\nstacks: {a: , b: {backend: {local: {path: b.state}}}, c: {backend: {kubernetes: }}}")
+	_, err := load(
+		t,
+		"defaults: {cluster: {context: c, kubeconfig: config}}\nstacks: {a: , b: {backend: {local: {path: b.state}}}, c: {backend: {kubernetes: }}}",
+	)
 	testkit.OK(t, err)
 	built := synthtest.App(t, build(stacks.FileName))
 	testkit.Contains(t, built["a"].YAML(), "path: ../../../terraform.a.tfstate")
@@ -46,7 +49,11 @@ func stateSeenBy(t *testing.T, add func(cdktf.App) (cdktf.TerraformStack, error)
 		first, err := add(app)
 		if err == nil {
 			token := cdktf.NewTerraformLocal(first, new("a"), 1).AsString()
-			cdktf.NewTerraformOutput(cdktf.NewTerraformStack(app, new("second")), new("a"), &cdktf.TerraformOutputConfig{Value: token})
+			cdktf.NewTerraformOutput(
+				cdktf.NewTerraformStack(app, new("second")),
+				new("a"),
+				&cdktf.TerraformOutputConfig{Value: token},
+			)
 		}
 		return err
 	})

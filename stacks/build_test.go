@@ -31,7 +31,9 @@ func TestEveryProblemOfAProjectIsReportedWithItsLine(t *testing.T) {
   bad name: {}
 `)
 	testkit.OK(t, err)
-	testkit.Refused(t, synthtest.Error(func(stack cdktf.TerraformStack) error { return build(stacks.FileName)(cdktf.App_Of(stack)) }),
+	testkit.Refused(
+		t,
+		synthtest.Error(func(stack cdktf.TerraformStack) error { return build(stacks.FileName)(cdktf.App_Of(stack)) }),
 		"fluxstack.yaml:3: cluster.context: is required",
 		"fluxstack.yaml:4: dependsOn: there is no other stack prood; did you mean prod?",
 		`fluxstack.yaml:5: backend: "s4" is not one of`,
@@ -41,7 +43,8 @@ func TestEveryProblemOfAProjectIsReportedWithItsLine(t *testing.T) {
 		"fluxstack.yaml:14: releases.web.dependsOn: dependency cycle",
 		"fluxstack.yaml:16: secrets.a.cluster: there is no cluster mian; did you mean main?",
 		`fluxstack.yaml:17: platforms: "linux/amd64" is not one of`,
-		`fluxstack.yaml:18: "bad name" cannot name a stack`)
+		`fluxstack.yaml:18: "bad name" cannot name a stack`,
+	)
 }
 
 func TestLinkedStacksShareOnlyWhatBothLeaveBehind(t *testing.T) {
@@ -60,5 +63,10 @@ stacks:
 	testkit.Write(t, "set.yaml", namespace)
 	testkit.OK(t, synthtest.Error(synthesize))
 	testkit.Write(t, "set.yaml", "---\n"+namespace+"---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: twice}}\n")
-	testkit.Refused(t, synthtest.Error(synthesize), "set.yaml:4: ConfigMap default/twice: is also in the stack b", "set.yaml:4: ConfigMap default/twice: is also in the stack a")
+	testkit.Refused(
+		t,
+		synthtest.Error(synthesize),
+		"set.yaml:4: ConfigMap default/twice: is also in the stack b",
+		"set.yaml:4: ConfigMap default/twice: is also in the stack a",
+	)
 }

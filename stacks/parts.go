@@ -29,10 +29,11 @@ func newPart[Config any, Made kit.Node](
 	placement Placement, add func(constructs.Construct, string, Config) (Made, error),
 	config *Config, clusterField **cluster.Cluster, dependsOnField *dependencies,
 ) part {
-	return part{placement, func(scope constructs.Construct, id string, in *cluster.Cluster, dependsOn dependencies) (kit.Node, error) {
+	build := func(scope constructs.Construct, id string, in *cluster.Cluster, dependsOn dependencies) (kit.Node, error) {
 		*clusterField, *dependsOnField = in, append(dependsOn, *dependsOnField...)
 		return add(scope, id, *config)
-	}}
+	}
+	return part{placement, build}
 }
 
 // parts lists the stack's constructs by their path in the file.

@@ -93,15 +93,27 @@ func TestFilesSavedOnWindowsGiveTheSameStacks(t *testing.T) {
 }
 
 func TestVariablesTakeTheTypeOfTheirScalar(t *testing.T) {
-	project, err := load(t, "stacks: {a: {manifests: {m: {vars: {count: 3, version: 1.10, flag: true, country: no, quoted: '3'}}}}}")
+	project, err := load(
+		t,
+		"stacks: {a: {manifests: {m: {vars: {count: 3, version: 1.10, flag: true, country: no, quoted: '3'}}}}}",
+	)
 	testkit.OK(t, err)
 	testkit.Equal(t, project.Stacks["a"].Manifests["m"].Vars, map[string]manifestset.Var{
-		"count": manifestset.Int(3), "version": {Text: "1.10"}, "flag": {Text: "true", Type: manifestset.BoolType}, "country": {Text: "no"}, "quoted": {Text: "3"},
+		"count": manifestset.Int(
+			3,
+		),
+		"version": {Text: "1.10"},
+		"flag":    {Text: "true", Type: manifestset.BoolType},
+		"country": {Text: "no"},
+		"quoted":  {Text: "3"},
 	})
 }
 
 func TestKubernetesTypesAreReadInTheirOwnSpelling(t *testing.T) {
-	project, err := load(t, "stacks: {a: {flux: {tolerations: [{tolerationSeconds: 5}]}, terraformRuns: {r: {tasks: [{resources: {limits: {cpu: 0.5}}}]}}}}")
+	project, err := load(
+		t,
+		"stacks: {a: {flux: {tolerations: [{tolerationSeconds: 5}]}, terraformRuns: {r: {tasks: [{resources: {limits: {cpu: 0.5}}}]}}}}",
+	)
 	testkit.OK(t, err)
 	testkit.Equal(t, *project.Stacks["a"].Flux.Tolerations[0].TolerationSeconds, 5)
 	testkit.Equal(t, project.Stacks["a"].TerraformRuns["r"].Tasks[0].Resources.Limits.Cpu().String(), "500m")

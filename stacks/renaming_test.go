@@ -24,13 +24,24 @@ func projectError(t *testing.T, project string) error {
 
 func TestAKubernetesBackendFollowsTheMainClusterUnderAnyName(t *testing.T) {
 	const defaults = "defaults: {backend: {kubernetes: }}\nstacks:\n"
-	_, err := load(t, defaults+"  a: {clusters: {main: {context: c}, west: {context: w}}}\n  b: {clusters: {east: {context: c, formerName: main}}}")
+	_, err := load(
+		t,
+		defaults+"  a: {clusters: {main: {context: c}, west: {context: w}}}\n  b: {clusters: {east: {context: c, formerName: main}}}",
+	)
 	testkit.OK(t, err)
 	for _, stack := range synthtest.App(t, build(stacks.FileName)) {
 		testkit.Contains(t, stack.YAML(), "kubernetes:\n      config_context: c\n      config_path: ~/.kube/config")
 	}
-	testkit.Refused(t, projectError(t, defaults+"  a: {clusters: {east: {context: c}}}"), "backend.kubernetes", "formerName: main")
-	testkit.OK(t, projectError(t, defaults+"  a: {clusters: {east: {context: c}}, backend: {kubernetes: {config_path: own}}}"))
+	testkit.Refused(
+		t,
+		projectError(t, defaults+"  a: {clusters: {east: {context: c}}}"),
+		"backend.kubernetes",
+		"formerName: main",
+	)
+	testkit.OK(
+		t,
+		projectError(t, defaults+"  a: {clusters: {east: {context: c}}, backend: {kubernetes: {config_path: own}}}"),
+	)
 }
 
 func TestAFormerNameMustBeFree(t *testing.T) {
@@ -43,7 +54,11 @@ func stackWithSecret(t *testing.T, scope constructs.Construct, name string) cdkt
 	stack := cdktf.NewTerraformStack(scope, &name)
 	target, err := cluster.New(stack, "main", cluster.Config{CurrentContext: true, Engine: cluster.Kubectl})
 	testkit.OK(t, err)
-	_, err = secret.New(stack, "db", secret.Config{Cluster: target, Data: map[string]value.Value{"password": value.Text("hunter2")}})
+	_, err = secret.New(
+		stack,
+		"db",
+		secret.Config{Cluster: target, Data: map[string]value.Value{"password": value.Text("hunter2")}},
+	)
 	testkit.OK(t, err)
 	return stack
 }
@@ -68,7 +83,10 @@ func TestAStackThatIsRenamedInAnAppOfCdktfsMustTakeItsStateAlong(t *testing.T) {
 	synthesize := func(name string) error {
 		app := cdktf.NewApp(&cdktf.AppConfig{Outdir: new(dir + "/cdktf.out")})
 		// Node's working directory, from which cdktf takes its default, is that of the first test.
-		cdktf.NewLocalBackend(stackWithSecret(t, app, name), &cdktf.LocalBackendConfig{Path: new(dir + "/" + cdk.StateFile(name))})
+		cdktf.NewLocalBackend(
+			stackWithSecret(t, app, name),
+			&cdktf.LocalBackendConfig{Path: new(dir + "/" + cdk.StateFile(name))},
+		)
 		cdktf.NewTerraformStack(app, new("plain"))
 		return cdk.Guard(func() error { app.Synth(); return nil })
 	}

@@ -26,7 +26,11 @@ func TestAGitHostCannotBeDroppedWhileStateHoldsItsKey(t *testing.T) {
 	} {
 		project, err := load(t, "stacks:\n  a: {cluster: {context: c}, flux: "+flux+"}")
 		testkit.OK(t, err)
-		testkit.Write(t, "terraform.a.tfstate", `{"resources": [{"provider": "provider[\"host/gitlabhq/gitlab\"].at_gitlab_com"}]}`)
+		testkit.Write(
+			t,
+			"terraform.a.tfstate",
+			`{"resources": [{"provider": "provider[\"host/gitlabhq/gitlab\"].at_gitlab_com"}]}`,
+		)
 		err = synthtest.Error(func(stack cdktf.TerraformStack) error {
 			_, err := project.Build(cdktf.App_Of(stack))
 			return err

@@ -33,7 +33,9 @@ metadata: {name: owned, labels: {team: shop}}
 
 func addEverything(scope constructs.Construct, in *cluster.Cluster) {
 	constructtest.Must(manifestset.New(scope, "set", manifestset.Config{Cluster: in, Sources: manifestset.Paths("set.yaml")}))
-	constructtest.Must(secret.New(scope, "db", secret.Config{Cluster: in, Data: map[string]value.Value{"a": value.Text("hunter2")}}))
+	constructtest.Must(
+		secret.New(scope, "db", secret.Config{Cluster: in, Data: map[string]value.Value{"a": value.Text("hunter2")}}),
+	)
 	constructtest.Must(flux.New(scope, "flux", flux.Config{Cluster: in, URL: "git@gitlab.com:acme/fleet.git"}))
 }
 
@@ -49,8 +51,13 @@ func TestLabelsReachEveryObjectOnEachEngine(t *testing.T) {
 			teams[o.GetKind()+" "+o.GetName()] = o.GetLabels()["team"]
 		}
 		testkit.Equal(t, teams, map[string]string{
-			"ConfigMap plain": "platform", "ConfigMap owned": "shop", "Secret db": "platform", "Secret flux-system": "platform",
-			"Namespace flux-system": "platform", "GitRepository flux-system": "platform", "Kustomization flux-system": "platform",
+			"ConfigMap plain":           "platform",
+			"ConfigMap owned":           "shop",
+			"Secret db":                 "platform",
+			"Secret flux-system":        "platform",
+			"Namespace flux-system":     "platform",
+			"GitRepository flux-system": "platform",
+			"Kustomization flux-system": "platform",
 		})
 	}
 }
@@ -106,7 +113,11 @@ func TestAPolicyMaySetGoValuesAndTokens(t *testing.T) {
 			return nil
 		})
 	})
-	testkit.Equal(t, built.Object("ConfigMap", "default", "plain").Object["data"], any(map[string]any{"region": "${var.region}"}))
+	testkit.Equal(
+		t,
+		built.Object("ConfigMap", "default", "plain").Object["data"],
+		any(map[string]any{"region": "${var.region}"}),
+	)
 }
 
 func TestMisuseIsAnError(t *testing.T) {

@@ -21,7 +21,14 @@ func TestProblemsKeepTheirPlaceAndAreShownOnce(t *testing.T) {
 
 func TestJoinedErrorsAreAllKept(t *testing.T) {
 	var l problem.List
-	l.Add("", errors.Join(problem.InFile(problem.Position{File: "f"}, "one"), errors.New("two"), problem.InFile(problem.Position{File: "g"}, "three")))
+	l.Add(
+		"",
+		errors.Join(
+			problem.InFile(problem.Position{File: "f"}, "one"),
+			errors.New("two"),
+			problem.InFile(problem.Position{File: "g"}, "three"),
+		),
+	)
 	testkit.Equal(t, l.Error(), "f: one\ntwo\ng: three")
 }
 

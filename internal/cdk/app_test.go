@@ -32,7 +32,13 @@ func TestAProgramsOwnPanicKeepsItsStackTrace(t *testing.T) {
 		"panic: my own":           func(cdktf.TerraformStack) error { panic("my own") },
 		"nil pointer dereference": func(stack cdktf.TerraformStack) error { addOwn(stack, none.Name); return nil },
 	} {
-		testkit.Refused(t, synthtest.Error(fill), want, "\n\ngithub.com/fluxstack/fluxstack/internal/cdk_test.TestAProgramsOwn", "app_test.go:")
+		testkit.Refused(
+			t,
+			synthtest.Error(fill),
+			want,
+			"\n\ngithub.com/fluxstack/fluxstack/internal/cdk_test.TestAProgramsOwn",
+			"app_test.go:",
+		)
 	}
 }
 
@@ -48,10 +54,16 @@ func TestAFaultThatCdktfReportsHasNoStackTrace(t *testing.T) {
 
 func TestAConstructThatFailsLeavesNoProviderInItsCluster(t *testing.T) {
 	built := synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
-		err := kit.Build(&kit.Group{}, stack, "broken", kit.Spec{Cluster: constructtest.Cluster(stack)}, func(b *kit.Builder) {
-			b.Cluster.Keep[tf.Helm] = true
-			b.Problems.Field("url", "is wrong")
-		})
+		err := kit.Build(
+			&kit.Group{},
+			stack,
+			"broken",
+			kit.Spec{Cluster: constructtest.Cluster(stack)},
+			func(b *kit.Builder) {
+				b.Cluster.Keep[tf.Helm] = true
+				b.Problems.Field("url", "is wrong")
+			},
+		)
 		testkit.Refused(t, err, "is wrong")
 		return nil
 	})
@@ -78,7 +90,11 @@ func TestALocalModuleIsCopiedIfCdktfJSONListsIt(t *testing.T) {
 	constructtest.Must(app.Synth())
 	constructtest.Must(app.Publish())
 	tree := constructtest.Must(tfdoc.Read(dir + "/out/stacks/dev/cdk.tf.json"))
-	testkit.Equal(t, testkit.Read(t, filepath.Join(dir, "out/stacks/dev", kube.Map(tree).String("module", "db", "source"), "main.tf")), "# db")
+	testkit.Equal(
+		t,
+		testkit.Read(t, filepath.Join(dir, "out/stacks/dev", kube.Map(tree).String("module", "db", "source"), "main.tf")),
+		"# db",
+	)
 }
 
 // startDir is also Node's working directory, since every test starts Node before it leaves.

@@ -16,13 +16,31 @@ import (
 	"github.com/fluxstack/fluxstack/synthtest"
 )
 
-func addSet(scope constructs.Construct, in *cluster.Cluster, name, text string, dependsOn ...cdktf.ITerraformDependable) *manifestset.Set {
+func addSet(
+	scope constructs.Construct,
+	in *cluster.Cluster,
+	name, text string,
+	dependsOn ...cdktf.ITerraformDependable,
+) *manifestset.Set {
 	yamlText := fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: %s}, data: {k: '%s'}}", name, text)
-	return constructtest.Must(manifestset.New(scope, name, manifestset.Config{Cluster: in, Sources: []manifestset.Source{{Inline: yamlText}}, DependsOn: dependsOn}))
+	return constructtest.Must(
+		manifestset.New(
+			scope,
+			name,
+			manifestset.Config{Cluster: in, Sources: []manifestset.Source{{Inline: yamlText}}, DependsOn: dependsOn},
+		),
+	)
 }
 
 func addOwn(scope constructs.Construct, name string, dependsOn ...cdktf.ITerraformDependable) cdktf.TerraformResource {
-	r := cdktf.NewTerraformResource(scope, &name, &cdktf.TerraformResourceConfig{TerraformResourceType: new("terraform_data"), DependsOn: new(append([]cdktf.ITerraformDependable{}, dependsOn...))})
+	r := cdktf.NewTerraformResource(
+		scope,
+		&name,
+		&cdktf.TerraformResourceConfig{
+			TerraformResourceType: new("terraform_data"),
+			DependsOn:             new(append([]cdktf.ITerraformDependable{}, dependsOn...)),
+		},
+	)
 	r.OverrideLogicalId(&name)
 	return r
 }
@@ -59,7 +77,13 @@ func TestAClusterOfAnotherStackIsRefused(t *testing.T) {
 
 func TestAResourceOfAnotherStackIsRefused(t *testing.T) {
 	testkit.Refused(t, synthtest.Error(func(stack cdktf.TerraformStack) error {
-		addSet(stack, constructtest.Cluster(stack), "ours", "", addOwn(cdktf.NewTerraformStack(cdktf.App_Of(stack), new("other")), "own"))
+		addSet(
+			stack,
+			constructtest.Cluster(stack),
+			"ours",
+			"",
+			addOwn(cdktf.NewTerraformStack(cdktf.App_Of(stack), new("other")), "own"),
+		)
 		return nil
 	}), "dependsOn: own is in the stack other")
 }

@@ -23,10 +23,20 @@ func (l loud) String() string { return strings.ToUpper(string(l)) }
 
 func TestGoValuesAreSpelledAsEncodingJSONSpellsThem(t *testing.T) {
 	values := map[string]any{
-		"level": slog.LevelWarn, "zero": slog.LevelInfo, "pointer": new(slog.LevelError), "none": (*slog.Level)(nil),
-		"list": []slog.Level{slog.LevelDebug}, "ip": net.IPv4(127, 0, 0, 1), "joined": &joined{"a", "b"}, "month": time.May,
-		"raw": json.RawMessage(`{"a":1}`), "levels": map[slog.Level]int{slog.LevelWarn: 1}, "months": map[time.Month]int{time.May: 1},
-		"names": map[loud]loud{"a": "b"},
+		"level":   slog.LevelWarn,
+		"zero":    slog.LevelInfo,
+		"pointer": new(slog.LevelError),
+		"none":    (*slog.Level)(nil),
+		"list":    []slog.Level{slog.LevelDebug},
+		"ip":      net.IPv4(127, 0, 0, 1),
+		"joined":  &joined{"a", "b"},
+		"month":   time.May,
+		"raw": json.RawMessage(
+			`{"a":1}`,
+		),
+		"levels": map[slog.Level]int{slog.LevelWarn: 1},
+		"months": map[time.Month]int{time.May: 1},
+		"names":  map[loud]loud{"a": "b"},
 	}
 	want, err := json.Marshal(values)
 	testkit.OK(t, err)

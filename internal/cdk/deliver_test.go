@@ -25,7 +25,10 @@ func inEmptyFolder(t *testing.T) {
 func stackWithProvider(t *testing.T, app cdktf.App) cdktf.TerraformStack {
 	stack, err := cdk.NewStack(app, "dev", "", nil)
 	testkit.OK(t, err)
-	stack.AddOverride(new("terraform.required_providers."+wire.Name), map[string]any{"source": wire.Source, "version": wire.Versions})
+	stack.AddOverride(
+		new("terraform.required_providers."+wire.Name),
+		map[string]any{"source": wire.Source, "version": wire.Versions},
+	)
 	return stack
 }
 

@@ -96,7 +96,9 @@ func (s *Stack) fillModel() {
 
 // addBlocks makes a construct's gate wait for the user's own blocks in it, through a member that declares nothing.
 func (s *Stack) addBlocks(n *Node, unit *plan.Unit) {
-	member := &plan.Unit{Stack: s.model, Label: unit.Label, Name: unit.Name + "_blocks", Cluster: unit.Cluster, Terraform: tfdoc.New()}
+	member := &plan.Unit{
+		Stack: s.model, Label: unit.Label, Name: unit.Name + "_blocks", Cluster: unit.Cluster, Terraform: tfdoc.New(),
+	}
 	for _, b := range n.blocks {
 		member.External = append(member.External, *b.Fqn())
 	}

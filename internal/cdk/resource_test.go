@@ -68,7 +68,10 @@ func TestAnAspectOnOneSetVisitsTheResourceThatItShares(t *testing.T) {
 	synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
 		in := constructtest.Cluster(stack)
 		addSet(stack, in, "one", "")
-		eachResource(addSet(stack, in, "two", ""), func(r cdktf.TerraformResource) { visited = append(visited, addressOf(r)) })
+		eachResource(
+			addSet(stack, in, "two", ""),
+			func(r cdktf.TerraformResource) { visited = append(visited, addressOf(r)) },
+		)
 		return nil
 	})
 	testkit.Equal(t, visited, []string{"fluxstack_objects.main"})
@@ -130,7 +133,11 @@ func TestAnOverrideOfAReleaseReachesTheResourceThatPreparesIt(t *testing.T) {
 	var shown kube.Map
 	testkit.OK(t, json.Unmarshal([]byte(tested), &shown))
 	block := shown.Map("resource", "helm_release", strings.TrimPrefix(release.Address, "helm_release."))
-	testkit.Equal(t, []string{block.String("version"), block.String("name"), block.String("provider")}, []string{"2.0.0", "shop", "helm.main"})
+	testkit.Equal(
+		t,
+		[]string{block.String("version"), block.String("name"), block.String("provider")},
+		[]string{"2.0.0", "shop", "helm.main"},
+	)
 }
 
 func TestNodesLeaveUsersTextLiteral(t *testing.T) {
@@ -156,7 +163,10 @@ func TestAnAspectMayRemoveAConstruct(t *testing.T) {
 	built := synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
 		in := constructtest.Cluster(stack)
 		addSet(stack, in, "stays", "")
-		eachResource(addSet(stack, in, "goes", ""), func(cdktf.TerraformResource) { stack.Node().TryRemoveChild(new("goes")) })
+		eachResource(
+			addSet(stack, in, "goes", ""),
+			func(cdktf.TerraformResource) { stack.Node().TryRemoveChild(new("goes")) },
+		)
 		return nil
 	})
 	testkit.Equal(t, objectNames(built), []string{"stays"})

@@ -18,12 +18,27 @@ import (
 func TestTokensCrossStacksBothWays(t *testing.T) {
 	built := synthtest.App(t, func(app cdktf.App) error {
 		first, second := constructtest.Must(stacks.New(app, "first")), constructtest.Must(stacks.New(app, "second"))
-		release := constructtest.Must(helmrelease.New(first, "web", helmrelease.Config{Cluster: constructtest.Cluster(first), Chart: "oci://registry.example.com/web", Version: "1.0.0"}))
+		release := constructtest.Must(
+			helmrelease.New(
+				first,
+				"web",
+				helmrelease.Config{
+					Cluster: constructtest.Cluster(first),
+					Chart:   "oci://registry.example.com/web",
+					Version: "1.0.0",
+				},
+			),
+		)
 		addSet(second, constructtest.Cluster(second), "ours", *addOwn(first, "own").GetStringAttribute(new("id")))
 		cdktf.NewTerraformOutput(second, new("version"), &cdktf.TerraformOutputConfig{Value: release.Attribute("version")})
 		return nil
 	})
-	testkit.Contains(t, built["first"].JSON(), "${terraform_data.own.id}", "${"+built["first"].Resource("helm_release").Address+".version}")
+	testkit.Contains(
+		t,
+		built["first"].JSON(),
+		"${terraform_data.own.id}",
+		"${"+built["first"].Resource("helm_release").Address+".version}",
+	)
 	testkit.Contains(t, fmt.Sprint(built["second"].Objects()[0].Object["data"]), "${data.terraform_remote_state.")
 	testkit.Equal(t, strings.Count(built["second"].JSON(), ".outputs.cross-stack-output"), 3)
 }
@@ -47,10 +62,20 @@ func TestALoneBlockFromAnOverrideStaysBesideOurs(t *testing.T) {
 	built := synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
 		addSet(stack, constructtest.ClusterOn(stack, cluster.Kubectl), "ours", "")
 		stack.AddOverride(new("provider.kubectl.config_context"), "own")
-		stack.AddOverride(new("removed"), map[string]any{"from": "terraform_data.old", "lifecycle": map[string]any{"destroy": false}})
+		stack.AddOverride(
+			new("removed"),
+			map[string]any{"from": "terraform_data.old", "lifecycle": map[string]any{"destroy": false}},
+		)
 		return nil
 	})
-	testkit.Contains(t, built.YAML(), "config_context: own", "config_context: test", "forget terraform_data.old", "forget kubernetes_manifest.")
+	testkit.Contains(
+		t,
+		built.YAML(),
+		"config_context: own",
+		"config_context: test",
+		"forget terraform_data.old",
+		"forget kubernetes_manifest.",
+	)
 }
 
 func TestATokenMayStandForAnAddressInAnOverride(t *testing.T) {

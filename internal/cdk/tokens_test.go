@@ -16,13 +16,19 @@ import (
 )
 
 // withRelease fills a stack with a release whose values, and whose cluster's plugin, may use the variable v.
-func withRelease(values func(v cdktf.TerraformVariable, plugin *cluster.Exec) map[string]any) func(cdktf.TerraformStack) error {
+func withRelease(
+	values func(v cdktf.TerraformVariable, plugin *cluster.Exec) map[string]any,
+) func(cdktf.TerraformStack) error {
 	return func(stack cdktf.TerraformStack) error {
 		plugin := &cluster.Exec{Command: "login"}
 		config := helmrelease.Config{Chart: "oci://registry.example.com/web", Version: "1.0.0"}
 		config.Values = values(cdktf.NewTerraformVariable(stack, new("v"), &cdktf.TerraformVariableConfig{}), plugin)
 		var err error
-		if config.Cluster, err = cluster.New(stack, "main", cluster.Config{Host: "k8s.example.com", Exec: plugin}); err == nil {
+		if config.Cluster, err = cluster.New(
+			stack,
+			"main",
+			cluster.Config{Host: "k8s.example.com", Exec: plugin},
+		); err == nil {
 			_, err = helmrelease.New(stack, "web", config)
 		}
 		return err
@@ -32,7 +38,11 @@ func withRelease(values func(v cdktf.TerraformVariable, plugin *cluster.Exec) ma
 func TestANumberTokenMayBePrintedIntoText(t *testing.T) {
 	built := synthtest.Synth(t, withRelease(func(v cdktf.TerraformVariable, plugin *cluster.Exec) map[string]any {
 		plugin.Args = []string{fmt.Sprint("--port=", *v.NumberValue())}
-		return map[string]any{"v": fmt.Sprint("db:", *v.NumberValue()), "f": fmt.Sprintf("db:%f", *v.NumberValue()), "plain": "-8.1e+298"}
+		return map[string]any{
+			"v":     fmt.Sprint("db:", *v.NumberValue()),
+			"f":     fmt.Sprintf("db:%f", *v.NumberValue()),
+			"plain": "-8.1e+298",
+		}
 	}))
 	testkit.Contains(t, built.YAML(), "--port=${var.v}", "v: db:${var.v}\n", "f: db:${var.v}\n", "-8.1e+298")
 }
@@ -40,7 +50,12 @@ func TestANumberTokenMayBePrintedIntoText(t *testing.T) {
 func TestValuesMeanWhatTheyDoToEncodingJSON(t *testing.T) {
 	built := synthtest.Synth(t, withRelease(func(v cdktf.TerraformVariable, _ *cluster.Exec) map[string]any {
 		type typed struct{ Flag, Whole any }
-		return map[string]any{"f": float32(0.1), "n": json.Number("5"), "raw": json.RawMessage(`{"a": 1}`), "typed": typed{v.BooleanValue(), v.Value()}}
+		return map[string]any{
+			"f":     float32(0.1),
+			"n":     json.Number("5"),
+			"raw":   json.RawMessage(`{"a": 1}`),
+			"typed": typed{v.BooleanValue(), v.Value()},
+		}
 	}))
 	testkit.Equal(t, built.Resource("helm_release").Arguments["values"],
 		any([]any{`{"f":0.1,"n":5,"raw":{"a":1},"typed":{"Flag":${jsonencode(var.v)},"Whole":${jsonencode(var.v)}}}`}))
@@ -74,7 +89,10 @@ func TestATokenThatWouldBeLostIsRefused(t *testing.T) {
 
 func TestAConfigMayBeChangedAndUsedAgain(t *testing.T) {
 	built := synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
-		config := cluster.Config{Host: "k8s.example.com", Exec: &cluster.Exec{Command: "login", Args: []string{""}, Env: map[string]string{}}}
+		config := cluster.Config{
+			Host: "k8s.example.com",
+			Exec: &cluster.Exec{Command: "login", Args: []string{""}, Env: map[string]string{}},
+		}
 		for _, name := range []string{"dev", "prod"} {
 			config.Exec.Args[0], config.Exec.Env["PROFILE"] = "--cluster="+name, name
 			in, err := cluster.New(stack, name, config)

@@ -138,7 +138,12 @@ func TestAUsersOwnResourcesAreMembersOfAGroupToo(t *testing.T) {
 		addSet(stack, in, "last", "", group)
 		return nil
 	})
-	testkit.Contains(t, strings.Join(built.Resource("terraform_data.db").DependsOn, " "), "local.fluxstack_shop_", "terraform_data.before")
+	testkit.Contains(
+		t,
+		strings.Join(built.Resource("terraform_data.db").DependsOn, " "),
+		"local.fluxstack_shop_",
+		"terraform_data.before",
+	)
 	testkit.Contains(t, strings.Join(built.Resource("fluxstack_objects").DependsOn, " "), "terraform_data.db")
 }
 

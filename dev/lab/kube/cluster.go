@@ -137,10 +137,12 @@ func (c *Cluster) connect() (err error) {
 		QPS:             -1,
 		WarningHandler:  rest.NoWarnings{},
 	}
-	if c.http, err = rest.HTTPClientFor(config); err != nil {
+	c.http, err = rest.HTTPClientFor(config)
+	if err != nil {
 		return err
 	}
-	if c.Client, err = dynamic.NewForConfigAndClient(config, c.http); err != nil {
+	c.Client, err = dynamic.NewForConfigAndClient(config, c.http)
+	if err != nil {
 		return err
 	}
 	c.core, err = newCoreClient(*config, c.http)

@@ -68,7 +68,8 @@ func FluxChart(dir string) (string, error) {
 			return "", err
 		}
 		name := strings.ToLower(object.GetKind()) + "-" + object.GetName()
-		if files["templates/"+name+".yaml"], err = chartTemplate(&object); err != nil {
+		files["templates/"+name+".yaml"], err = chartTemplate(&object)
+		if err != nil {
 			return "", err
 		}
 	}
