@@ -102,7 +102,7 @@ func chosen(app *cdk.App, names []string) ([]cdk.Assembled, error) {
 		if i < 0 {
 			return nil, fmt.Errorf("there is no stack %s%s", name, problem.Suggest(name, known))
 		}
-		if !slices.Contains(picked, all[i]) {
+		if !slices.ContainsFunc(picked, func(stack cdk.Assembled) bool { return stack.Name == name }) {
 			picked = append(picked, all[i])
 		}
 	}
