@@ -35,7 +35,7 @@ func (*Engine) Addresses(*engine.Object) []string { return nil }
 // Finish declares the provider if the stack needs it. A cluster of engine native always does, so that Terraform can
 // delete its last objects.
 func (e *Engine) Finish(order *engine.Order) {
-	isClusters := e.Cluster.Engine == apply.Native
+	isClusters := e.Engine == apply.Native
 	if len(order.Groups) == 0 && !isClusters && !e.Keep[tf.Native] {
 		return
 	}

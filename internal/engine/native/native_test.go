@@ -20,7 +20,7 @@ import (
 // start places objects in one group. Any other object that a test adds to the cluster is another engine's.
 func start(objects ...*engine.Object) (*Engine, *engine.Order) {
 	e := &Engine{Cluster: et.Cluster(objects...), Out: engine.NewOutput()}
-	e.Cluster.Engine = apply.Native
+	e.Engine = apply.Native
 	e.Providers = map[string]tf.Provider{tf.Native: {Alias: "main", Config: tf.NativeProvider{}}}
 	order := &engine.Order{Placed: e.Place(objects)}
 	if objects != nil {
@@ -63,7 +63,7 @@ func TestTheProviderStaysWhileItMayHaveObjectsToDelete(t *testing.T) {
 		providers int
 	}{{apply.Native, false, 1}, {apply.Kubectl, true, 1}, {apply.Kubectl, false, 0}} {
 		e, order := start()
-		e.Cluster.Engine, e.Keep[tf.Native] = c.engine, c.keep
+		e.Engine, e.Keep[tf.Native] = c.engine, c.keep
 		e.Finish(order)
 		testkit.Equal(t, []int{len(e.Out.Providers), len(e.Out.Resources)}, []int{c.providers, 0})
 	}
