@@ -95,7 +95,7 @@ func (b *Builder) build(self Node, scope constructs.Construct, id string, spec S
 	if cdk.IsNil(self) || !embedsOnlyConstruct(reflect.TypeOf(self).Elem()) {
 		return fmt.Errorf("%T must point to a struct whose only embedded field is kit.Construct", self)
 	}
-	b.node = cdk.NewNode(self, &self.base().Construct, unwrap(scope), id, spec.Kind)
+	b.node = cdk.NewNode(self, self.base(), &self.base().Construct, unwrap(scope), id, spec.Kind)
 	self.base().node = b.node
 	b.Label, b.TreePath, b.UniqueName = b.node.Declared.Label, b.node.Path, b.node.Declared.Name
 	b.StackName = b.node.Stack.Name
