@@ -26,7 +26,7 @@ func borrow(t *testing.T) *kube.Loan {
 	return loan
 }
 
-// mess is hard to delete through the API server: it has a finalizer, and a policy that refuses writes.
+// mess is hard to delete through the API server: it has a finalizer.
 const mess = `{apiVersion: v1, kind: Namespace, metadata: {name: held, finalizers: [lab.test/never]}}
 ---
 {apiVersion: v1, kind: Namespace, metadata: {name: default, labels: {edited: "yes"}}}
@@ -40,9 +40,9 @@ spec:
   group: lab.test
   scope: Namespaced
   names: {kind: Gear, plural: gears}
-  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
----
-apiVersion: admissionregistration.k8s.io/v1
+  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]`
+
+const policy = `apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata: {name: deny}
 spec:
@@ -85,7 +85,6 @@ func TestABorrowerFindsNothingOfTheLastOnes(t *testing.T) {
 	next := labtest.Borrow(t, &clusters)
 	testkit.Equal(t, next.Host, first.Host)
 	testkit.Equal(t, everything(next), before)
-	kubectl(t, next, "create secret generic allowed")
 	// The node port and the custom resource's name are free again.
 	makeMess(t, next)
 	if _, err := first.Kubectl("get", "namespaces"); err == nil {
@@ -97,4 +96,11 @@ func TestAClusterWhoseServerWasRestartedIsNotLentAgain(t *testing.T) {
 	loan := borrow(t)
 	testkit.OK(t, loan.RestartAPIServer(t.Context()))
 	testkit.Refused(t, loan.Return(), "was restarted")
+}
+
+func TestAClusterWithAnAdmissionPolicyIsNotLentAgain(t *testing.T) {
+	loan := borrow(t)
+	_, err := loan.KubectlInput(policy, "apply", "-f", "-")
+	testkit.OK(t, err)
+	testkit.Refused(t, loan.Return(), "has an admission policy")
 }

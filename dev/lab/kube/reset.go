@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -26,6 +27,8 @@ type baseline struct {
 func isHeartbeat(key string) bool {
 	return strings.HasPrefix(key, "/registry/leases/kube-system/apiserver-")
 }
+
+var admissionPolicy = regexp.MustCompile(`^/registry/(validating|mutating)admissionpolic`)
 
 // takeBaseline waits for what the controllers add to a new cluster, since they would add it again after each reset.
 func (c *Cluster) takeBaseline(ctx context.Context) (*baseline, error) {
@@ -51,7 +54,7 @@ func (c *Cluster) takeBaseline(ctx context.Context) (*baseline, error) {
 	return taken, err
 }
 
-// reset puts the baseline back. It writes to etcd itself, so no finalizer, webhook or policy can hold it up.
+// reset puts the baseline back. It writes to etcd itself, so no finalizer or webhook can hold it up.
 // The API server and the controllers learn of it through their watches.
 func (c *Cluster) reset(ctx context.Context, to *baseline) error {
 	if c.server.restarted.Load() {
@@ -80,6 +83,9 @@ func (c *Cluster) restore(ctx context.Context, to *baseline) (writes int, err er
 		revisions[key] = entry.Revision
 		if _, belongs := to.entries[key]; belongs || isHeartbeat(key) {
 			continue
+		}
+		if admissionPolicy.MatchString(key) {
+			return 0, errors.New("it has an admission policy, which the API server enforces for a while after it is gone")
 		}
 		if _, err := c.callEtcd(ctx, "deleterange", etcdRequest{Key: entry.Key}); err != nil {
 			return 0, err
