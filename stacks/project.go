@@ -41,6 +41,8 @@ type Project struct {
 
 // Stack is one Terraform configuration.
 type Stack struct {
+	// Parameters are put in for ${name} anywhere in the stack and in its defaults. Only these names are replaced.
+	Parameters map[string]any `json:"parameters"`
 	// Cluster is the stack's cluster. Its name is main.
 	Cluster *cluster.Config `json:"cluster"`
 	// Clusters are further clusters, by name.
@@ -54,6 +56,8 @@ type Stack struct {
 	Platforms []string `json:"platforms"`
 	// Labels go on every object that the stack applies, unless it has a label of that name. Charts' objects get none.
 	Labels map[string]string `json:"labels"`
+	// Terraform is a folder of your own .tf files and modules, which joins the stack.
+	Terraform string `json:"terraform"`
 
 	// Flux installs Flux and points it at a repository.
 	Flux *Flux `json:"flux"`

@@ -39,7 +39,7 @@ const (
 type Config struct {
 	// Cluster is where the objects go.
 	Cluster *cluster.Cluster `json:"-"`
-	// Sources are files, folders, globs, kustomizations, URLs or inline text. Each must hold an object.
+	// Sources are files, folders, globs, kustomizations, URLs, charts or inline text. Each must hold an object.
 	Sources []Source `json:"sources"`
 	// Exclude holds globs of files and folders to leave out. One with no slash matches a name at any depth.
 	Exclude []string `json:"exclude"`
@@ -47,6 +47,10 @@ type Config struct {
 	Filter Filter `json:"filter"`
 	// Vars are put in for ${name}. Without any, the YAML is not searched for variables.
 	Vars map[string]Var `json:"vars"`
+	// Patches change the objects that they match, in order. Each must match an object.
+	Patches []Patch `json:"patches"`
+	// Images replaces the longest matching prefix of each image's name, for a mirror or a tag. Each must match an image.
+	Images map[string]string `json:"images"`
 	// Namespace is for objects that name none. The default is "default".
 	Namespace string `json:"namespace"`
 	// Labels go on each object's own metadata, not on selectors or pods.
@@ -66,6 +70,8 @@ type Config struct {
 	Timeout time.Duration `json:"timeout"`
 	// Rules change how some objects are applied. Each must match an object.
 	Rules []Rule `json:"rules"`
+	// RestartOnChange rolls a workload of this set when the stack changes a ConfigMap or Secret that it reads.
+	RestartOnChange bool `json:"restartOnChange"`
 	// Teardown lets CRDs, Namespaces and volumes be deleted. Apply it before you remove or destroy them.
 	Teardown bool `json:"teardown"`
 	// WatchSchemas has no effect, and is accepted so that older project files open.
@@ -84,7 +90,7 @@ type Config struct {
 	// Overrides is raw Terraform JSON, by resource type or address.
 	Overrides map[string]map[string]any `json:"overrides"`
 
-	// Edit changes each object after variables, filter and labels, and before the checks.
+	// Edit changes each object after variables, filter, patches, images and labels, and before the checks.
 	Edit func(*unstructured.Unstructured) error `json:"-"`
 	// DependsOn comes before every object of the set.
 	DependsOn []cdktf.ITerraformDependable `json:"-"`
@@ -98,6 +104,8 @@ type Source struct {
 	URL string `json:"url"`
 	// Inline is YAML text. In Go it may hold cdktf tokens.
 	Inline string `json:"inline"`
+	// Chart is a Helm chart, which is rendered at synthesis. Helm makes no release of it.
+	Chart *Chart `json:"chart"`
 	// FS is where Path is looked up, for embedded YAML. An empty Path is all of it.
 	FS fs.FS `json:"-"`
 	// Objects are Kubernetes' typed objects, unstructured ones, or maps.

@@ -44,7 +44,10 @@ func addObjects(b *kit.Builder, config Config) {
 	waits := kit.OnByDefault(config.Wait)
 	objects := make([]apply.Object, len(found))
 	for i, m := range found {
-		objects[i] = apply.Object{Object: m.Object, Options: options, SkipRollout: !waits, Timeout: timeout}
+		objects[i] = apply.Object{
+			Object: m.Object, Options: options, SkipRollout: !waits, Timeout: timeout,
+			Locate: m.Locate, Hook: m.Hook, Supplied: m.Supplied, RestartOnChange: config.RestartOnChange,
+		}
 	}
 	if len(found) == 0 && b.Problems == nil {
 		b.Problems.Field("sources", "hold no objects; an empty set would plan to delete everything")
@@ -60,7 +63,9 @@ func read(b *kit.Builder, config Config) []*manifest.Object {
 	input := manifest.Input{Exclude: config.Exclude, Vars: declare(b, config.Vars)}
 	hasFiles := false
 	for _, source := range config.Sources {
-		input.Sources = append(input.Sources, manifest.Source(source))
+		input.Sources = append(input.Sources, manifest.Source{
+			Path: source.Path, URL: source.URL, Inline: source.Inline, FS: source.FS, Objects: source.Objects,
+		})
 		hasFiles = hasFiles || source.Path != "" || source.FS != nil
 	}
 	if len(config.Sources) == 0 {
@@ -77,13 +82,17 @@ func engineOptions(b *kit.Builder, config Config) *apply.Options {
 	b.Problems.Add("bundle", kube.CheckNamespace(config.Bundle))
 	options := &apply.Options{
 		Engine: engineOf(b, config), Namespace: config.Namespace, Scopes: scopes(b, config), Teardown: config.Teardown,
-		Bundle: cmp.Or(config.Bundle, kube.Slug(b.TreePath, '-')), MinParts: config.Parts, HandOver: config.HandOver,
+		AllowUnknownFields: config.AllowUnknownFields,
+		Bundle:             cmp.Or(config.Bundle, kube.Slug(b.TreePath, '-')), MinParts: config.Parts, HandOver: config.HandOver,
 	}
 	for _, phase := range slices.Sorted(maps.Keys(config.Parts)) {
 		problem.OneOf(&b.Problems, "parts", phase, apply.Phases()...)
 		if count := config.Parts[phase]; count < 1 || count > apply.MaxParts || bits.OnesCount(uint(count)) != 1 {
 			b.Problems.Field("parts."+phase, "%d is not a power of two up to %d", count, apply.MaxParts)
 		}
+	}
+	if config.RestartOnChange && options.Engine != apply.Native {
+		b.Problems.Field("restartOnChange", "needs engine native")
 	}
 	if config.Engine != Helm && (config.Bundle != "" || config.Parts != nil || config.HandOver) {
 		b.Problems.Field("engine", "must be helm for bundle, parts or handOver")

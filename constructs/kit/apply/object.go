@@ -8,6 +8,7 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/kit/expr"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/kit/tf"
+	"github.com/fluxstack/fluxstack/constructs/problem"
 )
 
 // Engine selects what applies an object.
@@ -30,6 +31,11 @@ type Object struct {
 	// metadata, and the object takes part in the order and in policies.
 	Resource *tf.Resource
 
+	// Locate returns where a path of keys and indexes was written. It may be nil.
+	Locate func(path ...string) problem.Position
+	// Hook is set for a hook of a chart.
+	Hook *Hook
+
 	// SkipRollout ends the apply without waiting for a workload to be ready.
 	SkipRollout bool
 	// Wait is what else must hold for the object to be ready.
@@ -40,6 +46,9 @@ type Object struct {
 	Timeout time.Duration
 	// Prompt is an annotation to which engine native gives a new value at each write, to make a controller act.
 	Prompt string
+
+	// RestartOnChange has engine native roll a workload when it changes a ConfigMap or Secret that the workload reads.
+	RestartOnChange bool
 
 	// Keep leaves the object in the cluster when it leaves the stack.
 	Keep bool
@@ -58,6 +67,8 @@ type Object struct {
 	WriteOnly bool
 	// MoreData is a map of further values of a Secret, in base64.
 	MoreData expr.Expr
+	// Supplied are further values of a Secret, which the provider finds as it runs.
+	Supplied Supplied
 }
 
 // Options are what many objects share.
@@ -70,6 +81,8 @@ type Options struct {
 	Scopes map[kube.GroupKind]kube.Scope
 	// Teardown lets CRDs, Namespaces and volumes be deleted.
 	Teardown bool
+	// AllowUnknownFields accepts fields that the kind's schema lacks.
+	AllowUnknownFields bool
 	// PinnedVersion says that the construct chooses the objects' apiVersion, which does not change.
 	PinnedVersion bool
 

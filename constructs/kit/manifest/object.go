@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/fluxstack/fluxstack/constructs/kit"
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
@@ -14,6 +15,10 @@ import (
 // Object is a manifest, and the way back to its lines.
 type Object struct {
 	kube.Object
+	// Hook is set for a hook of a chart.
+	Hook *apply.Hook
+	// Supplied is set for a Secret that is encrypted with SOPS.
+	Supplied apply.Supplied
 
 	document *yamldoc.Document
 	// path leads from the document to the object, through any Lists.
@@ -40,6 +45,7 @@ func open(b *kit.Builder, found []*Object, o *Object, data any) []*Object {
 	o.Object = kube.NewObject(body, position)
 	itemKind, isListKind := strings.CutSuffix(o.Kind, "List")
 	if _, hasItems := body["items"]; !hasItems || !isListKind || o.Name != "" {
+		o.openEncrypted(b)
 		return append(found, o)
 	}
 	items, isList := body["items"].([]any)

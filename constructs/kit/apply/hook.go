@@ -1,0 +1,4 @@
+package apply
+
+// Hook places a chart's hook in the order.
+type Hook struct{}

@@ -1,0 +1,4 @@
+package apply
+
+// Supplied says where the provider finds values of a Secret.
+type Supplied struct{}

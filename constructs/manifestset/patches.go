@@ -1,0 +1,4 @@
+package manifestset
+
+// Patch changes some objects.
+type Patch struct{}
