@@ -29,19 +29,35 @@ type Built struct {
 
 var stackName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]*$`)
 
-// Build adds the project's stacks to an App, and reports every problem with its line.
-func (p *Project) Build(scope constructs.Construct) (map[string]*Built, error) {
+// Build adds the project's stacks to an App, and reports every problem with its line. Given names, the App writes only
+// those stacks, and each as it would be with all the others.
+func (p *Project) Build(scope constructs.Construct, only ...string) (map[string]*Built, error) {
+	needed, err := p.needed(only)
+	if err != nil {
+		return nil, err
+	}
 	built, states := map[string]*Built{}, map[string]string{}
 	var problems problem.List
-	names := slices.Sorted(maps.Keys(p.Stacks))
+	var leftOut []string
+	names, kubeconfigs := slices.Sorted(maps.Keys(p.Stacks)), cdk.KubeconfigsOf(scope)
 	for _, name := range names {
 		b := &builder{project: p, name: name, config: p.Stacks[name], problems: &problems, states: states}
-		b.build(scope)
+		// Even a stack that is left out has its state, which no other may share.
+		backend := b.backend(kubeconfigs)
+		if slices.Contains(needed, name) {
+			b.build(scope, backend)
+		}
 		if b.Stack != nil {
 			built[name] = &b.Built
 		}
+		if len(only) > 0 && !slices.Contains(only, name) {
+			leftOut = append(leftOut, name)
+		}
 	}
-	for _, name := range names {
+	if leftOut != nil {
+		problems.Add("", cdk.LeaveOut(scope, leftOut...))
+	}
+	for _, name := range needed {
 		b := &builder{project: p, name: name, problems: &problems}
 		for _, first := range p.Stacks[name].DependsOn {
 			if _, known := p.Stacks[first]; !known || first == name {
@@ -93,19 +109,21 @@ func (b *builder) fail(path, format string, args ...any) {
 	b.report(path, found)
 }
 
-func (b *builder) build(scope constructs.Construct) {
+func (b *builder) build(scope constructs.Construct, backend func(toProject string) cdk.Backend) {
 	if !stackName.MatchString(b.name) {
 		b.fail("", "%q cannot name a stack; use letters, digits, '-', '_' and '.'", b.name)
 		return
 	}
 	var err error
-	b.Stack, err = cdk.NewStack(scope, b.name, b.project.Dir, b.backend(cdk.KubeconfigsOf(scope)))
+	b.Stack, err = cdk.NewStack(scope, b.name, b.project.Dir, backend)
 	if err != nil {
 		b.report("", err)
 		return
 	}
 	if b.project.file != "" {
 		cdk.SetStackOrigin(b.Stack, b.position(""))
+	} else if b.config.Parameters != nil {
+		b.fail(parametersKey, "are for a project file; in Go, make each stack in a loop")
 	}
 	b.report("platforms", AddPlatforms(b.Stack, b.config.Platforms...))
 	b.report("", policy.AddLabels(b.Stack, b.config.Labels))

@@ -137,7 +137,9 @@ func Load(path string) (*Project, error) {
 	}
 	project := &Project{Dir: dir, file: path, root: root}
 	if root != nil {
-		prepare(root)
+		if err := prepare(path, root); err != nil {
+			return nil, err
+		}
 		if err := configfile.Decode(path, root, project); err != nil {
 			return nil, err
 		}
@@ -148,10 +150,10 @@ func Load(path string) (*Project, error) {
 	return project, nil
 }
 
-// prepare drops the x- keys, and lays each stack over the defaults.
-func prepare(root *yaml.Node) {
+// prepare drops the x- keys, lays each stack over the defaults, and puts in its parameters.
+func prepare(file string, root *yaml.Node) error {
 	if root.Kind != yaml.MappingNode {
-		return
+		return nil
 	}
 	for i := len(root.Content) - 2; i >= 0; i -= 2 {
 		if strings.HasPrefix(root.Content[i].Value, "x-") {
@@ -160,15 +162,16 @@ func prepare(root *yaml.Node) {
 	}
 	_, defaults := yamldoc.Child(root, "defaults")
 	_, stacks := yamldoc.Child(root, "stacks")
-	if defaults == nil || stacks == nil || stacks.Kind != yaml.MappingNode {
-		return
+	if stacks == nil || stacks.Kind != yaml.MappingNode {
+		return nil
 	}
-	for i := 1; i < len(stacks.Content); i += 2 {
+	for i := 1; defaults != nil && i < len(stacks.Content); i += 2 {
 		if stacks.Content[i].Tag == "!!null" {
 			stacks.Content[i] = defaults
 		}
 		stacks.Content[i] = configfile.Overlay(defaults, stacks.Content[i])
 	}
+	return putInParameters(file, defaults, stacks)
 }
 
 // position finds a dotted path in the file. A Project made in Go has no lines to give.

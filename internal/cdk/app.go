@@ -147,9 +147,10 @@ func (a *App) Assemble() ([]Assembled, error) {
 	if a.state.policies != nil {
 		mapper.MaxGoroutines = 1
 	}
-	for i, err := range mapper.Map(a.state.stacks, func(s **Stack) error { return (*s).assemble() }) {
+	chosen := a.state.chosen()
+	for i, err := range mapper.Map(chosen, func(s **Stack) error { return (*s).assemble() }) {
 		problems.Add("", err)
-		stacks = append(stacks, a.state.stacks[i].result())
+		stacks = append(stacks, chosen[i].result())
 	}
 	return stacks, problems.Err()
 }
@@ -179,7 +180,7 @@ func (a *App) Synth() ([]Assembled, error) {
 	}
 	// Aspects may have changed the plans.
 	var stacks []Assembled
-	for _, s := range a.state.stacks {
+	for _, s := range a.state.chosen() {
 		stacks = append(stacks, s.written)
 	}
 	return stacks, err
@@ -195,7 +196,7 @@ func (a *App) Lock() *remote.Store { return a.state.store(a.state.dir) }
 // the stacks' folders stays.
 func (a *App) Publish() (*delivery.Shipment, error) {
 	var problems problem.List
-	for _, stack := range a.state.stacks {
+	for _, stack := range a.state.chosen() {
 		problems.Add("", stack.checkLocalState())
 	}
 	if problems != nil {
@@ -223,10 +224,10 @@ func (a *App) moveDraft() error {
 			return err
 		}
 	}
-	if err := a.state.claimFolders(a.state.stacks...); err != nil {
+	if err := a.state.claimFolders(a.state.chosen()...); err != nil {
 		return err
 	}
-	return os.Rename(filepath.Join(a.Draft, "manifest.json"), filepath.Join(a.Outdir(), "manifest.json"))
+	return a.publishManifest()
 }
 
 func replaceEntries(from, to string) error {

@@ -33,7 +33,7 @@ func AddPlatforms(stack cdktf.TerraformStack, names []string) error {
 
 // deliveries returns the synthesized stacks, at the places where Publish puts them.
 func (a *App) deliveries() (stacks []delivery.Stack) {
-	for _, state := range a.state.stacks {
+	for _, state := range a.state.chosen() {
 		stack := state.delivery
 		stack.Dir = filepath.Join(a.Outdir(), "stacks", state.Name)
 		stacks = append(stacks, stack)

@@ -69,6 +69,9 @@ func (a *appState) isGone(stack, dir string) bool {
 
 // hasStack also sees the stacks that hold none of our constructs.
 func (a *appState) hasStack(name string) bool {
+	if slices.Contains(a.leftOut, name) {
+		return true
+	}
 	return slices.ContainsFunc(*cdktf.App_Of(a.stacks[0].stack).Node().FindAll(""), func(c constructs.IConstruct) bool {
 		return *c.Node().Id() == name && *cdktf.TerraformStack_IsStack(c)
 	})

@@ -34,6 +34,8 @@ type appState struct {
 	stores   map[string]*remote.Store
 	stacks   []*Stack
 	policies []scopedPolicy
+	// leftOut names the stacks whose output stays as it is.
+	leftOut []string
 	// isSealed says that no code of the user's can reach the tree, so it needs no nodes for resources, and no reading.
 	isSealed bool
 	// modelled says that each stack's model is up to date.

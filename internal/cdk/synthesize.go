@@ -52,7 +52,7 @@ type producer struct{ stack *Stack }
 
 func (p *producer) Produce(context cdktf.IResolveContext) any {
 	s := p.stack
-	if s.isWriting {
+	if s.isWriting || s.isLeftOut() {
 		return map[string]any{}
 	}
 	if !*context.Preparing() {
@@ -120,6 +120,9 @@ func (a *appState) fail(err error) {
 
 // beforeAspects completes the tree.
 func (s *Stack) beforeAspects() {
+	if s.isLeftOut() {
+		return
+	}
 	if s.isRead {
 		s.readTree()
 	} else {
@@ -150,6 +153,9 @@ type synthesizer struct {
 
 func (z *synthesizer) Synthesize(session cdktf.ISynthesisSession) {
 	s := z.stack
+	if s.isLeftOut() {
+		return
+	}
 	if *session.Manifest().HclOutput() {
 		s.app.fail(errors.New("fluxstack writes Terraform JSON only; synthesize without --hcl"))
 		return

@@ -20,7 +20,7 @@ func lockCommand() *cobra.Command {
 		Use: "lock", Args: noStacks,
 		Short:   "Accept what URLs and scanned hosts serve now, and pin it in " + remote.LockName,
 		Example: "  fluxstack lock && git diff " + remote.LockName,
-	}, func(p *projectCommand, app *cdk.App, _ []string) error {
+	}, func(p *projectCommand, app *cdk.App) error {
 		used, unused, err := app.Lock().Count()
 		if err != nil {
 			return err

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/internal/cdk"
 	"github.com/fluxstack/fluxstack/internal/cli/report"
 	"github.com/fluxstack/fluxstack/internal/input/source"
@@ -21,7 +20,7 @@ type projectCommand struct {
 	options cdk.AppOptions
 }
 
-func newProjectCommand(command *cobra.Command, run func(*projectCommand, *cdk.App, []string) error) *projectCommand {
+func newProjectCommand(command *cobra.Command, run func(*projectCommand, *cdk.App) error) *projectCommand {
 	p := &projectCommand{Command: *command}
 	p.Flags().StringVarP(&p.file, "file", "f", stacks.FileName, "the project file")
 	_ = p.MarkFlagFilename("file", "yaml", "yml")
@@ -30,25 +29,28 @@ func newProjectCommand(command *cobra.Command, run func(*projectCommand, *cdk.Ap
 		if err != nil {
 			return err
 		}
-		go parseAhead(project)
+		go parseAhead(project, args)
 		p.options.Dir, p.options.Sealed = project.Dir, true
 		app, err := cdk.NewApp(p.options)
 		if err != nil {
 			return err
 		}
 		defer app.Close()
-		if _, err := project.Build(app.App); err != nil {
+		if _, err := project.Build(app.App, args...); err != nil {
 			return err
 		}
-		return run(p, app, args)
+		return run(p, app)
 	}
 	return p
 }
 
 // parseAhead reads the YAML while Node starts. Faults are found again when the sets are built.
-func parseAhead(project *stacks.Project) {
+func parseAhead(project *stacks.Project, names []string) {
+	if len(names) == 0 {
+		names = slices.Sorted(maps.Keys(project.Stacks))
+	}
 	seen := map[string]bool{}
-	for _, name := range slices.Sorted(maps.Keys(project.Stacks)) {
+	for _, name := range names {
 		for _, set := range project.Stacks[name].Manifests {
 			finder := source.Finder{Dir: project.Dir, Exclude: set.Exclude}
 			for _, s := range set.Sources {
@@ -74,39 +76,16 @@ func noStacks(command *cobra.Command, args []string) error {
 
 func synthCommand() *cobra.Command {
 	p := newProjectCommand(&cobra.Command{
-		Use: "synth", Short: "Write Terraform JSON for every stack", Args: noStacks,
-		Example: "  fluxstack synth\n  fluxstack synth -f platform/fluxstack.yaml -o build",
-	}, func(p *projectCommand, app *cdk.App, _ []string) error {
+		Use: "synth [STACK...]", Short: "Write Terraform JSON for the named stacks, or for all",
+		Example: "  fluxstack synth\n  fluxstack synth dev\n  fluxstack synth -f platform/fluxstack.yaml -o build",
+	}, func(p *projectCommand, app *cdk.App) error {
 		return report.Publish(p.OutOrStdout(), app)
 	})
 	p.options.Publishes = true
 	p.Flags().StringVarP(&p.options.Outdir, "output", "o", "",
 		"the output folder (default cdktf.out beside the project file)")
 	_ = p.MarkFlagDirname("output")
-	return &p.Command
-}
-
-// chosen returns the named stacks, or all.
-func chosen(app *cdk.App, names []string) ([]cdk.Assembled, error) {
-	all, err := app.Assemble()
-	if err != nil || len(names) == 0 {
-		return all, err
-	}
-	var known []string
-	for _, stack := range all {
-		known = append(known, stack.Name)
-	}
-	var picked []cdk.Assembled
-	for _, name := range names {
-		i := slices.Index(known, name)
-		if i < 0 {
-			return nil, fmt.Errorf("there is no stack %s%s", name, problem.Suggest(name, known))
-		}
-		if !slices.ContainsFunc(picked, func(stack cdk.Assembled) bool { return stack.Name == name }) {
-			picked = append(picked, all[i])
-		}
-	}
-	return picked, nil
+	return p.completingStacks()
 }
 
 func (p *projectCommand) completingStacks() *cobra.Command {
@@ -125,8 +104,8 @@ func listCommand() *cobra.Command {
 	p := newProjectCommand(&cobra.Command{
 		Use: "list [STACK...]", Short: "List each object in apply order, with its source and address",
 		Example: "  fluxstack list dev\n  fluxstack list --json | jq -r '.[].address'",
-	}, func(p *projectCommand, app *cdk.App, names []string) error {
-		picked, err := chosen(app, names)
+	}, func(p *projectCommand, app *cdk.App) error {
+		picked, err := app.Assemble()
 		switch {
 		case err != nil:
 			return err
@@ -143,8 +122,8 @@ func graphCommand() *cobra.Command {
 	return newProjectCommand(&cobra.Command{
 		Use: "graph [STACK...]", Short: "Print what waits for what, as a Mermaid flowchart",
 		Example: "  fluxstack graph dev > order.mmd",
-	}, func(p *projectCommand, app *cdk.App, names []string) error {
-		picked, err := chosen(app, names)
+	}, func(p *projectCommand, app *cdk.App) error {
+		picked, err := app.Assemble()
 		if err != nil {
 			return err
 		}

@@ -22,7 +22,7 @@ func Run(args []string, stdout, stderr io.Writer) int {
 	root.Long = root.Short + ".\n\nfluxstack writes Terraform JSON, which terraform, tofu or cdktf deploy applies. " +
 		"With no command, it synthesizes."
 	root.Example = "  fluxstack init platform && cd platform\n  fluxstack synth\n  cdktf deploy dev"
-	root.Args = nil
+	root.Args, root.ValidArgsFunction = nil, nil
 	root.Version = version()
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {

@@ -80,7 +80,7 @@ func TestAWrongCommandLineSaysWhatToDo(t *testing.T) {
 	fails(t, dir, "synht", "synth")
 	fails(t, dir, "list --jsn", "fluxstack list --help")
 	fails(t, dir, "init", "name one folder")
-	fails(t, dir, "synth dev", "works on every stack")
+	fails(t, dir, "lock dev", "works on every stack")
 	fails(t, dir, "completion tcsh", "name a shell: bash")
 	// An unset shell variable gives an empty argument.
 	t.Chdir(dir)

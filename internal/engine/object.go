@@ -21,6 +21,9 @@ type Object struct {
 	Awaited bool
 	// Autoscaled marks a workload whose replicas an autoscaler may change.
 	Autoscaled bool
+	// Reads lists the ConfigMaps and Secrets for whose changes a workload is restarted, and Watched marks each of them.
+	Reads   []*Object
+	Watched bool
 	// Tier is higher for an aggregated ClusterRole than for the roles that it gathers.
 	Tier int
 }

@@ -71,6 +71,7 @@ func (a *assembler) infer(members []member) ([]*engine.Object, []order.Edge) {
 	for i, o := range objects {
 		o.Awaited, o.Autoscaled, o.Tier = found.Awaited[i], found.Autoscaled[i], found.Tiers[i]
 	}
+	a.watchConfig(objects, found.Reads)
 	return objects, found.Edges
 }
 

@@ -122,8 +122,8 @@ func (r *objectsResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 	writeRecords(ctx, resp.Private, prior.Records, diags)
 	outline, failures := r.plan(ctx, name, prior, inputs)
 	report(failures, diags)
-	for _, replaced := range outline.Replaced {
-		diags.AddWarning(subject(replaced)+": "+replaced.Err.Error(), "")
+	for _, warning := range outline.Warnings {
+		diags.AddWarning(subject(warning)+": "+warning.Err.Error(), "")
 	}
 	views := map[string]attr.Value{}
 	for key, text := range outline.Views {

@@ -93,6 +93,10 @@ func withEdges(m *engine.Member) described {
 			d.Follows = append(d.Follows, wire.Key(first.ID))
 		}
 	}
+	for _, config := range m.Reads {
+		d.Reads = append(d.Reads, wire.Key(config.ID))
+	}
+	d.Watched = m.Watched
 	slices.Sort(d.After)
 	slices.Sort(d.Follows)
 	return d

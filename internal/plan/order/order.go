@@ -37,6 +37,8 @@ type Result struct {
 	Autoscaled map[int]bool
 	// Tiers gives each aggregated ClusterRole a higher number than the roles that it gathers. Other objects have 0.
 	Tiers map[int]int
+	// Reads lists, for each workload, the ConfigMaps and Secrets whose data its containers get.
+	Reads map[int][]int
 }
 
 type inference struct {
@@ -61,7 +63,9 @@ type inference struct {
 // Infer finds the edges between objects.
 func Infer(objects []*kube.Object) (Result, error) {
 	in := &inference{
-		Result:        Result{Awaited: map[int]bool{}, Autoscaled: map[int]bool{}, Tiers: map[int]int{}},
+		Result: Result{
+			Awaited: map[int]bool{}, Autoscaled: map[int]bool{}, Tiers: map[int]int{}, Reads: map[int][]int{},
+		},
 		objects:       objects,
 		byID:          make(map[kube.ID]int, len(objects)),
 		byKind:        map[kube.GroupKind][]int{},

@@ -14,6 +14,8 @@ import (
 type need struct {
 	id       kube.ID
 	optional bool
+	// isRead says that containers get its data, as files or variables.
+	isRead bool
 }
 
 func accountOf(workload *kube.Object) kube.ID {
@@ -25,14 +27,20 @@ func accountOf(workload *kube.Object) kube.ID {
 func needsOf(workload *kube.Object) []need {
 	pod := workload.PodTemplate().Map("spec")
 	needs := []need{{id: accountOf(workload)}}
-	add := func(kind kube.GroupKind, reference kube.Map, nameField string) {
+	refer := func(kind kube.GroupKind, reference kube.Map, nameField string, isRead bool) {
 		namespace := workload.Namespace
 		if kind.BuiltinScope() == kube.ClusterScoped {
 			namespace = ""
 		}
 		if name := reference.String(nameField); name != "" {
-			needs = append(needs, need{id: kind.Named(namespace, name), optional: reference["optional"] == true})
+			needs = append(needs, need{kind.Named(namespace, name), reference["optional"] == true, isRead})
 		}
+	}
+	add := func(kind kube.GroupKind, reference kube.Map, nameField string) {
+		refer(kind, reference, nameField, false)
+	}
+	read := func(kind kube.GroupKind, reference kube.Map, nameField string) {
+		refer(kind, reference, nameField, true)
 	}
 	add(kube.PriorityClass, pod, "priorityClassName")
 	add(kube.RuntimeClass, pod, "runtimeClassName")
@@ -43,23 +51,23 @@ func needsOf(workload *kube.Object) []need {
 		add(kube.StorageClass, claim.Map("spec"), "storageClassName")
 	}
 	for _, volume := range pod.Maps("volumes") {
-		add(kube.ConfigMap, volume.Map("configMap"), "name")
-		add(kube.Secret, volume.Map("secret"), "secretName")
+		read(kube.ConfigMap, volume.Map("configMap"), "name")
+		read(kube.Secret, volume.Map("secret"), "secretName")
 		add(kube.Secret, volume.Map("csi", "nodePublishSecretRef"), "name")
 		add(kube.VolumeClaim, volume.Map("persistentVolumeClaim"), "claimName")
 		for _, source := range volume.Maps("projected", "sources") {
-			add(kube.ConfigMap, source.Map("configMap"), "name")
-			add(kube.Secret, source.Map("secret"), "name")
+			read(kube.ConfigMap, source.Map("configMap"), "name")
+			read(kube.Secret, source.Map("secret"), "name")
 		}
 	}
 	for _, container := range append(pod.Maps("initContainers"), pod.Maps("containers")...) {
 		for _, source := range container.Maps("envFrom") {
-			add(kube.ConfigMap, source.Map("configMapRef"), "name")
-			add(kube.Secret, source.Map("secretRef"), "name")
+			read(kube.ConfigMap, source.Map("configMapRef"), "name")
+			read(kube.Secret, source.Map("secretRef"), "name")
 		}
 		for _, variable := range container.Maps("env") {
-			add(kube.ConfigMap, variable.Map("valueFrom", "configMapKeyRef"), "name")
-			add(kube.Secret, variable.Map("valueFrom", "secretKeyRef"), "name")
+			read(kube.ConfigMap, variable.Map("valueFrom", "configMapKeyRef"), "name")
+			read(kube.Secret, variable.Map("valueFrom", "secretKeyRef"), "name")
 		}
 	}
 	return needs
@@ -83,6 +91,9 @@ func (in *inference) workloads() {
 		}
 		for _, need := range needsOf(o) {
 			target, found := in.find(need.id)
+			if found && need.isRead {
+				in.Reads[i] = append(in.Reads[i], target)
+			}
 			switch {
 			case found && need.optional:
 				before([]int{target}, Preferred)

@@ -38,6 +38,7 @@ func (a *application) run(ctx context.Context, due bool) error {
 		return err
 	}
 	due = due || slices.ContainsFunc(a.Follows, a.isChanging) || !maps.Equal(followed, a.record.Followed)
+	due = due || slices.ContainsFunc(a.Reads, a.isRevised)
 	var live *api.Object
 	if a.secret != nil || due && a.needsLive() {
 		live, err = a.get(ctx, refOf(a.Object))
@@ -52,7 +53,10 @@ func (a *application) run(ctx context.Context, due bool) error {
 	if err != nil {
 		return err
 	}
-	spec.Body = a.yielding(spec.Body, live)
+	spec.Body, err = a.withRestart(ctx, a.withRevision(a.yielding(spec.Body, live), live))
+	if err != nil {
+		return err
+	}
 	if a.RunsOnce {
 		return a.runOnce(ctx, spec)
 	}

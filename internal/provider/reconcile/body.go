@@ -16,7 +16,7 @@ import (
 )
 
 // needsLive reports whether what is sent depends on what is in the cluster.
-func (d desired) needsLive() bool { return d.StandIns != nil || d.secret != nil }
+func (d desired) needsLive() bool { return d.StandIns != nil || d.secret != nil || d.Watched }
 
 // yielding leaves out the stand-ins that a controller has filled: the paths that synthesis names, and a Secret's
 // empty values.

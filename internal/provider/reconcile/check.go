@@ -42,6 +42,9 @@ func (s *Session) try(ctx context.Context, client *api.Client, d desired, live *
 		return nil, err
 	}
 	body := d.yielding(spec.Body, live)
+	if live != nil && d.ID().RollsOut() {
+		body = keepingRestart(body, live)
+	}
 	merged, err := patiently(ctx, func() (*api.Object, error) { return client.TryApply(ctx, refOf(d.Object), body) })
 	s.mutex.Lock()
 	defer s.mutex.Unlock()

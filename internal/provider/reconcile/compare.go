@@ -106,8 +106,10 @@ func (s *Session) rehearse(
 
 // comparable drops what differs with no change to the declaration.
 func (d desired) comparable(object *api.Object) kube.Map {
-	body := view.Comparable(object.Object).Without("metadata", "annotations", stackAnnotation)
-	body = body.Without("metadata", "annotations", d.Prompt)
+	body := view.Comparable(object.Object)
+	for _, name := range []string{stackAnnotation, d.Prompt, revisionAnnotation, startedWithAnnotation} {
+		body = body.Without("metadata", "annotations", name)
+	}
 	body = d.withoutFluxMark(body)
 	if len(body.Map("metadata", "annotations")) == 0 {
 		return body.Without("metadata", "annotations")

@@ -18,8 +18,8 @@ type Outline struct {
 	Hidden map[string]bool
 	// Changes says whether an apply has anything to do.
 	Changes bool
-	// Replaced lists the objects that are deleted and made again, or taken from Flux, where no attribute says so.
-	Replaced []Failure
+	// Warnings lists the objects that are restarted, deleted and made again, or taken from Flux, where no attribute says so.
+	Warnings []Failure
 
 	desired []desired
 	changed []bool
@@ -103,7 +103,12 @@ func (s *Session) Plan(ctx context.Context, group string, prior State, inputs In
 		if outline.changed[i] {
 			s.markChanging(d.Key)
 		}
+		if outline.changed[i] && d.Watched && d.mayChangeData(lives[i]) {
+			s.markRevised(d.Key)
+		}
 	}
+	outline.Warnings = s.plannedRestarts(outline, prior.Records)
+	outline.Changes = outline.Changes || outline.Warnings != nil
 	check := s.newCheck(client, outline, inputs.Unsettled)
 	each(len(outline.desired), func(i int) {
 		if d := outline.desired[i]; outline.changed[i] && errs[i] == nil && d.isKnown() && !d.IfMissing {
@@ -115,14 +120,14 @@ func (s *Session) Plan(ctx context.Context, group string, prior State, inputs In
 		if errors.As(errs[i], new(replacedError)) {
 			// A refresh has neither this run's variables nor a Secret's values, so it may not have said so.
 			if prior.Records[d.Key].Note != errs[i].Error() {
-				outline.Replaced = append(outline.Replaced, d.failure(errs[i]))
+				outline.Warnings = append(outline.Warnings, d.failure(errs[i]))
 			}
 		} else if errs[i] != nil && !check.mayPass(d, errs[i], prior.Records[d.Key]) {
 			failures = append(failures, d.failure(errs[i]))
 		}
 	}
 	adopted, _ := existing(ctx, client, outline.added(prior.Records)) // the dry run reports an object that cannot be read
-	outline.Replaced = append(outline.Replaced, outline.arrivalWarnings(ctx, client, adopted)...)
+	outline.Warnings = append(outline.Warnings, outline.arrivalWarnings(ctx, client, adopted)...)
 	failures = append(failures, s.refuseBootstrapped(ctx, client, outline, prior)...)
 	failures = append(failures, s.refuseReleased(ctx, client, outline, adopted)...)
 	return outline, append(failures, s.RefuseHandover(ctx, prior.Records)...)

@@ -74,6 +74,9 @@ func (s *Session) Refresh(ctx context.Context, group string, prior State) (State
 		case err != nil:
 		case i < len(declared):
 			entries[i], err = s.refreshDeclared(ctx, client, declared[i], was, live)
+			if err == nil && entries[i].record.exists() {
+				entries[i], err = s.notingRestart(ctx, survey, declared[i], entries[i], live)
+			}
 		case was.record.isLive(live):
 			entries[i], err = s.refreshDeparted(keys[i], was, live, held)
 		}

@@ -162,7 +162,7 @@ func (s *testStack) plan() error {
 	for _, group := range sortedKeys(s.file.Groups) {
 		r.step(func() []Failure {
 			outline, failures := r.Plan(s.t.Context(), group, s.groups[group], s.inputs())
-			s.changes, s.warnings = s.changes || outline.Changes, append(s.warnings, outline.Replaced...)
+			s.changes, s.warnings = s.changes || outline.Changes, append(s.warnings, outline.Warnings...)
 			return failures
 		})
 	}

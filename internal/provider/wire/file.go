@@ -68,6 +68,9 @@ type Object struct {
 	Follows []string `json:"follows,omitempty"`
 	// Prompt is an annotation that gets a new value at each apply, to make a controller act at once.
 	Prompt string `json:"prompt,omitempty"`
+	// Reads lists the ConfigMaps and Secrets for whose changes a workload is restarted, and Watched marks each of them.
+	Reads   []string `json:"reads,omitempty"`
+	Watched bool     `json:"watched,omitempty"`
 	// AdoptsFlux lets a source or Kustomization of the stack's Flux into a cluster that flux bootstrap set up.
 	AdoptsFlux bool `json:"adoptsFlux,omitempty"`
 	// StandIns are the paths of values that give way to what a controller puts there.
