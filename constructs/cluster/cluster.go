@@ -18,7 +18,10 @@ import (
 )
 
 // Cluster is a cluster that the other constructs can be put in.
-type Cluster struct{ kit.Construct }
+type Cluster struct {
+	kit.Construct
+	constructs.IConstruct
+}
 
 const (
 	// Five retries take about 40 seconds, enough for a webhook that is starting.

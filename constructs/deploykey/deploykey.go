@@ -22,6 +22,7 @@ import (
 // DeployKey is a Secret with the keys identity, identity.pub and known_hosts, as Flux reads them.
 type DeployKey struct {
 	kit.Construct
+	constructs.IConstruct
 	// SecretName is the name of the Secret.
 	SecretName string
 	// KnownHosts is the text of the Secret's known_hosts.

@@ -19,6 +19,7 @@ import (
 // Flux is Flux and all that it was told to sync. What depends on it waits for the first sync.
 type Flux struct {
 	kit.Construct
+	constructs.IConstruct
 	// Namespace is where Flux runs.
 	Namespace string
 	// DeployKeys holds the key of each SSH repository, by the repository's name.

@@ -74,6 +74,7 @@ type Config struct {
 // Release is an installed chart.
 type Release struct {
 	kit.Construct
+	constructs.IConstruct
 	resource *tf.Resource
 }
 

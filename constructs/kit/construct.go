@@ -22,6 +22,9 @@ import (
 
 // Construct makes the type that embeds it a node of cdktf's tree, which others can depend on. Depending on a
 // construct means waiting for all that it declares, and for what was put inside it as it was built.
+//
+// Embed constructs.IConstruct beside it. Without that, jsii takes the Node method for your own, and calls back from
+// Node.js each time that cdktf touches the construct.
 type Construct struct {
 	constructs.Construct
 	node *cdk.Node
@@ -93,9 +96,9 @@ func (b *Builder) build(self Node, scope constructs.Construct, id string, spec S
 		return errors.New("the id is empty")
 	}
 	if cdk.IsNil(self) || !embedsOnlyConstruct(reflect.TypeOf(self).Elem()) {
-		return fmt.Errorf("%T must point to a struct whose only embedded field is kit.Construct", self)
+		return fmt.Errorf("%T must point to a struct that embeds kit.Construct, and nothing else but constructs.IConstruct", self)
 	}
-	b.node = cdk.NewNode(self, self.base(), &self.base().Construct, unwrap(scope), id, spec.Kind)
+	b.node = cdk.NewNode(self, &self.base().Construct, unwrap(scope), id, spec.Kind)
 	self.base().node = b.node
 	b.Label, b.TreePath, b.UniqueName = b.node.Declared.Label, b.node.Path, b.node.Declared.Name
 	b.StackName = b.node.Stack.Name
@@ -119,7 +122,7 @@ func (b *Builder) build(self Node, scope constructs.Construct, id string, spec S
 func embedsOnlyConstruct(t reflect.Type) bool {
 	var embedded []reflect.Type
 	for field := range t.Fields() {
-		if field.Anonymous {
+		if field.Anonymous && field.Type != reflect.TypeFor[constructs.IConstruct]() {
 			embedded = append(embedded, field.Type)
 		}
 	}
@@ -155,7 +158,10 @@ func (b *Builder) join(cluster Node) {
 
 // Group is a construct that only holds others. Use it as their scope: what depends on it waits for them all, and they
 // all wait for what it depends on.
-type Group struct{ Construct }
+type Group struct {
+	Construct
+	constructs.IConstruct
+}
 
 // NewGroup adds an empty group.
 func NewGroup(scope constructs.Construct, id string, dependsOn ...cdktf.ITerraformDependable) (*Group, error) {

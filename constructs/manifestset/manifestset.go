@@ -21,7 +21,10 @@ import (
 )
 
 // Set is a set of objects.
-type Set struct{ kit.Construct }
+type Set struct {
+	kit.Construct
+	constructs.IConstruct
+}
 
 // New adds a set. What only the whole stack can show, such as an object in two sets or a dependency cycle,
 // is reported when the stack is synthesized.

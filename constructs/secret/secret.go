@@ -15,6 +15,7 @@ import (
 // Secret is a Secret. Workloads in the stack that read it wait for it.
 type Secret struct {
 	kit.Construct
+	constructs.IConstruct
 	// Name and Namespace are the Secret's.
 	Name, Namespace string
 }

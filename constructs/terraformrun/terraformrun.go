@@ -20,6 +20,7 @@ import (
 // Run is a Terraform object.
 type Run struct {
 	kit.Construct
+	constructs.IConstruct
 	// OutputsSecret names the Secret that takes the outputs, for a workload's envFrom.
 	OutputsSecret string
 }

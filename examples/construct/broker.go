@@ -34,6 +34,7 @@ type Config struct {
 // Broker is a broker's operator, its Secrets and its queues. What depends on it waits until the queues are ready.
 type Broker struct {
 	kit.Construct
+	constructs.IConstruct
 	admin *tf.Resource
 }
 

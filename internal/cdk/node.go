@@ -69,15 +69,9 @@ type dependencies struct {
 	tokens []string
 }
 
-// NewNode puts self in the tree. base is the struct that self embeds, and embedded points to the field through which
-// that gets the methods of a construct.
-func NewNode(self, base constructs.Construct, embedded *constructs.Construct, scope constructs.Construct, id, kind string) *Node {
+// NewNode puts self in the tree. embedded points to the field through which it gets the methods of a construct.
+func NewNode(self constructs.Construct, embedded *constructs.Construct, scope constructs.Construct, id, kind string) *Node {
 	stack := StackOf(cdktf.TerraformStack_Of(scope))
-	if stack.app.isSealed {
-		// No aspect will ask for the construct's own type, for which Node would call back on each use of the construct.
-		// jsii still finds self, as the built-in constructs have base as their first field.
-		self = base
-	}
 	// jsii does this itself only for a field of the outermost struct.
 	jsiiruntime.InitJsiiProxy(embedded)
 	constructs.NewConstruct_Override(self, scope, &id)

@@ -186,7 +186,7 @@ func TestATypeThatJsiiWouldMisreadIsRefused(t *testing.T) {
 	}
 	testkit.Refused(t, synthtest.Error(func(stack cdktf.TerraformStack) error {
 		return kit.Build(&crowded{}, stack, "ours", kit.Spec{}, func(*kit.Builder) {})
-	}), "only embedded field is kit.Construct")
+	}), "embeds kit.Construct, and nothing else")
 }
 
 func TestAddDependencyTakesOneOfOurResources(t *testing.T) {
