@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os/exec"
 
 	"github.com/fluxstack/fluxstack/dev/lab/kube"
 	"github.com/fluxstack/fluxstack/dev/lab/tools"
@@ -39,8 +40,8 @@ resource "kubectl_manifest" "rest" {
 func (t *trial) setUpFileDocuments(cli string, in input) (*kube.Cluster, stacks) {
 	in(t)
 	t.writePhases()
-	cluster := t.startCluster()
-	t.write("main.tf", fmt.Sprintf(fileDocumentsHCL, cluster.Kubeconfig))
+	cluster, kubeconfig := t.startCluster()
+	t.write("main.tf", fmt.Sprintf(fileDocumentsHCL, kubeconfig))
 	return cluster, t.initialize(cli, t.dir)
 }
 
@@ -52,12 +53,32 @@ func planFileDocuments(cli string, in input) func(*trial) {
 	return func(t *trial) { t.measurePlans(t.setUpFileDocuments(cli, in)) }
 }
 
+func (t *trial) kubectl(kubeconfig, verb string) *exec.Cmd {
+	return t.command(must(tools.Path("kubectl")), "--kubeconfig", kubeconfig, verb, "--server-side", "-f", "manifests")
+}
+
 func applyKubectl(in input) func(*trial) {
 	return func(t *trial) {
 		in(t)
-		cluster := t.startCluster()
-		args := []string{"--kubeconfig", cluster.Kubeconfig, "apply", "--server-side", "-f", "manifests"}
-		t.measure("", t.command(must(tools.Path("kubectl")), args...))
+		cluster, kubeconfig := t.startCluster()
+		t.measure("", t.kubectl(kubeconfig, "apply"))
 		t.expectApplied(cluster)
 	}
+}
+
+// diffKubectl fails on any difference, by kubectl's exit status.
+func diffKubectl(in input) func(*trial) {
+	return func(t *trial) {
+		in(t)
+		_, kubeconfig := t.startCluster()
+		t.prepare(t.kubectl(kubeconfig, "apply"))
+		for range t.runs {
+			t.measure("", t.kubectl(kubeconfig, "diff"))
+		}
+	}
+}
+
+func synthEmpty(t *trial) {
+	t.measure("", t.emptyProgram())
+	expect(len(t.stackDirs()) == 1, "no stack was written")
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -12,18 +11,12 @@ import (
 	"github.com/fluxstack/fluxstack/dev/lab/kube"
 )
 
-// way is how a side differs from the defaults.
-type way struct {
-	engine string
-	noWait bool
-}
-
-func (t *trial) setUpOurs(cli string, in input, w way) (*kube.Cluster, stacks) {
+func (t *trial) setUpOurs(cli string, in input, engine string) (*kube.Cluster, stacks) {
 	in(t)
-	cluster := t.startCluster()
+	cluster, kubeconfig := t.startCluster()
 	t.describe(fmt.Sprintf("cluster: {kubeconfig: %q, context: %s}, "+
-		"manifests: {apps: {sources: [manifests/], engine: %s, wait: %t}}",
-		cluster.Kubeconfig, cluster.Context, cmp.Or(w.engine, "native"), !w.noWait))
+		"manifests: {apps: {sources: [manifests/], engine: %s}}",
+		kubeconfig, cluster.Context, engine))
 	t.prepare(t.fluxstack("synth"))
 	return cluster, t.initialize(cli, t.stackDirs()...)
 }
@@ -44,17 +37,17 @@ func (t *trial) measurePlans(cluster *kube.Cluster, all stacks) {
 	}
 }
 
-func applyOurs(cli string, in input, w way) func(*trial) {
-	return func(t *trial) { t.measureApply(t.setUpOurs(cli, in, w)) }
+func applyOurs(cli string, in input) func(*trial) {
+	return func(t *trial) { t.measureApply(t.setUpOurs(cli, in, "native")) }
 }
 
 func planOurs(cli string, in input) func(*trial) {
-	return func(t *trial) { t.measurePlans(t.setUpOurs(cli, in, way{})) }
+	return func(t *trial) { t.measurePlans(t.setUpOurs(cli, in, "native")) }
 }
 
-func lifeCycle(cli string, in input) func(*trial) {
+func lifeCycle(cli string, in input, engine string) func(*trial) {
 	return func(t *trial) {
-		cluster, all := t.setUpOurs(cli, in, way{noWait: true})
+		cluster, all := t.setUpOurs(cli, in, engine)
 		t.measureTerraform("apply", all, "apply", "-auto-approve")
 		t.expectApplied(cluster)
 

@@ -67,6 +67,7 @@ func TestEveryGoalNamesSidesOfItsRow(t *testing.T) {
 	for _, r := range allRows() {
 		for _, g := range r.goals {
 			for _, name := range []string{g.of, g.over} {
+				name, _, _ = strings.Cut(name, ", ")
 				if name != "" && !slices.ContainsFunc(r.sides, func(s side) bool { return s.name == name }) {
 					t.Errorf("%s has no side %q", r.name, name)
 				}

@@ -3,9 +3,11 @@ package main
 import (
 	"cmp"
 	"maps"
+	"net/http"
 	"os/exec"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -13,11 +15,28 @@ import (
 	"github.com/fluxstack/fluxstack/dev/lab/tfrun"
 )
 
-// startCluster runs workloads for every side, whether it waits for them or not, so that all bear the same load.
-func (t *trial) startCluster() *kube.Cluster {
+// startCluster reports rollouts for every side, whether it waits for them or not, so that all bear the same load.
+// It also returns the kubeconfig through which the side must reach the cluster.
+func (t *trial) startCluster() (*kube.Cluster, string) {
 	cluster := must(kube.Start(t.ctx, t.path("cluster")))
-	t.cleanups = append(t.cleanups, cluster.RunWorkloads(t.ctx, kube.Workloads{}), cluster.Stop)
-	return cluster
+	t.cleanups = append(t.cleanups, cluster.ReportRollouts(t.ctx), cluster.Stop)
+	if t.latency == 0 {
+		return cluster, cluster.Kubeconfig
+	}
+	proxy := must(cluster.Proxy())
+	proxy.Intercept(func(http.ResponseWriter, *http.Request) bool {
+		time.Sleep(t.latency)
+		return false
+	})
+	return cluster, proxy.Kubeconfig
+}
+
+// distant adds 50 ms to each of a side's requests.
+func distant(run func(*trial)) func(*trial) {
+	return func(t *trial) {
+		t.latency = 50 * time.Millisecond
+		run(t)
+	}
 }
 
 // stacks are initialized Terraform folders, in the order to apply them.

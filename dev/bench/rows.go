@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -40,11 +39,11 @@ type side struct {
 // The sides that goals refer to.
 const (
 	ours          = "fluxstack"
-	oursNoWait    = "fluxstack, wait: false"
-	oursOnTen     = "fluxstack, 10 objects"
 	idiomatic     = "cdktf with bindings"
 	fileDocuments = "kubectl_file_documents"
 	kubectlApply  = "kubectl apply --server-side"
+	kubectlDiff   = "kubectl diff --server-side"
+	emptyStack    = "cdktf with one empty stack"
 )
 
 func corpus(name string) string {
@@ -60,76 +59,64 @@ func allRows() []row {
 			rows = append(rows, r)
 		}
 	}
-	return slices.Concat(rows, scaleRows(), widthRows())
+	return slices.Concat(rows, widthRows())
 }
 
 func synthesisRows() []row {
 	prometheus := corpus("kube-prometheus")
 	return []row{{
+		name:  "synth/example",
+		sides: []side{{ours, synthExample}, {emptyStack, synthEmpty}},
+		goals: []goal{{metric: seconds, of: ours, over: emptyStack, atMost: 1.15}},
+	}, {
 		name:  "synth/flux",
 		sides: []side{{ours, synthOurs(apps(10), true)}, {idiomatic, synthBaseline(apps(10), true)}},
-		goals: []goal{faster(ours, idiomatic, 2.5), {metric: memory, of: idiomatic, over: ours, atLeast: 3}},
 	}, {
 		name: "synth/kube-prometheus", needs: prometheus,
 		sides: []side{{ours, synthOurs(folder(prometheus), false)}, {idiomatic, synthBaseline(folder(prometheus), false)}},
-		goals: []goal{faster(ours, idiomatic, 3)},
 	}, {
-		name: "synth/10000",
-		sides: []side{
-			{ours, synthOurs(apps(10_000), false)},
-			{idiomatic, synthBaseline(apps(10_000), false)},
-			{oursOnTen, synthOurs(apps(10), false)},
-		},
-		goals: []goal{
-			faster(ours, idiomatic, 8),
-			{metric: memory, of: ours, atMost: 300},
-			{metric: seconds, of: ours, over: oursOnTen, atMost: 4},
-		},
+		name:  "synth/10000",
+		sides: []side{{ours, synthOurs(apps(10_000), false)}, {idiomatic, synthBaseline(apps(10_000), false)}},
+		goals: []goal{faster(ours, idiomatic, 8), {metric: memory, of: ours, atMost: 300}},
 	}}
 }
 
 func clusterRows(cli string) []row {
 	prometheus, thousand := folder(corpus("kube-prometheus")), apps(1000)
-	applying := func(in input) []side {
-		return []side{
-			{ours, applyOurs(cli, in, way{})}, {oursNoWait, applyOurs(cli, in, way{noWait: true})},
-			{fileDocuments, applyFileDocuments(cli, in)},
-		}
+	// The recipe is much slower on Terraform, which writes local state after each resource.
+	byCLI := func(terraform, tofu float64) float64 {
+		return map[string]float64{"terraform": terraform, "tofu": tofu}[cli]
 	}
 	return []row{{
 		name: "apply/kube-prometheus", needs: corpus("kube-prometheus"),
-		sides: applying(prometheus),
-		goals: []goal{faster(ours, fileDocuments, 2), faster(oursNoWait, fileDocuments, 2)},
+		sides: []side{{ours, applyOurs(cli, prometheus)}, {fileDocuments, applyFileDocuments(cli, prometheus)}},
+		goals: []goal{faster(ours, fileDocuments, byCLI(15, 4))},
 	}, {
-		name:  "apply/1000",
-		sides: append(applying(thousand), side{kubectlApply, applyKubectl(thousand)}),
-		goals: []goal{
-			faster(ours, fileDocuments, 2), faster(oursNoWait, fileDocuments, 2), faster(oursNoWait, kubectlApply, 1),
-		},
-	}, {
-		name: "apply/registry-engines",
+		name: "apply/1000",
 		sides: []side{
-			{"engine kubectl", applyOurs(cli, thousand, way{engine: "kubectl"})},
-			{"engine helm", applyOurs(cli, thousand, way{engine: "helm"})},
+			{ours, applyOurs(cli, thousand)}, {fileDocuments, applyFileDocuments(cli, thousand)}, {kubectlApply, applyKubectl(thousand)},
 		},
+		goals: []goal{faster(ours, fileDocuments, byCLI(20, 10)), faster(ours, kubectlApply, 1)},
+	}, {
+		name:  "apply/distant",
+		sides: []side{{ours, distant(applyOurs(cli, thousand))}, {fileDocuments, distant(applyFileDocuments(cli, thousand))}},
+		goals: []goal{faster(ours, fileDocuments, 10)},
 	}, {
 		name: "plan/1000", repeatsItself: true,
-		sides: []side{{ours, planOurs(cli, thousand)}, {fileDocuments, planFileDocuments(cli, thousand)}},
-		goals: []goal{faster(ours, fileDocuments, 2)},
+		sides: []side{
+			{ours, planOurs(cli, thousand)}, {fileDocuments, planFileDocuments(cli, thousand)}, {kubectlDiff, diffKubectl(thousand)},
+		},
+		goals: []goal{faster(ours, fileDocuments, 10), faster(ours, kubectlDiff, 4)},
 	}, {
-		name:  "scale/10000",
-		sides: []side{{oursNoWait, lifeCycle(cli, apps(10_000))}},
+		name: "scale/10000",
+		sides: []side{
+			{"1000", lifeCycle(cli, thousand, "native")}, {"10000", lifeCycle(cli, apps(10_000), "native")},
+			{"10000 on engine helm", lifeCycle(cli, apps(10_000), "helm")},
+		},
+		goals: []goal{
+			{metric: seconds, of: "10000, apply", over: "1000, apply", atMost: 11},
+			{metric: memory, of: "10000, apply", atMost: 1000},
+			faster("10000, update one object", "10000 on engine helm, update one object", 5),
+		},
 	}}
-}
-
-func scaleRows() []row {
-	growth := row{name: "scale/synth"}
-	for _, count := range []int{10, 1000, 10_000, 100_000} {
-		growth.sides = append(growth.sides, side{fmt.Sprint(count, " objects"), synthOurs(apps(count), false)})
-	}
-	// Linear growth: ten times the objects cost at most ten times as much.
-	for _, m := range []metric{seconds, memory} {
-		growth.goals = append(growth.goals, goal{metric: m, of: "100000 objects", over: "10000 objects", atMost: 10})
-	}
-	return []row{growth, {name: "scale/100-stacks", sides: []side{{ours, synthStacks(100, apps(100))}}}}
 }

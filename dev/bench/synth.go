@@ -1,11 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/fluxstack/fluxstack/dev/bench/usermodule"
 )
 
 const (
@@ -18,7 +21,7 @@ const (
 // describe writes a project file. Each stack is the inside of a YAML flow map, and is named s0, s1 and so on.
 func (t *trial) describe(stacks ...string) {
 	var text strings.Builder
-	text.WriteString("stacks:\n")
+	fmt.Fprintf(&text, "defaults: %s\nstacks:\n", cmp.Or(t.defaults, "{}"))
 	for i, stack := range stacks {
 		fmt.Fprintf(&text, "  s%d: {%s}\n", i, stack)
 	}
@@ -90,15 +93,10 @@ func synthBaseline(in input, withFlux bool) func(*trial) {
 	}
 }
 
-func synthStacks(count int, in input) func(*trial) {
-	return func(t *trial) {
-		marks := in(t)
-		stacks := make([]string, t.size(count))
-		for i := range stacks {
-			stacks[i] = fmt.Sprintf("cluster: {context: bench-%d}, %s", i, allObjects)
-		}
-		t.describe(stacks...)
-		t.measure("", t.fluxstack("synth"))
-		t.expectMarks(marks * len(stacks))
-	}
+// synthExample synthesizes the project at the root of the checkout.
+func synthExample(t *trial) {
+	folder(filepath.Join(usermodule.Checkout(), "manifests"))(t)
+	t.write("fluxstack.yaml", string(must(os.ReadFile(filepath.Join(usermodule.Checkout(), "fluxstack.yaml")))))
+	t.measure("", t.fluxstack("synth"))
+	expect(len(t.stackDirs()) == 2, "the example's two stacks were not written")
 }

@@ -35,6 +35,10 @@ type trial struct {
 	runs     int
 	samples  []sample
 	cleanups []func()
+	// latency is added to each request to the cluster.
+	latency time.Duration
+	// defaults goes in the project file, as a YAML flow map.
+	defaults string
 }
 
 type failure struct{ error }
@@ -140,6 +144,11 @@ func (t *trial) program(args ...string) *exec.Cmd {
 // programTest returns that program's snapshot test.
 func (t *trial) programTest(args ...string) *exec.Cmd {
 	return t.command(t.build("program.test", func() string { return t.module("program") }, "test", "-c"), args...)
+}
+
+// emptyProgram returns a cdktf program with one empty stack.
+func (t *trial) emptyProgram() *exec.Cmd {
+	return t.command(t.build("empty", func() string { return t.module("empty") }, "build"))
 }
 
 // baseline returns a program that does without fluxstack.

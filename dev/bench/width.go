@@ -131,7 +131,8 @@ func (f feature) row() row {
 		}, f.small, f.large)
 	}
 	r.sides = append(r.sides, sized("Go API", func(t *trial, count int) {
-		_, args := f.prepare(t, count)
+		stacks, args := f.prepare(t, count)
+		t.describe(stacks...)
 		t.measure("", t.program(args...))
 		t.expectMarks(count)
 	}, f.small, f.large)...)
@@ -139,7 +140,7 @@ func (f feature) row() row {
 }
 
 func widthRows() (rows []row) {
-	for _, f := range features {
+	for _, f := range slices.Concat(features, platformFeatures) {
 		rows = append(rows, f.row())
 	}
 	return append(rows,

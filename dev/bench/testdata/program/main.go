@@ -7,10 +7,12 @@ import (
 	"os"
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/flux"
 	"github.com/fluxstack/fluxstack/constructs/manifestset"
+	"github.com/fluxstack/fluxstack/constructs/policy"
 	"github.com/fluxstack/fluxstack/constructs/secret"
 	"github.com/fluxstack/fluxstack/constructs/value"
 	"github.com/fluxstack/fluxstack/stacks"
@@ -25,6 +27,8 @@ var (
 	vars     = flag.Bool("vars", false, "fill in variables")
 	keys     = flag.Int("keys", 0, "make only a Secret, of this many keys")
 	clusters = flag.Int("clusters", 0, "make only Flux, in this many stacks")
+	project  = flag.Bool("project", false, "build fluxstack.yaml instead")
+	labelled = flag.Bool("policy", false, "label each object with a policy")
 )
 
 func main() {
@@ -34,7 +38,23 @@ func main() {
 
 func mark(i int) string { return fmt.Sprintf("mark-%06d", i) }
 
+func label(object *unstructured.Unstructured) error {
+	return unstructured.SetNestedField(object.Object, "platform", "metadata", "labels", "team")
+}
+
 func build(app cdktf.App) error {
+	if *project {
+		loaded, err := stacks.Load(stacks.FileName)
+		if err == nil {
+			_, err = loaded.Build(app)
+		}
+		return err
+	}
+	if *labelled {
+		if err := policy.Add(app, label); err != nil {
+			return err
+		}
+	}
 	for i := range max(1, *clusters) {
 		stack, err := stacks.New(app, fmt.Sprint("s", i))
 		if err != nil {
