@@ -16,10 +16,9 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/kit"
 	"github.com/fluxstack/fluxstack/constructs/kit/apply"
 	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/helmchart"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/kit/tf"
-	"github.com/fluxstack/fluxstack/constructs/kit/yamlfile"
-	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/constructs/value"
 )
 
@@ -98,10 +97,7 @@ func New(scope constructs.Construct, id string, config Config) (*Release, error)
 func addRelease(b *kit.Builder, id string, config Config) *tf.Resource {
 	identity := kube.HelmRelease.Named(cmp.Or(config.Namespace, kube.DefaultNamespace), cmp.Or(config.Name, id))
 	b.Problems.Add("namespace", kube.CheckNamespace(identity.Namespace))
-	b.Problems.Add("name", kube.CheckName(identity.Name))
-	if len(identity.Name) > apply.MaxReleaseName {
-		b.Problems.Field("name", "%q is longer than Helm's limit of %d", identity.Name, apply.MaxReleaseName)
-	}
+	b.Problems.Add("name", helmchart.CheckName(identity.Name))
 	label := identity.Label(b.Cluster.Name)
 	block := releaseBlock(b, identity, config)
 	locateChart(b, config, label, block)
@@ -153,29 +149,12 @@ func values(b *kit.Builder, config Config) (documents []string) {
 	}
 	add(b.Map("defaults", config.Defaults))
 	for i, name := range config.ValuesFiles {
-		data, err := readValues(b, name)
+		data, err := helmchart.ReadValues(b, name)
 		b.Problems.Add(fmt.Sprintf("valuesFiles.%d", i), err)
 		add(data)
 	}
 	add(b.Map("values", config.Values))
 	return documents
-}
-
-func readValues(b *kit.Builder, name string) (map[string]any, error) {
-	documents, err := yamlfile.Read(b, name)
-	if err != nil || len(documents) == 0 {
-		return nil, err
-	}
-	data, isMap := documents[0].Data.(map[string]any)
-	switch {
-	case len(documents) > 1:
-		return nil, problem.InFile(documents[1].Position, "a second document starts here; a values file takes one")
-	case !isMap:
-		return nil, problem.InFile(documents[0].Position, "a values file must hold a map")
-	case kube.Map(data).Get("sops", "mac") != nil:
-		return nil, problem.InFile(documents[0].Locate("sops"), "is still encrypted with SOPS; decrypt it first")
-	}
-	return data, nil
 }
 
 // WithChart returns the config with a published chart filled in, unless it names a chart of its own.

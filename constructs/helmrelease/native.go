@@ -4,11 +4,11 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strconv"
 
 	"github.com/fluxstack/fluxstack/constructs/kit"
 	"github.com/fluxstack/fluxstack/constructs/kit/apply"
 	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/helmchart"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/kit/secretvalue"
 	"github.com/fluxstack/fluxstack/constructs/value"
@@ -27,29 +27,14 @@ func checkNativeSettings(b *kit.Builder, config Config) {
 		b.Problems.Field("atomic",
 			"does not go with adopt: if the apply failed, Helm would delete the objects that it had just taken")
 	}
-	refuseVariables(b, "values", config.Values)
+	for _, field := range helmchart.Variables("values", config.Values) {
+		b.Problems.Field(field,
+			"takes no variable; move it to secretValues or, if the chart wants this very map, to a values file")
+	}
 	if b.Cluster.Engine == apply.Kubectl {
 		b.Refuse("needs engine native; this cluster's is kubectl", map[string]bool{
 			"adopt": config.Adopt, "leaveFields": config.LeaveFields != nil, "secretValues": config.SecretValues != nil,
 		})
-	}
-}
-
-// refuseVariables finds a variable that is written as under secretValues. The chart would get that very map.
-func refuseVariables(b *kit.Builder, field string, data any) {
-	switch v := data.(type) {
-	case map[string]any:
-		if _, namesVariable := v["variable"].(string); namesVariable && len(v) == 1 && field != "values" {
-			b.Problems.Field(field,
-				"takes no variable; move it to secretValues or, if the chart wants this very map, to a values file")
-		}
-		for _, key := range slices.Sorted(maps.Keys(v)) {
-			refuseVariables(b, field+"."+key, v[key])
-		}
-	case []any:
-		for i, item := range v {
-			refuseVariables(b, field+"."+strconv.Itoa(i), item)
-		}
 	}
 }
 

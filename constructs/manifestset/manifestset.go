@@ -31,14 +31,14 @@ func New(scope constructs.Construct, id string, config Config) (*Set, error) {
 		Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides,
 	}
 	set := &Set{}
-	if err := kit.Build(set, scope, id, spec, func(b *kit.Builder) { addObjects(b, config) }); err != nil {
+	if err := kit.Build(set, scope, id, spec, func(b *kit.Builder) { addObjects(b, id, config) }); err != nil {
 		return nil, err
 	}
 	return set, nil
 }
 
-func addObjects(b *kit.Builder, config Config) {
-	found := prepare(b, config, read(b, config))
+func addObjects(b *kit.Builder, id string, config Config) {
+	found := prepare(b, config, read(b, id, config))
 	options := engineOptions(b, config)
 	timeout := b.Duration("timeout", config.Timeout)
 	waits := kit.OnByDefault(config.Wait)
@@ -53,18 +53,21 @@ func addObjects(b *kit.Builder, config Config) {
 		b.Problems.Field("sources", "hold no objects; an empty set would plan to delete everything")
 	}
 	applyRules(b, config, objects)
+	finishCharts(b, found, objects)
+	addChartNamespaces(b, config, options)
 	for _, object := range objects {
 		b.AddObject(object)
 	}
 	takeOver(b, config.TakeOver)
 }
 
-func read(b *kit.Builder, config Config) []*manifest.Object {
+func read(b *kit.Builder, id string, config Config) []*manifest.Object {
 	input := manifest.Input{Exclude: config.Exclude, Vars: declare(b, config.Vars)}
 	hasFiles := false
 	for _, source := range config.Sources {
 		input.Sources = append(input.Sources, manifest.Source{
 			Path: source.Path, URL: source.URL, Inline: source.Inline, FS: source.FS, Objects: source.Objects,
+			Chart: source.Chart.source(id, config.Namespace),
 		})
 		hasFiles = hasFiles || source.Path != "" || source.FS != nil
 	}
@@ -73,7 +76,11 @@ func read(b *kit.Builder, config Config) []*manifest.Object {
 	} else if len(config.Exclude) > 0 && !hasFiles {
 		b.Problems.Field("exclude", "leaves out files, and no source is a path; to leave out objects, use filter")
 	}
-	return manifest.Read(b, input)
+	found := manifest.Read(b, input)
+	for _, m := range found {
+		placeInChartNamespace(m, config.Namespace)
+	}
+	return found
 }
 
 func engineOptions(b *kit.Builder, config Config) *apply.Options {

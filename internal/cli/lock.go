@@ -18,7 +18,7 @@ import (
 func lockCommand() *cobra.Command {
 	p := newProjectCommand(&cobra.Command{
 		Use: "lock", Args: noStacks,
-		Short:   "Accept what URLs and scanned hosts serve now, and pin it in " + remote.LockName,
+		Short:   "Accept what URLs, chart repositories and scanned hosts serve now, and pin it in " + remote.LockName,
 		Example: "  fluxstack lock && git diff " + remote.LockName,
 	}, func(p *projectCommand, app *cdk.App, _ []string) error {
 		used, unused, err := app.Lock().Count()

@@ -9,17 +9,21 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/kit/apply"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/problem"
+	"github.com/fluxstack/fluxstack/internal/input/chart"
 	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 )
 
 // Object is a manifest, and the way back to its lines.
 type Object struct {
 	kube.Object
-	// Hook is set for a hook of a chart.
+	// Chart is the source that rendered the object, if it is a chart.
+	Chart *Chart
+	// Hook is set for each object of a chart that has hooks.
 	Hook *apply.Hook
 	// Supplied is set for a Secret that is encrypted with SOPS.
 	Supplied apply.Supplied
 
+	rendered *chart.Object
 	document *yamldoc.Document
 	// path leads from the document to the object, through any Lists.
 	path    []string

@@ -1,4 +1,5 @@
-// Package manifest reads Kubernetes objects from files, folders, kustomizations, URLs and Go values, as manifestset does.
+// Package manifest reads Kubernetes objects from files, folders, kustomizations, URLs, charts and Go values, as
+// manifestset does.
 package manifest
 
 import (
@@ -37,6 +38,8 @@ type Source struct {
 	URL string
 	// Inline is YAML text, which may hold cdktf tokens.
 	Inline string
+	// Chart is rendered. Each of its objects must then pass Object.CheckRendered.
+	Chart *Chart
 	// FS is where Path is looked up. An empty Path is all of it.
 	FS fs.FS
 	// Objects are Kubernetes' typed objects, unstructured ones, or maps.
@@ -62,6 +65,11 @@ func Read(b *kit.Builder, input Input) []*Object {
 	if len(vars) > 0 {
 		rehash(b, found, vars)
 	}
+	for i, s := range input.Sources {
+		if s.Chart != nil {
+			found = append(found, readChart(b, s.Chart, vars, fmt.Sprintf("sources.%d.chart", i))...)
+		}
+	}
 	vars.checkUsed(b)
 	return found
 }
@@ -77,8 +85,9 @@ func readSources(b *kit.Builder, input Input) (documents []yamldoc.Document) {
 		field := "sources." + strconv.Itoa(i)
 		isOne := b.Problems.ExactlyOne(field, map[string]bool{
 			"path": s.hasFiles(), "url": s.URL != "", "inline": s.Inline != "", "objects": s.Objects != nil,
+			"chart": s.Chart != nil,
 		})
-		if !isOne {
+		if !isOne || s.Chart != nil {
 			continue
 		}
 		read, err := s.read(b, finder, field)

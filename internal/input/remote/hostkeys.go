@@ -15,7 +15,7 @@ const scanTimeout = 20 * time.Second
 // HostKeys returns the pinned known_hosts text for host:port. It comes from a URL or, with none, a scan.
 // The pin is the keys themselves, so it serves offline on any machine.
 func (s *Store) HostKeys(address, fromURL string) (string, error) {
-	text, err := s.once(address+" "+fromURL, func() ([]byte, error) {
+	text, err := Once(s, address+" "+fromURL, func() ([]byte, error) {
 		keys, err := s.pinHostKeys(address, fromURL)
 		return []byte(keys.KnownHosts(address)), err
 	})

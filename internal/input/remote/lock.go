@@ -28,11 +28,14 @@ const lockVersion = 1
 type pins struct {
 	Version  int                 `yaml:"version"`
 	URLs     map[string]string   `yaml:"urls,omitempty"`
+	Charts   map[string]chartPin `yaml:"charts,omitempty"`
 	HostKeys map[string][]string `yaml:"hostKeys,omitempty"`
 }
 
 func newPins() pins {
-	return pins{Version: lockVersion, URLs: map[string]string{}, HostKeys: map[string][]string{}}
+	return pins{
+		Version: lockVersion, URLs: map[string]string{}, Charts: map[string]chartPin{}, HostKeys: map[string][]string{},
+	}
 }
 
 // Mode says what to do about an input that is already pinned.
@@ -59,26 +62,28 @@ type Store struct {
 	pinned pins
 	// used holds the pins that this run asked for.
 	used    pins
-	fetched map[string]func() ([]byte, error)
+	fetched map[any]func() (any, error)
 }
 
 // NewStore returns the store whose lock file is in dir. FLUXSTACK_LOCK sets its mode.
 func NewStore(dir string) *Store {
 	return &Store{
 		Mode: Mode(os.Getenv("FLUXSTACK_LOCK")), Log: os.Stderr,
-		dir: dir, used: newPins(), fetched: map[string]func() ([]byte, error){},
+		dir: dir, used: newPins(), fetched: map[any]func() (any, error){},
 	}
 }
 
-// once runs fetch for the first caller with a key, and gives later ones the same answer.
-func (s *Store) once(key string, fetch func() ([]byte, error)) ([]byte, error) {
+// Once does work for the first caller with a key, and gives later ones the same answer. As in a context, each use has
+// a type of key of its own.
+func Once[T any](s *Store, key any, work func() (T, error)) (T, error) {
 	s.mutex.Lock()
 	if s.fetched[key] == nil {
-		s.fetched[key] = sync.OnceValues(fetch)
+		s.fetched[key] = sync.OnceValues(func() (any, error) { return work() })
 	}
-	result := s.fetched[key]
+	answer := s.fetched[key]
 	s.mutex.Unlock()
-	return result()
+	result, err := answer()
+	return result.(T), err
 }
 
 // locked runs action with the lock file loaded.
@@ -127,6 +132,7 @@ func (s *Store) read() (pins, error) {
 		return read, problem.InFile(position, "is damaged; restore it from Git, or delete it to pin everything anew")
 	}
 	maps.Copy(read.URLs, stored.URLs)
+	maps.Copy(read.Charts, stored.Charts)
 	maps.Copy(read.HostKeys, stored.HostKeys)
 	return read, nil
 }
@@ -152,7 +158,7 @@ func (s *Store) Count() (used, unused int, err error) {
 	return used, unused, err
 }
 
-func (p pins) count() int { return len(p.URLs) + len(p.HostKeys) }
+func (p pins) count() int { return len(p.URLs) + len(p.Charts) + len(p.HostKeys) }
 
 // Prune drops the pins that this run did not use.
 func (s *Store) Prune() error {

@@ -35,7 +35,7 @@ func digestOf(content []byte) string { return fmt.Sprintf("sha256:%x", sha256.Su
 
 // URL returns the pinned content of a URL, pinning it on first use.
 func (s *Store) URL(address string) ([]byte, error) {
-	return s.once(address, func() ([]byte, error) {
+	return Once(s, address, func() ([]byte, error) {
 		var pin string
 		err := s.locked(func() error {
 			pin = s.pinned.URLs[address]
@@ -50,8 +50,7 @@ func (s *Store) URL(address string) ([]byte, error) {
 		}
 		digest := digestOf(content)
 		if pin != "" && pin != digest && s.Mode != Update {
-			return nil, fmt.Errorf("%s changed since it was pinned in %s; review it, then run `fluxstack lock`",
-				address, LockName)
+			return nil, changedError(address)
 		}
 		return content, s.locked(func() error {
 			s.used.URLs[address] = digest
@@ -65,16 +64,35 @@ func (s *Store) URL(address string) ([]byte, error) {
 	})
 }
 
-func (s *Store) currentOrCached(address, pin string) ([]byte, error) {
-	cacheRoot, err := os.UserCacheDir()
+func changedError(name string) error {
+	return fmt.Errorf("%s changed since it was pinned in %s; review it, then run `fluxstack lock`", name, LockName)
+}
+
+func cachePath(digest string) (string, error) {
+	root, err := os.UserCacheDir()
+	return filepath.Join(root, "fluxstack", strings.TrimPrefix(filepath.Base(digest), "sha256:")), err
+}
+
+// cached returns the content of a pin, if that is whole in the cache and may be used.
+func (s *Store) cached(pin string) (content []byte, atHand bool) {
+	path, err := cachePath(pin)
+	if err != nil || s.Mode == Update {
+		return nil, false
+	}
+	content, _ = os.ReadFile(path)
+	return content, digestOf(content) == pin
+}
+
+func addToCache(content []byte) error {
+	path, err := cachePath(digestOf(content))
 	if err != nil {
-		return nil, err
+		return err
 	}
-	cachePath := func(digest string) string {
-		return filepath.Join(cacheRoot, "fluxstack", strings.TrimPrefix(filepath.Base(digest), "sha256:"))
-	}
-	cached, _ := os.ReadFile(cachePath(pin))
-	atHand := digestOf(cached) == pin && s.Mode != Update
+	return files.Replace(path, content, files.Private)
+}
+
+func (s *Store) currentOrCached(address, pin string) ([]byte, error) {
+	cached, atHand := s.cached(pin)
 	if atHand && s.Mode == Offline {
 		return cached, nil
 	}
@@ -86,7 +104,7 @@ func (s *Store) currentOrCached(address, pin string) ([]byte, error) {
 	case err != nil || atHand && digestOf(content) == pin:
 		return content, err
 	}
-	return content, files.Replace(cachePath(digestOf(content)), content, files.Private)
+	return content, addToCache(content)
 }
 
 // client keeps its connections to itself. kustomize would be able to use one that is open in the default transport.
@@ -106,6 +124,15 @@ func timeout(atHand bool) time.Duration {
 }
 
 func (s *Store) download(address string, atHand bool) ([]byte, error) {
+	return s.get(client(), address, atHand)
+}
+
+// Fetch returns what a URL serves to a client of the caller's. It pins nothing.
+func (s *Store) Fetch(client *http.Client, address string) ([]byte, error) {
+	return s.get(client, address, false)
+}
+
+func (s *Store) get(client *http.Client, address string, atHand bool) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), timeout(atHand))
 	defer cancel()
 	if safeurl.HoldsCredentials(address) {
@@ -115,7 +142,7 @@ func (s *Store) download(address string, atHand bool) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("not a valid URL: %w", errors.Unwrap(err))
 	}
-	response, err := client().Do(request)
+	response, err := client.Do(request)
 	if err != nil {
 		var failure *url.Error
 		if errors.As(err, &failure) {

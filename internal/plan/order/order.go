@@ -6,6 +6,7 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/fluxstack/fluxstack/constructs/kit/apply"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/problem"
 )
@@ -58,8 +59,8 @@ type inference struct {
 	undeclared    []undeclared
 }
 
-// Infer finds the edges between objects.
-func Infer(objects []*kube.Object) (Result, error) {
+// Infer finds the edges between objects. hooks[i], where it is given, is the place of objects[i] in its chart.
+func Infer(objects []*kube.Object, hooks ...*apply.Hook) (Result, error) {
 	in := &inference{
 		Result:        Result{Awaited: map[int]bool{}, Autoscaled: map[int]bool{}, Tiers: map[int]int{}},
 		objects:       objects,
@@ -89,6 +90,7 @@ func Infer(objects []*kube.Object) (Result, error) {
 	in.aggregatedAPIs()
 	in.controllers()
 	in.offspring()
+	in.hooks(hooks)
 	return in.Result, in.problems.Err()
 }
 

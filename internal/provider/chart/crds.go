@@ -2,24 +2,17 @@
 package chart
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"regexp"
-	"strings"
 
 	helmchart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
-	"k8s.io/apimachinery/pkg/runtime"
-	utiljson "k8s.io/apimachinery/pkg/util/json"
-	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
 
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/problem"
+	"github.com/fluxstack/fluxstack/internal/input/helmtext"
 )
 
 // CRDs returns the objects in the crds/ folders that Helm would install for these values: the chart's own, and those
@@ -40,16 +33,11 @@ func CRDs(ctx context.Context, source Source, values []string) ([]kube.Map, erro
 		return nil, fmt.Errorf("chart %s: %w", source, ctx.Err())
 	case r := <-done:
 		if r.err != nil {
-			return nil, fmt.Errorf("chart %s: %s", source, withoutLogins(r.err.Error()))
+			return nil, fmt.Errorf("chart %s: %s", source, helmtext.WithoutLogins(r.err.Error()))
 		}
 		return r.objects, nil
 	}
 }
-
-var loginInURL = regexp.MustCompile(`://[^/\s]*@`)
-
-// withoutLogins is for Helm's errors, which quote URLs whole.
-func withoutLogins(text string) string { return loginInURL.ReplaceAllString(text, "://") }
 
 func readCRDs(source Source, documents []string) ([]kube.Map, error) {
 	values, err := mergeValues(documents)
@@ -85,7 +73,7 @@ func distinctObjects(files []helmchart.CRD) ([]kube.Map, error) {
 	var distinct []kube.Map
 	seen := map[kube.ID]bool{}
 	for _, file := range files {
-		objects, err := decode(file.File.Data)
+		objects, err := helmtext.Objects(file.File.Data)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file.Filename, err)
 		}
@@ -101,32 +89,4 @@ func distinctObjects(files []helmchart.CRD) ([]kube.Map, error) {
 		}
 	}
 	return distinct, nil
-}
-
-// decode uses Helm's own decoder, which is more lenient than yamldoc: users cannot mend a published chart.
-func decode(content []byte) ([]kube.Map, error) {
-	var objects []kube.Map
-	decoder := utilyaml.NewYAMLOrJSONDecoder(bytes.NewReader(content), 4096)
-	for {
-		var document runtime.RawExtension
-		err := decoder.Decode(&document)
-		if errors.Is(err, io.EOF) {
-			return objects, nil
-		}
-		if err != nil {
-			return nil, err
-		}
-		if len(document.Raw) == 0 {
-			continue
-		}
-		var object kube.Map
-		if err := utiljson.Unmarshal(document.Raw, &object); err != nil {
-			return nil, err
-		}
-		if strings.HasSuffix(object.String("kind"), "List") && object["items"] != nil {
-			objects = append(objects, object.Maps("items")...)
-		} else {
-			objects = append(objects, object)
-		}
-	}
 }

@@ -19,6 +19,8 @@ import (
 	"helm.sh/helm/v4/pkg/getter"
 	"helm.sh/helm/v4/pkg/registry"
 	"helm.sh/helm/v4/pkg/repo/v1"
+
+	"github.com/fluxstack/fluxstack/internal/input/helmtext"
 )
 
 // Source is a chart as helm_release names it.
@@ -51,7 +53,7 @@ func printable(location string) string {
 	if brokenURL(location) {
 		return anyLogin.ReplaceAllString(location, "://")
 	}
-	return withoutLogins(location)
+	return helmtext.WithoutLogins(location)
 }
 
 func brokenURL(location string) bool {
