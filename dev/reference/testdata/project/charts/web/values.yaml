@@ -1,0 +1,3 @@
+url: http://web
+replicas: 1
+password: example
