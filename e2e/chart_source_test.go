@@ -23,7 +23,8 @@ func TestAChartsHooksRunInOrderAndAgainOnAChange(t *testing.T) {
 	// Each hook notes what it finds in the ConfigMap.
 	ran := make(chan string, 100)
 	p.cluster.RunWorkloads(p.Context(), kube.Workloads{OnJob: func(pod *corev1.Pod) {
-		value, _ := p.cluster.Kubectl("get", "configmap", "shop", "-n", "apps", "--ignore-not-found", "-o", "jsonpath={.data.value}")
+		value, _ := p.cluster.Kubectl("get", "configmap", "shop", "-n", "apps", "--ignore-not-found",
+			"-o", "jsonpath={.data.value}")
 		ran <- pod.Labels["job-name"] + ":" + strings.TrimSpace(value)
 	}})
 	expectRuns := func(want ...string) {

@@ -44,7 +44,8 @@ func packed(t *testing.T, version, objectName string) string {
 	var out bytes.Buffer
 	zipped := gzip.NewWriter(&out)
 	archive := tar.NewWriter(zipped)
-	for _, file := range [][2]string{{"db/Chart.yaml", chartYAML("db", version)}, {"db/templates/a.yaml", configMap(objectName, "a: b")}} {
+	files := [][2]string{{"db/Chart.yaml", chartYAML("db", version)}, {"db/templates/a.yaml", configMap(objectName, "a: b")}}
+	for _, file := range files {
 		testkit.OK(t, archive.WriteHeader(&tar.Header{Name: file[0], Size: int64(len(file[1]))}))
 		_, err := archive.Write([]byte(file[1]))
 		testkit.OK(t, err)
@@ -74,7 +75,8 @@ func (s site) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 func (s site) publish(t *testing.T, version, objectName string) site {
 	archive := packed(t, version, objectName)
 	s["/db-"+version+".tgz"] = archive
-	s["/index.yaml"] = cmp.Or(s["/index.yaml"], "entries:\n  db:\n") + fmt.Sprintf("  - {version: %s, urls: [db-%[1]s.tgz]}\n", version)
+	s["/index.yaml"] = cmp.Or(s["/index.yaml"], "entries:\n  db:\n") +
+		fmt.Sprintf("  - {version: %s, urls: [db-%[1]s.tgz]}\n", version)
 	blob := func(mediaType, content string) string {
 		s["/v2/db/blobs/"+digestOf(content)] = content
 		return fmt.Sprintf(`{"mediaType":%q,"digest":%q,"size":%d}`, mediaType, digestOf(content), len(content))
@@ -158,7 +160,8 @@ func TestWhatARepositoryLacksIsNamed(t *testing.T) {
 func TestDependenciesAreFetchedAtTheirLockedVersions(t *testing.T) {
 	isolate(t)
 	files, project := site{}.publish(t, "1.0.0", "old").publish(t, "1.1.0", "new"), t.TempDir()
-	metadata := chartYAML("app", "1.0.0") + "dependencies:\n- {name: db, version: 1.x, repository: '" + serve(t, files).URL + "'}\n"
+	metadata := chartYAML("app", "1.0.0") +
+		"dependencies:\n- {name: db, version: 1.x, repository: '" + serve(t, files).URL + "'}\n"
 	parent := app("").with("app/Chart.yaml", metadata+"- {name: lib, repository: 'file://../lib'}").
 		with("lib/Chart.yaml", chartYAML("lib", "0.1.0")).with("lib/templates/a.yaml", configMap("lib", "a: b"))
 	expectNames(t, parent.library(project), local, "new lib")

@@ -97,6 +97,11 @@ func (s *standIns) inspected(name string, args []reflect.Value) *standIn {
 	case "dig":
 		keys := values[0].([]any)
 		return s.among(keys[:max(len(keys)-2, 0)])
+	case "contains":
+		// Charts ask this before they call tpl, which takes such a value for plain text.
+		if values[0] == "{{" {
+			return nil
+		}
 	case "trim":
 		// This tidies a block of YAML, unless it is given the value itself.
 		if strings.TrimSpace(text) != found.word {

@@ -12,8 +12,10 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v4/pkg/chart/loader/archive"
@@ -25,6 +27,8 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/internal/files"
 	"github.com/fluxstack/fluxstack/internal/input/remote"
+	"github.com/fluxstack/fluxstack/internal/input/source"
+	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 )
 
 // Reference names a chart, as a release does.
@@ -88,7 +92,7 @@ func (l Library) load(reference Reference, above []string) (loaded *chartv2.Char
 		loaded, err = loader.LoadArchive(bytes.NewReader(packed))
 	} else {
 		folder = path.Clean(filepath.ToSlash(reference.Chart))
-		loaded, err = loadFiles(files)
+		loaded, err = loadFiles(folder, files)
 	}
 	if err != nil {
 		return nil, "", fmt.Errorf("%s is not a chart that Helm can load: %w", reference, err)
@@ -107,12 +111,34 @@ func (l Library) files(reference Reference) (map[string][]byte, error) {
 	return map[string][]byte{"": packed}, err
 }
 
-func loadFiles(files map[string][]byte) (*chartv2.Chart, error) {
+// parsedFile matches the files that Helm parses. Templates get all others byte for byte.
+var parsedFile = regexp.MustCompile(`(^|/)((templates|crds)/.*|(Chart|values)\.yaml)$`)
+
+func loadFiles(folder string, files map[string][]byte) (*chartv2.Chart, error) {
 	var buffered []*archive.BufferedFile
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		buffered = append(buffered, &archive.BufferedFile{Name: name, Data: bytes.TrimPrefix(files[name], []byte("\ufeff"))})
+		content := bytes.TrimPrefix(files[name], []byte("\ufeff"))
+		if parsedFile.MatchString(name) && !utf8.Valid(content) {
+			text, err := yamldoc.Text(path.Join(folder, name), content)
+			if err != nil {
+				return nil, err
+			}
+			content = []byte(text)
+		}
+		buffered = append(buffered, &archive.BufferedFile{Name: name, Data: content})
 	}
-	return loader.LoadFiles(buffered)
+	loaded, err := loader.LoadFiles(buffered)
+	if err == nil {
+		return loaded, nil
+	}
+	// Our own reader gives the line of a fault in the file that Helm has named.
+	for _, name := range []string{"Chart.yaml", "values.yaml"} {
+		if strings.HasPrefix(err.Error(), "cannot load "+name) {
+			_, plainer := source.Parse(path.Join(folder, name), files[name])
+			return nil, cmp.Or(plainer, err)
+		}
+	}
+	return nil, err
 }
 
 // addDependencies does in memory what `helm dependency build` does on disk.

@@ -34,7 +34,7 @@ type Object struct {
 
 // Locate returns the object's template, with the line of a path's last key if that is written there just once.
 func (o *Object) Locate(path ...string) problem.Position {
-	if len(path) == 0 || o.Position.Line == 0 {
+	if len(path) == 0 {
 		return o.Position
 	}
 	return problem.Position{File: o.Position.File, Line: cmp.Or(onlyLine(o.source, path[len(path)-1]+":"), o.Position.Line)}
@@ -45,7 +45,7 @@ func onlyLine(source, start string) (found int) {
 	number := 0
 	for line := range strings.Lines(source) {
 		number++
-		if !strings.HasPrefix(strings.TrimLeft(line, " -"), start) {
+		if !strings.HasPrefix(strings.Trim(line, " -\r\n")+"\n", start) {
 			continue
 		}
 		if found != 0 {
@@ -90,7 +90,7 @@ func (r *rendering) decode(name, source, text string) (objects []Object, err err
 		bodies, err := helmtext.Objects([]byte(documents[key]))
 		if err != nil {
 			return nil, problem.InFile(problem.Position{File: file},
-				"does not render Kubernetes objects in YAML: %s", r.standIns.describe(err.Error()))
+				"does not render Kubernetes objects in YAML; in its output: %s", r.standIns.describe(err.Error()))
 		}
 		for _, body := range bodies {
 			position := problem.Position{File: file, Line: onlyLine(source, "kind: "+body.String("kind")+"\n")}

@@ -56,12 +56,14 @@ dependencies:
 - {name: db, version: 1.x, alias: main, import-values: [{child: shared, parent: imported}]}
 - {name: db, version: 1.x, alias: replica, condition: replica.enabled}
 - {name: db, version: 1.x, alias: spare, tags: [extras]}`,
-		"app/values.yaml":          "\ufeffglobal: {zone: a}\r\nbig: 1\r\ngone: {a: b}\r\nlist: [1, 2]\r\ntags: {extras: false}\r\nreplica: {enabled: false}",
-		"app/files/motd":           "on\n",
-		"app/crds/a.yaml":          configMap("crd", "a: '{{ .Release.Name }}'"),
-		"app/templates/_a.tpl":     `{{ define "name" }}{{ .Release.Name }}-{{ .Chart.Name }}{{ end }}`,
-		"app/templates/NOTES.txt":  "not: yaml: {{ .Release.Name }}",
-		"app/templates/list.yaml":  "{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: ConfigMap, metadata: {name: item}}]}",
+		"app/values.yaml": "\ufeffglobal: {zone: a}\r\nbig: 1\r\ngone: {a: b}\r\nlist: [1, 2]\r\n" +
+			"tags: {extras: false}\r\nreplica: {enabled: false}",
+		"app/files/motd":          "on\n",
+		"app/crds/a.yaml":         configMap("crd", "a: '{{ .Release.Name }}'"),
+		"app/templates/_a.tpl":    `{{ define "name" }}{{ .Release.Name }}-{{ .Chart.Name }}{{ end }}`,
+		"app/templates/NOTES.txt": "not: yaml: {{ .Release.Name }}",
+		"app/templates/list.yaml": "{apiVersion: v1, kind: List, " +
+			"items: [{apiVersion: v1, kind: ConfigMap, metadata: {name: item}}]}",
 		"app/templates/hooks.yaml": hook("Job", "before", "pre-install", "1") + hook("Pod", "test", "test", ""),
 		"app/templates/all.yaml": "# only a comment\n" + configMap(`{{ include "name" . }}`, `twice: 1
   twice: 2

@@ -178,5 +178,8 @@ func (r *rendering) templateProblem(err error) error {
 	last := places[len(places)-1]
 	line, _ := strconv.Atoi(text[last[4]:last[5]])
 	message := strings.Join(strings.Fields(executing.ReplaceAllString(text[last[1]:], "")), " ")
+	if strings.HasPrefix(text, "parse error") {
+		message = "is not a valid template: " + message
+	}
 	return problem.InFile(problem.Position{File: r.shown(text[last[2]:last[3]]), Line: line}, "%s", message)
 }

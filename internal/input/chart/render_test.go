@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/fluxstack/fluxstack/constructs/kit/expr"
 	"github.com/fluxstack/fluxstack/dev/testkit"
 	"github.com/fluxstack/fluxstack/internal/input/chart"
@@ -66,7 +68,8 @@ func configMap(name, data string) string {
 }
 
 func hook(kind, name, events, weight string) string {
-	const format = "---\n{apiVersion: v1, kind: %s, metadata: {name: %s, annotations: {helm.sh/hook: %q, helm.sh/hook-weight: %q}}}\n"
+	const format = "---\n{apiVersion: v1, kind: %s, " +
+		"metadata: {name: %s, annotations: {helm.sh/hook: %q, helm.sh/hook-weight: %q}}}\n"
 	return fmt.Sprintf(format, kind, name, events, weight)
 }
 
@@ -135,23 +138,40 @@ func TestOneRenderingLeavesNoTraceInTheNext(t *testing.T) {
 
 func TestFaultsNameTheChartsFile(t *testing.T) {
 	const helper = "{{ define `h` }}\n\n{{ .Values.a.b }}{{ end }}"
+	described := func(more string) folder { return app("").with("app/Chart.yaml", chartYAML("app", "1.0.0")+more) }
 	for want, files := range map[string]folder{
-		"app/templates/all.yaml:2: give a host":               app("\n{{ required `give a host` .Values.host }}"),
-		`app/templates/all.yaml:1: function "oops" not`:       app("{{ oops }}"),
-		"app/templates/_h.tpl:3: at <.Values.a.b>: nil":       app("{{ include `h` . }}").with("app/templates/_h.tpl", helper),
-		"app/templates/all.yaml: does not render Kubernetes":  app("a: b: c"),
-		"app/templates/NOTES.txt:1: bad values":               app("").with("app/templates/NOTES.txt", "{{ fail `bad values` }}"),
-		"app is not a chart that Helm can load":               app("").with("app/Chart.yaml", "name: app"),
-		"is a library chart":                                  app("").with("app/Chart.yaml", chartYAML("app", "1.0.0")+"type: library"),
-		"kubeVersion: is 1.36.0, and the chart needs":         app("").with("app/Chart.yaml", chartYAML("app", "1.0.0")+"kubeVersion: <1.20"),
-		"app/values.schema.json: ":                            app("").with("app/values.schema.json", "{"),
-		"app/Chart.yaml: the dependency db: it is not in cha": app("").with("app/Chart.yaml", chartYAML("app", "1.0.0")+"dependencies: [{name: db}]"),
-		"app depends on itself": app("").
-			with("app/Chart.yaml", chartYAML("app", "1.0.0")+"dependencies: [{name: app, repository: 'file://../app'}]"),
+		"app/templates/all.yaml:2: give a host":        app("\n{{ required `give a host` .Values.host }}"),
+		"all.yaml:1: is not a valid template: func":    app("{{ oops }}"),
+		"app/templates/_h.tpl:3: at <.Values.a.b>":     app("{{ include `h` . }}").with("app/templates/_h.tpl", helper),
+		"app/templates/all.yaml: does not render":      app("a: b: c"),
+		"app/templates/NOTES.txt:1: bad":               app("").with("app/templates/NOTES.txt", "{{ fail `bad` }}"),
+		"app is not a chart that Helm can load":        app("").with("app/Chart.yaml", "name: app"),
+		"app/values.schema.json: ":                     app("").with("app/values.schema.json", "{"),
+		"is a library chart":                           described("type: library"),
+		"kubeVersion: is 1.36.0, and the chart needs":  described("kubeVersion: <1.20"),
+		"app/Chart.yaml: the dependency db: it is not": described("dependencies: [{name: db}]"),
+		"app depends on itself":                        described("dependencies: [{name: app, repository: 'file://../app'}]"),
 	} {
 		_, err := files.render(t, nil)
 		testkit.Refused(t, err, want)
 	}
+}
+
+func TestAChartSavedOnWindowsRendersTheSame(t *testing.T) {
+	files := app(configMap("a", "v: {{ .Values.v }}")).with("app/values.yaml", "v: café\n")
+	for name, content := range files {
+		encoder := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
+		saved, err := encoder.String(strings.ReplaceAll(content, "\n", "\r\n"))
+		testkit.OK(t, err)
+		files[name] = saved
+	}
+	objects, err := files.render(t, nil)
+	testkit.OK(t, err)
+	testkit.Equal(t, objects[0].Body.String("data", "v"), "café")
+	_, err = files.with("app/values.yaml", "a: b\nv: caf\xe9").render(t, nil)
+	testkit.Refused(t, err, "app/values.yaml:2: is not UTF-8")
+	_, err = files.with("app/values.yaml", "a: b\nv: a: b").render(t, nil)
+	testkit.Refused(t, err, "app/values.yaml:2: ")
 }
 
 func TestAFieldIsFoundInItsTemplate(t *testing.T) {
@@ -163,7 +183,8 @@ func TestAFieldIsFoundInItsTemplate(t *testing.T) {
 
 func TestTheSchemaJudgesAllButWhatTerraformGives(t *testing.T) {
 	const schema = `{"additionalProperties": false, "properties": {"db": {}, "global": {}, "replicas": {"type": "integer"},
-		"mode": {"enum": ["a"]}, "tls": {"oneOf": [{"type": "null"}, {"properties": {"port": {"type": "integer"}}, "type": "object"}]}}}`
+		"mode": {"enum": ["a"]},
+		"tls": {"oneOf": [{"type": "null"}, {"properties": {"port": {"type": "integer"}}, "type": "object"}]}}}`
 	files := app(configMap("a", "a: '{{ .Values.replicas }} {{ .Values.mode }} {{ .Values.tls.port }}'")).
 		with("app/values.schema.json", schema).
 		with("app/charts/db/Chart.yaml", chartYAML("db", "1.0.0")).with("app/charts/db/values.schema.json", schema)

@@ -63,7 +63,7 @@ func TestAnyTextComesWholeThroughWhatPrintsIt(t *testing.T) {
   byHand: "{{ .Values.v }}"
   printf: {{ printf "%q" (printf "%s" .Values.v) }}
   toJson: {{ toJson .Values.v }}
-  tpl: {{ tpl .Values.v . }}
+  tpl: {{ if not (contains "{{" .Values.v) }}{{ tpl .Values.v . }}{{ end }}
   optional: {{ with .Values.v }}{{ required "v" . | default "b" }}{{ end }}
   roundTrip: {{ (toJson .Values | fromJson | toYaml | fromYaml).v }}
   block: |- {{- .Values.v | nindent 4 }}
