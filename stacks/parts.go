@@ -55,6 +55,7 @@ func (s Stack) parts() map[string]part {
 		if c.Engine == manifestset.Helm {
 			c.Bundle = cmp.Or(c.Bundle, kube.Slug(name, '-'))
 		}
+		c.Sources = withChartNames(c.Sources, name)
 		parts["manifests."+name] = newPart(c.Placement, manifestset.New, &c.Config, &c.Cluster, &c.DependsOn)
 	}
 	for name, c := range s.Releases {

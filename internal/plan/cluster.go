@@ -63,10 +63,11 @@ func (a *assembler) planCluster(c *clusterPlan) {
 // infer finds the edges between objects, and with them completes the objects.
 func (a *assembler) infer(members []member) ([]*engine.Object, []order.Edge) {
 	objects, manifests := make([]*engine.Object, len(members)), make([]*kube.Object, len(members))
+	hooks := make([]*apply.Hook, len(members))
 	for i, m := range members {
-		objects[i], manifests[i] = m.Object, &m.Object.Object.Object
+		objects[i], manifests[i], hooks[i] = m.Object, &m.Object.Object.Object, m.Hook
 	}
-	found, err := order.Infer(manifests)
+	found, err := order.Infer(manifests, hooks...)
 	a.problems.Add("", err)
 	for i, o := range objects {
 		o.Awaited, o.Autoscaled, o.Tier = found.Awaited[i], found.Autoscaled[i], found.Tiers[i]

@@ -33,7 +33,7 @@ type Object struct {
 
 	// Locate returns where a path of keys and indexes was written. It may be nil.
 	Locate func(path ...string) problem.Position
-	// Hook is set for a hook of a chart.
+	// Hook is set for each object of a chart that has hooks.
 	Hook *Hook
 
 	// SkipRollout ends the apply without waiting for a workload to be ready.
