@@ -73,9 +73,11 @@ func TestAChartsHooksRunInOrderAndAgainOnAChange(t *testing.T) {
 
 func TestAReleaseBecomesAChartSourceWithNoObjectReplaced(t *testing.T) {
 	p := newProject(t, "tofu")
+	p.runWorkloads()
 	labelled := "{{ .Release.Name }}, labels: {app.kubernetes.io/managed-by: {{ .Release.Service }} }"
 	kept := annotated(configMapYAML("kept", "1"), "helm.sh/resource-policy: keep")
 	staying := inOneFile(configMapYAML(labelled, "{{ .Values.size }}"), serviceYAML("{port: 53}"), gearYAML("size: s"),
+		workloadYAML("Deployment", "web", "1", "", ""), annotated(configMapYAML("farewell", "1"), "helm.sh/hook: pre-delete"),
 		"apiVersion: v1\nkind: Secret\nmetadata: {name: login}\nstringData: {password: hunter2}")
 	p.chartOf("chart", "1.0.0", staying, kept, configMapYAML("dropped", "1"))
 	p.write("chart/crds/gears.yaml", gearCRD("size"))
@@ -83,12 +85,12 @@ func TestAReleaseBecomesAChartSourceWithNoObjectReplaced(t *testing.T) {
 	p.synth("releases: {shop: %s}", settings)
 	p.apply()
 	same := p.watch("namespace apps", "configmap apps/shop", "configmap apps/kept", "service apps/dns", "secret apps/login",
-		"gear apps/first", "customresourcedefinition gears.example.com")
+		"deployment apps/web", "gear apps/first", "customresourcedefinition gears.example.com")
 
 	p.synth("manifests: {shop: {sources: [{chart: %s}]}}", settings)
 	p.converge()
 	same()
-	p.expectGone("secret apps/sh.helm.release.v1.shop.v1")
+	p.expectGone("secret apps/sh.helm.release.v1.shop.v1", "configmap apps/farewell")
 	p.expectField("configmap apps/shop", "Helm", "metadata", "labels", "app.kubernetes.io/managed-by")
 	p.get("configmap apps/dropped")
 

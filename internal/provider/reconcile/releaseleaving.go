@@ -134,6 +134,9 @@ func (s *Session) PrepareUninstall(ctx context.Context, release string, was Insp
 	if err != nil || len(history) == 0 {
 		return s.releaseFailure(release, err)
 	}
+	if err := s.dropHooksIfMoved(ctx, client, history.Last()); err != nil {
+		return s.releaseFailure(release, err)
+	}
 	own, err := s.strikeOthers(ctx, client, history, was.Mark)
 	var heirs []string
 	isDestroy := s.file.Releases[release] != nil
@@ -153,4 +156,19 @@ func (s *Session) PrepareUninstall(ctx context.Context, release string, was Insp
 	return s.releaseFailure(release, editManifests(ctx, client, history[len(history)-1:], func(o chartObject) kube.Map {
 		return o.body.With("keep", "metadata", "annotations", resourcePolicy)
 	}))
+}
+
+// dropHooksIfMoved keeps Helm from running the delete hooks of a release whose workloads live on outside it. Such a
+// hook may delete all that those workloads manage.
+func (s *Session) dropHooksIfMoved(ctx context.Context, client *api.Client, last helmstore.Revision) error {
+	objects, err := objectsOf(ctx, client, last)
+	livesOn := func(o chartObject) bool { return o.RollsOut() && s.isClaimed(o) }
+	if err != nil || !slices.ContainsFunc(objects, livesOn) {
+		return err
+	}
+	content, err := contentOf(ctx, client, last)
+	if err != nil {
+		return err
+	}
+	return last.Store(ctx, client, content.Without("hooks"))
 }
