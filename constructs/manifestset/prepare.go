@@ -16,9 +16,9 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/problem"
 )
 
-// prepare filters, labels, edits and checks the objects, and returns those that are sound.
-func prepare(b *kit.Builder, config Config, found []*manifest.Object) []*manifest.Object {
-	found = filter(b, config, found)
+// prepare filters, patches, labels, edits and checks the objects, and returns those that are sound.
+func prepare(b *kit.Builder, config Config, changes *manifest.Changes, found []*manifest.Object) []*manifest.Object {
+	found = changes.Apply(b, filter(b, config, found))
 	common := b.Map("", map[string]map[string]string{"labels": config.Labels, "annotations": config.Annotations})
 	b.Problems.Add("", kube.CheckMetadata(kube.Map{"metadata": common}))
 	for _, m := range found {

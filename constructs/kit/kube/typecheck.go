@@ -14,16 +14,7 @@ import (
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	"github.com/fluxstack/fluxstack/constructs/kit/expr"
-	"github.com/fluxstack/fluxstack/constructs/problem"
 )
-
-// Fault is something wrong at a path inside an object. It never quotes a Secret's value.
-type Fault struct {
-	Path    []string
-	Message string
-	// Unknown marks a field or kind that a newer cluster might know.
-	Unknown bool
-}
 
 // typeChecker walks decoded data beside the Go type that the API server would decode it into.
 type typeChecker struct {
@@ -36,39 +27,10 @@ func (c *typeChecker) fail(unknown bool, format string, args ...any) {
 	c.faults = append(c.faults, fault)
 }
 
-func (c *typeChecker) where() string {
-	var out strings.Builder
-	for i, step := range c.path {
-		if _, err := strconv.Atoi(step); err == nil {
-			out.WriteString("[" + step + "]")
-			continue
-		}
-		if i > 0 {
-			out.WriteByte('.')
-		}
-		out.WriteString(expr.Plain(step))
-	}
-	return out.String()
-}
+func (c *typeChecker) where() string { return PathText(c.path) }
 
 func (c *typeChecker) mistyped(value any, want string) {
-	got, hint := "a number", ""
-	switch value.(type) {
-	case string:
-		got = "a string"
-	case bool:
-		got = "true or false"
-	case float64:
-		got = "a decimal"
-	case []any:
-		got = "a list"
-	case map[string]any:
-		got = "a map"
-	}
-	if want == "a string" && got != "a list" && got != "a map" {
-		hint = "; quote it"
-	}
-	c.fail(false, "%s must be %s, not %s%s", c.where(), want, got, hint)
+	c.faults = append(c.faults, Mistyped(slices.Clone(c.path), value, want))
 }
 
 func (c *typeChecker) child(step string, value any, goType reflect.Type) {
@@ -151,10 +113,8 @@ func (c *typeChecker) checkStruct(value any, goType reflect.Type) {
 				c.child(key, item, fieldType)
 				continue
 			}
-			c.path = append(c.path, key)
-			hint := problem.Suggest(key, slices.Collect(maps.Keys(shape.fields)))
-			c.fail(true, "unknown field %s%s", c.where(), hint)
-			c.path = c.path[:len(c.path)-1]
+			path := append(slices.Clone(c.path), key)
+			c.faults = append(c.faults, UnknownField(path, slices.Collect(maps.Keys(shape.fields))))
 		}
 	}
 }
@@ -203,6 +163,3 @@ func shapeOf(goType reflect.Type) *shape {
 	shapes.Store(goType, s)
 	return s
 }
-
-// Suggests reports whether the message ends in a likely correction.
-func (f Fault) Suggests() bool { return strings.HasSuffix(f.Message, "?") }
