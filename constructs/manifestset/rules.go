@@ -120,9 +120,7 @@ func (r Rule) waitFor(b *kit.Builder, field string) (wait apply.Wait) {
 // leaveField drops a field, so that server-side apply never claims it. It reports whether any object had it.
 func leaveField(objects []*apply.Object, fieldPath string) (isSet bool) {
 	for _, o := range objects {
-		body, dropped := o.Body.Drop(fieldPath)
-		if dropped && kube.NewObject(body, o.Position).ID == o.ID {
-			o.Body = body
+		if o.Leave(fieldPath) {
 			isSet = true
 		}
 	}

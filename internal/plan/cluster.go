@@ -35,6 +35,7 @@ func (a *assembler) planCluster(c *clusterPlan) {
 	for _, m := range members {
 		a.police(m.unit, &m.Object.Object)
 	}
+	a.checkCustomResources(members)
 	if c.Engine == apply.Native {
 		members = append(members, a.earlyNamespaces(c.Cluster, releases, members)...)
 	}

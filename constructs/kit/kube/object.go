@@ -97,6 +97,8 @@ type Object struct {
 	Position problem.Position
 	// Needs and Makes list the objects that this one's controller reads and creates, where a construct knows.
 	Needs, Makes []ID
+	// Left holds the paths of the fields that Leave took out of the body.
+	Left [][]string
 }
 
 // NewObject reads a manifest's identity.
