@@ -44,7 +44,8 @@ func TestSynthesisAndTheServerRefuseTheSameCustomResources(t *testing.T) {
 		name := "/" + c.Oven.GetName()
 		isGood := strings.Contains(string(accepted), name+"\n")
 		if isGood == strings.Contains(string(refused), name+".yaml:") || isGood != (c.Fault == "") {
-			p.Errorf("%s should have the fault %q; the server accepts\n%s\nand synthesis says\n%s", name, c.Fault, accepted, refused)
+			p.Errorf("%s should have the fault %q; the server accepts\n%s\nand synthesis says\n%s",
+				name, c.Fault, accepted, refused)
 		}
 	}
 }

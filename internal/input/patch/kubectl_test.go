@@ -4,7 +4,9 @@ package patch
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os/exec"
+	"strings"
 	"testing"
 
 	"github.com/fluxstack/fluxstack/constructs/kit/expr"
@@ -17,7 +19,7 @@ import (
 
 func TestPatchesGiveWhatKubectlKustomizeGives(t *testing.T) {
 	labtest.Require(t, "kubectl")
-	const service = "{apiVersion: v1, kind: Service, metadata: {name: a, finalizers: [a/a]}, spec: {ports: [{port: 80, name: a}]}}"
+	const service = "{apiVersion: v1, kind: Service, metadata: {name: a, finalizers: [a/a]}, spec: {ports: [{port: 80}]}}"
 	cases := [][2]string{
 		{deployment, "{spec: {replicas: 3, paused: true}, metadata: {labels: {c: '1'}, annotations: {d: e}}}"},
 		{deployment, "{$patch: delete}"},
@@ -32,10 +34,15 @@ func TestPatchesGiveWhatKubectlKustomizeGives(t *testing.T) {
 		{deployment, containers("[{name: web, ports: [{containerPort: 53, protocol: UDP, name: dns}]}]")},
 		{service, "{metadata: {finalizers: [b/b]}, spec: {ports: [{port: 80, nodePort: 30080}, {port: 443}]}}"},
 		{kettle, "{spec: {containers: [{name: b, hot: false}], size: {cups: 2.5}}}"},
+		{kettle, "{spec: {$patch: replace, size: 2}}"},
 		{kettle, "{spec: {size: null, lid: {open: true}}}"},
 		{kettle, "[{op: add, path: /spec/containers/-, value: {name: c}}, {op: remove, path: /spec/containers/0}]"},
 		{kettle, "[{op: test, path: /spec/size/litres, value: 1}, {op: replace, path: /spec/size, value: null}]"},
 		{kettle, "[{op: copy, from: /spec/size, path: /spec/a~1b}, {op: move, from: /spec/size, path: /spec/c}]"},
+	}
+	random := testkit.Random()
+	for range 60 {
+		cases = append(cases, [2]string{deployment, containers(randomContainers(random))})
 	}
 	var objects, patches, want []any
 	for i, c := range cases {
@@ -56,6 +63,24 @@ func TestPatchesGiveWhatKubectlKustomizeGives(t *testing.T) {
 	for i := range min(len(got), len(want)) {
 		testkit.Equal(t, expr.JSON(got[i].Data), expr.JSON(want[i]))
 	}
+}
+
+func randomContainers(random *rand.Rand) string {
+	some := func(choices ...string) []string {
+		random.Shuffle(len(choices), func(i, j int) { choices[i], choices[j] = choices[j], choices[i] })
+		return choices[:1+random.IntN(len(choices))]
+	}
+	var items []string
+	for _, name := range some("web", "proxy", "new") {
+		env := some("{name: A, value: b}", "{name: B, value: c}", "{name: C}")
+		fields := some("image: other", "args: [c]", "resources: {limits: {memory: 1Gi}}", "env: ["+strings.Join(env, ", ")+"]",
+			"ports: [{containerPort: 53, protocol: UDP, name: dns}, {containerPort: 80, protocol: TCP}]")
+		if random.IntN(5) == 0 {
+			fields = []string{"$patch: delete"}
+		}
+		items = append(items, "{name: "+name+", "+strings.Join(fields, ", ")+"}")
+	}
+	return "[" + strings.Join(items, ", ") + "]"
 }
 
 func kustomize(t *testing.T, objects, patches []any) []yamldoc.Document {

@@ -5,10 +5,8 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/fluxstack/fluxstack/constructs/kit/expr"
 	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/internal/input/source"
@@ -27,44 +25,23 @@ func (m merge) Apply(object kube.Map) (kube.Map, *kube.Fault) {
 				kube.PathText(path))
 		}
 	}
-	if fault := checkKeys(object, map[string]any(m), nil); fault != nil {
-		return nil, fault
+	p := pairing{apiVersion: object.String("apiVersion"), kind: object.String("kind")}
+	data, patch := p.pair(map[string]any(object), map[string]any(m), nil)
+	if p.fault != nil {
+		return nil, p.fault
 	}
-	roomy, clash := makeRoom(map[string]any(object), map[string]any(m), nil)
-	node, err := source.StrategicMerge(toNode(roomy), toNode(map[string]any(m)))
-	switch {
-	case err != nil && clash != nil:
-		return nil, clash
-	case err != nil:
+	var c codec
+	node, err := source.StrategicMerge(c.toNode(data), c.toNode(patch))
+	if err != nil {
 		// The rest prints the object, which may be a Secret.
 		cause, _, _ := strings.Cut(err.Error(), "\n")
 		return nil, faultAt(nil, "%s", strings.TrimSuffix(cause, ": node contents:"))
-	case node == nil:
+	}
+	if node == nil {
 		return nil, nil
 	}
-	patched, _ := fromNode(node).(map[string]any)
+	patched, _ := c.fromNode(node).(map[string]any)
 	return m.settle(object, patched)
-}
-
-// checkKeys refuses an item that cannot be paired with the object's, such as a container with no name. kustomize would
-// lose it, or the rest of the list, without a word.
-func checkKeys(object kube.Map, patch any, path []string) *kube.Fault {
-	key := ""
-	if _, isList := patch.([]any); isList {
-		key = source.MergeKey(object.String("apiVersion"), object.String("kind"), path)
-	}
-	for step, child := range jsondata.Children(patch) {
-		below := append(slices.Clip(path), step)
-		fields, _ := child.(map[string]any)
-		isDirective := len(fields) == 1 && fields["$patch"] != nil
-		if key != "" && fields[key] == nil && !isDirective {
-			return faultAt(below, "%s needs %s, by which the list is merged", kube.PathText(below), key)
-		}
-		if fault := checkKeys(object, child, below); fault != nil {
-			return fault
-		}
-	}
-	return nil
 }
 
 // settle puts back the identity, which $patch: replace takes away, and refuses a directive that was not followed.
@@ -99,52 +76,4 @@ func directives(data any, path []string) (found [][]string) {
 		}
 	}
 	return found
-}
-
-// makeRoom lets a value that only Terraform knows replace a map or a list, which kustomize would take for a string
-// in the wrong place. It also returns the first place where the two do differ in shape.
-func makeRoom(data, patch any, path []string) (roomy any, clash *kube.Fault) {
-	switch {
-	case data == nil || patch == nil:
-		return data, nil
-	case isValue(patch):
-		return patch, nil
-	case shapeOf(data) != shapeOf(patch) && isValue(data):
-		return data, faultAt(path, "%s is known only to Terraform, so nothing can be merged into it", kube.PathText(path))
-	case shapeOf(data) != shapeOf(patch):
-		return data, new(kube.Mistyped(path, patch, shapeOf(data)))
-	}
-	for step, over := range jsondata.Children(patch) {
-		if own, found := counterstep(patch, data, step); found {
-			child, _ := jsondata.Child(data, own)
-			child, fault := makeRoom(child, over, append(slices.Clip(path), step))
-			data, clash = withChild(data, own, child), cmp.Or(clash, fault)
-		}
-	}
-	return data, clash
-}
-
-func withChild(data any, step string, child any) any {
-	if fields, isMap := data.(map[string]any); isMap {
-		return map[string]any(kube.Map(fields).With(child, step))
-	}
-	items := slices.Clone(data.([]any))
-	index, _ := strconv.Atoi(step)
-	items[index] = child
-	return items
-}
-
-func isValue(data any) bool {
-	text, _ := data.(string)
-	return expr.IsValue(text)
-}
-
-func shapeOf(data any) string {
-	switch data.(type) {
-	case map[string]any:
-		return "a map"
-	case []any:
-		return "a list"
-	}
-	return "a single value"
 }

@@ -2,6 +2,7 @@ package patch
 
 import (
 	"slices"
+	"strconv"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -10,9 +11,16 @@ import (
 	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 )
 
-// toNode tags each scalar, and fromNode reads only the tags. By way of text, kustomize would give a new value the
-// quotes of the old one, and so another type.
-func toNode(data any) *yaml.Node {
+// codec takes data to kustomize and back. It tags each scalar, and reads only the tags: by way of text, kustomize
+// would give a new value the quotes of the old one, and so another type.
+type codec struct{ untouched []any }
+
+const (
+	untouchedTag = "!untouched"
+	unwrittenTag = "!unwritten"
+)
+
+func (c *codec) toNode(data any) *yaml.Node {
 	scalar := func(tag string) *yaml.Node {
 		return &yaml.Node{Kind: yaml.ScalarNode, Tag: tag, Value: expr.JSON(data)}
 	}
@@ -20,15 +28,20 @@ func toNode(data any) *yaml.Node {
 	case map[string]any:
 		node := &yaml.Node{Kind: yaml.MappingNode, Tag: yaml.NodeTagMap}
 		for key, value := range jsondata.Children(v) {
-			node.Content = append(node.Content, toNode(key), toNode(value))
+			node.Content = append(node.Content, c.toNode(key), c.toNode(value))
 		}
 		return node
 	case []any:
 		node := &yaml.Node{Kind: yaml.SequenceNode, Tag: yaml.NodeTagSeq}
 		for _, item := range v {
-			node.Content = append(node.Content, toNode(item))
+			node.Content = append(node.Content, c.toNode(item))
 		}
 		return node
+	case untouched:
+		c.untouched = append(c.untouched, v.data)
+		return &yaml.Node{Kind: yaml.ScalarNode, Tag: untouchedTag, Value: strconv.Itoa(len(c.untouched) - 1)}
+	case defaultProtocol:
+		return &yaml.Node{Kind: yaml.ScalarNode, Tag: unwrittenTag, Value: "TCP"}
 	case string:
 		return &yaml.Node{Kind: yaml.ScalarNode, Tag: yaml.NodeTagString, Value: v, Style: yaml.DoubleQuotedStyle}
 	case nil:
@@ -41,20 +54,25 @@ func toNode(data any) *yaml.Node {
 	return scalar(yaml.NodeTagInt)
 }
 
-func fromNode(node *yaml.Node) any {
+func (c *codec) fromNode(node *yaml.Node) any {
 	switch {
 	case node.Kind == yaml.MappingNode:
 		fields := make(map[string]any, len(node.Content)/2)
 		for pair := range slices.Chunk(node.Content, 2) {
-			fields[pair[0].Value] = fromNode(pair[1])
+			if pair[1].Tag != unwrittenTag {
+				fields[pair[0].Value] = c.fromNode(pair[1])
+			}
 		}
 		return fields
 	case node.Kind == yaml.SequenceNode:
 		items := make([]any, len(node.Content))
 		for i, item := range node.Content {
-			items[i] = fromNode(item)
+			items[i] = c.fromNode(item)
 		}
 		return items
+	case node.Tag == untouchedTag:
+		data, _ := jsondata.Child(c.untouched, node.Value)
+		return data
 	case node.Tag == yaml.NodeTagString || node.Tag == "":
 		return node.Value
 	}

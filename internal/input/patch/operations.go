@@ -3,8 +3,8 @@ package patch
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -47,7 +47,8 @@ func (o operation) check() *kube.Fault {
 		if op != "" {
 			hint = problem.Suggest(op, names)
 		}
-		return faultAt([]string{o.index, "op"}, "each item of a JSON patch needs op, one of %s%s", strings.Join(names, ", "), hint)
+		return faultAt([]string{o.index, "op"}, "each item of a JSON patch needs op, one of %s%s",
+			strings.Join(names, ", "), hint)
 	}
 	for _, key := range operands[op] {
 		_, present := o.fields[key]
@@ -66,24 +67,27 @@ func (o operation) check() *kube.Fault {
 }
 
 func (o operation) Apply(object kube.Map) (kube.Map, *kube.Fault) {
+	op, at := o.fields.String("op"), []string{o.index}
+	// The library panics on a test of a list that holds null.
+	if op == "test" {
+		if value, _ := jsondata.At(map[string]any(object), o.pointer("path")...); !reflect.DeepEqual(value, o.fields["value"]) {
+			return nil, faultAt(at, "the test of %s fails", o.fields.String("path"))
+		}
+		return object, nil
+	}
+	// It would copy null from a field that is missing.
+	if missing := firstMissing(object, o.pointer("from")); missing != "" {
+		return nil, faultAt(at, "cannot %s %s: %s", op, o.fields.String("from"), missing)
+	}
 	patched, err := o.run(object)
 	if err == nil {
 		return patched, nil
 	}
-	op, at := o.fields.String("op"), []string{o.index}
-	if errors.Is(err, jsonpatch.ErrTestFailed) {
-		return nil, faultAt(at, "the test of %s fails", o.fields.String("path"))
+	needed := o.pointer("path")
+	if op != "remove" && op != "replace" {
+		needed = needed[:len(needed)-1]
 	}
-	for _, key := range []string{"from", "path"} {
-		path := o.pointer(key)
-		if key == "path" && op != "remove" && op != "replace" {
-			path = path[:len(path)-1]
-		}
-		if missing := firstMissing(object, path); missing != "" {
-			return nil, faultAt(at, "cannot %s %s: %s", op, o.fields.String(key), missing)
-		}
-	}
-	return nil, faultAt(at, "cannot %s %s: %v", op, o.fields.String("path"), err)
+	return nil, faultAt(at, "cannot %s %s: %s", op, o.fields.String("path"), cmp.Or(firstMissing(object, needed), err.Error()))
 }
 
 func (o operation) run(object kube.Map) (kube.Map, error) {

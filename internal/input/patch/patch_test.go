@@ -27,7 +27,8 @@ const (
 
 // data puts a value that only Terraform knows in place of VALUE.
 func data(t *testing.T, text string) any {
-	return enginetest.Parse(t, "{data: "+strings.ReplaceAll(text, "VALUE", expr.Value("var.a"))+"}", problem.Position{}).Body["data"]
+	text = strings.ReplaceAll(text, "VALUE", expr.Value("var.a"))
+	return enginetest.Parse(t, "{data: "+text+"}", problem.Position{}).Body["data"]
 }
 
 func object(t *testing.T, text string) kube.Map { return data(t, text).(map[string]any) }
@@ -89,6 +90,29 @@ func TestNullRemovesALabelAndAWholeObjectCanBeReplaced(t *testing.T) {
 		object(t, kettle).With(data(t, "{a: b}"), "spec"))
 }
 
+func TestWhatAPatchDoesNotNameStaysAsItWas(t *testing.T) {
+	const pod = `{apiVersion: v1, kind: Pod, spec: {imagePullSecrets: [{}, {name: a}], volumes: [VALUE], containers: [
+		{name: a, image: %s, env: [{name: A, value: a}, {name: A, value: b}]}, {name: b, env: [VALUE], ports: null}]}}`
+	after := patched(t, object(t, fmt.Sprintf(pod, "old")), data(t, "{spec: {containers: [{name: a, image: new}]}}"))
+	testkit.Equal(t, after, object(t, fmt.Sprintf(pod, "new")))
+}
+
+func TestAPortWithNoProtocolIsTCP(t *testing.T) {
+	for _, c := range [][3]string{
+		{"{port: 80, protocol: TCP}", "{port: 80, name: a}", "{port: 80, protocol: TCP, name: a}"},
+		{"{port: 80}", "{port: 80, protocol: TCP, name: a}", "{port: 80, protocol: TCP, name: a}"},
+		{"{port: 80}", "{port: 80, name: a}", "{port: 80, name: a}"},
+		{"{port: 80, protocol: TCP}, {port: 1}", "{port: 80, $patch: delete}", "{port: 1}"},
+		{"{port: 53, protocol: UDP}, {port: 53}", "{port: 53, name: a}", "{port: 53, protocol: UDP}, {port: 53, name: a}"},
+		{"{port: 53, protocol: UDP}, {port: 53}", "{port: 80}", "{port: 80}, {port: 53, protocol: UDP}, {port: 53}"},
+	} {
+		service := func(ports string) kube.Map {
+			return object(t, "{apiVersion: v1, kind: Service, spec: {ports: ["+ports+"]}}")
+		}
+		testkit.Equal(t, patched(t, service(c[0]), map[string]any(service(c[1]))), service(c[2]))
+	}
+}
+
 func TestAValueFromTerraformReplacesAMapOrAList(t *testing.T) {
 	after := patched(t, object(t, deployment), data(t, containers("[{name: web, resources: VALUE, env: VALUE}]")))
 	web := after.Maps("spec", "template", "spec", "containers")[0]
@@ -108,6 +132,10 @@ func TestAPatchThatCannotBeMeantIsRefusedAtItsPlace(t *testing.T) {
 		{deployment, containers("[{name: web, env: {A: b}}]"), "containers[0].env must be a list, not a map"},
 		{deployment, containers("[{image: other}]"), "containers[0] needs name, by which the list is merged"},
 		{deployment, containers("[{name: web, ports: [80]}]"), "ports[0] needs containerPort"},
+		{deployment, containers("[{name: web, $patch: replace}]"), "containers[0] cannot be replaced by $patch"},
+		{"{apiVersion: v1, kind: Pod, spec: {volumes: [VALUE]}}", "{spec: {volumes: [{name: a}]}}", "an item with no name"},
+		{kettle, "[{op: test, path: /spec/containers, value: [null, null]}]", "the test of /spec/containers fails"},
+		{kettle, "[{op: copy, from: /spec/a, path: /spec/c}]", "cannot copy /spec/a: there is no spec.a"},
 		{"{kind: Kettle, spec: VALUE}", "{spec: {a: b}}", "spec is known only to Terraform"},
 		{secret, "{stringData: [hunter2]}", "[stringData]: stringData must be a map, not a list"},
 		{secret, "[{op: test, path: /stringData/a, value: other}]", "[0]: the test of /stringData/a fails"},
