@@ -41,7 +41,8 @@ func New(scope constructs.Construct, id string, config Config) (*Set, error) {
 }
 
 func addObjects(b *kit.Builder, id string, config Config) {
-	found := prepare(b, config, read(b, id, config))
+	changes := changesOf(config)
+	found := prepare(b, config, changes, read(b, id, config, changes))
 	options := engineOptions(b, config)
 	timeout := b.Duration("timeout", config.Timeout)
 	waits := kit.OnByDefault(config.Wait)
@@ -64,8 +65,8 @@ func addObjects(b *kit.Builder, id string, config Config) {
 	takeOver(b, config.TakeOver)
 }
 
-func read(b *kit.Builder, id string, config Config) []*manifest.Object {
-	input := manifest.Input{Exclude: config.Exclude, Vars: declare(b, config.Vars)}
+func read(b *kit.Builder, id string, config Config, changes *manifest.Changes) []*manifest.Object {
+	input := manifest.Input{Exclude: config.Exclude, Vars: declare(b, config.Vars), Changes: changes}
 	hasFiles := false
 	for _, source := range config.Sources {
 		input.Sources = append(input.Sources, manifest.Source{

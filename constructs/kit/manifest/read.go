@@ -28,6 +28,8 @@ type Input struct {
 	Exclude []string
 	// Vars are put in for ${name}. Each must be used.
 	Vars map[string]Var
+	// Changes, which may be nil, are given the variables too. They are not applied.
+	Changes *Changes
 }
 
 // Source is one place that objects come from. Set one field, or FS with Path.
@@ -70,6 +72,7 @@ func Read(b *kit.Builder, input Input) []*Object {
 			found = append(found, readChart(b, s.Chart, vars, fmt.Sprintf("sources.%d.chart", i))...)
 		}
 	}
+	input.Changes.read(b, vars)
 	vars.checkUsed(b)
 	return found
 }

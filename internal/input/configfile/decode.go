@@ -157,6 +157,7 @@ func (d *decoder) decodeStruct(node *yaml.Node, target reflect.Value) {
 	for key, value := range yamldoc.Pairs(node) {
 		if field, known := fields[key.Value]; known {
 			d.decode(value, target.FieldByIndex(field.Index), key.Value)
+			d.keepSource(value, target.FieldByIndex(field.Index), field)
 			continue
 		}
 		_, takesText := target.Addr().Interface().(encoding.TextUnmarshaler)

@@ -10,14 +10,6 @@ func (d Document) Locator() func(path ...string) problem.Position {
 		if root == nil {
 			return d.Position
 		}
-		node, line := root, root.Line
-		for _, step := range path {
-			key, value := Child(node, step)
-			if value == nil {
-				break
-			}
-			node, line = value, key.Line
-		}
-		return d.source.at(line)
+		return d.source.at(lineOf(root, path))
 	}
 }
