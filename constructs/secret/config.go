@@ -15,6 +15,8 @@ type Config struct {
 	Name string `json:"name"`
 	// Namespace defaults to "default" or, for a Rancher project, all of its namespaces.
 	Namespace string `json:"namespace"`
+	// Namespaces each get a copy of the Secret, with the same values. Set it in place of namespace.
+	Namespaces []string `json:"namespaces"`
 	// Description becomes the annotation kubernetes.io/description, or Rancher's description.
 	Description string `json:"description"`
 	// Labels go on the Secret.
@@ -34,6 +36,9 @@ type Config struct {
 	Folder string `json:"folder"`
 	// EnvFile is the path of a .env file. Nothing in it is expanded.
 	EnvFile string `json:"envFile"`
+	// SOPSFile is the path of a YAML, JSON or dotenv file that SOPS encrypted, and gives a key for each of its entries.
+	// The program sops decrypts it when Terraform runs.
+	SOPSFile string `json:"sopsFile"`
 	// MapVariable names a sensitive map(string) variable that gives keys and values at apply time.
 	MapVariable string `json:"mapVariable"`
 	// AllowEmpty lets values of the map variable be empty. By default that fails the plan.
@@ -61,7 +66,7 @@ type Config struct {
 type Pair struct {
 	// Key may appear once.
 	Key string `json:"key"`
-	// Value is text, a file or a variable.
+	// Value is as under data.
 	Value value.Value `json:"value"`
 }
 

@@ -48,7 +48,7 @@ func parseEnv(name, text string) ([]assignment, error) {
 			case firstLine[key] != 0:
 				problems.At(position, "%s is already set on line %d", key, firstLine[key])
 			case key == "sops_mac":
-				problems.At(position, "is still encrypted with SOPS; decrypt it first")
+				problems.At(position, "is still encrypted with SOPS; give it as sopsFile")
 			}
 			firstLine[key] = lineNumber
 			assignments = append(assignments, assignment{key, value})

@@ -26,14 +26,20 @@ type entries struct {
 	// contents holds each value, or nil if synthesis cannot see it.
 	contents map[string][]byte
 	// variable is the address of the map variable, if there is one.
-	variable   expr.Expr
+	variable expr.Expr
+	supplied apply.Supplied
+	// namespaces share the generated values.
+	namespaces []string
 	secretType string
 	bytes      int
 	binaryKeys []string
 }
 
 func gather(b *kit.Builder, config Config) *entries {
-	e := &entries{Builder: b, base64: map[string]any{}, fields: map[string]string{}, contents: map[string][]byte{}}
+	e := &entries{
+		Builder: b, base64: map[string]any{}, fields: map[string]string{}, contents: map[string][]byte{},
+		supplied: apply.Supplied{}, namespaces: config.Namespaces,
+	}
 	for _, key := range slices.Sorted(maps.Keys(config.Data)) {
 		e.addValue("data."+key, key, config.Data[key])
 	}
@@ -45,6 +51,9 @@ func gather(b *kit.Builder, config Config) *entries {
 	}
 	if config.EnvFile != "" {
 		e.addEnvFile(config.EnvFile)
+	}
+	if config.SOPSFile != "" {
+		e.addSOPSFile(config.SOPSFile)
 	}
 	if config.MapVariable != "" {
 		var err error
@@ -58,7 +67,7 @@ func gather(b *kit.Builder, config Config) *entries {
 	e.addTyped(config)
 	e.checkType()
 	if len(e.base64) == 0 && e.variable == "" && b.Problems == nil {
-		b.Problems.Field("", "has no keys; set data, pairs, folder, envFile, mapVariable or a typed form")
+		b.Problems.Field("", "has no keys; set data, pairs, folder, envFile, sopsFile, mapVariable or a typed form")
 	}
 	if e.bytes > kube.MaxDataBytes {
 		b.Problems.Field("", "its values hold %d bytes; Kubernetes takes at most 1 MiB", e.bytes)
@@ -67,6 +76,10 @@ func gather(b *kit.Builder, config Config) *entries {
 }
 
 func (e *entries) addValue(field, key string, v value.Value) {
+	if secretvalue.IsSupplied(v) {
+		e.addSource(field, key, secretvalue.Supply(e.Builder, field, v))
+		return
+	}
 	e.add(field, key, secretvalue.Resolve(e.Builder, field, v))
 }
 
@@ -122,6 +135,7 @@ func (e *entries) addEnvFile(name string) {
 
 func (e *entries) secret(id kube.ID) apply.Object {
 	object := apply.Secret(id, e.base64)
+	object.Supplied = e.supplied
 	if e.variable != "" {
 		object.MoreData = expr.New("{for key, value in %s : key => base64encode(value)}", e.variable)
 	}

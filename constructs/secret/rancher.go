@@ -2,6 +2,8 @@ package secret
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/fluxstack/fluxstack/constructs/kit"
@@ -22,6 +24,14 @@ func throughRancher(b *kit.Builder, config Config, id kube.ID, e *entries) {
 	})
 	if config.Immutable {
 		b.Problems.Field("immutable", "is not offered through Rancher")
+	}
+	if config.Namespaces != nil {
+		b.Problems.Field("namespaces", "is not offered through Rancher; a project's secret is in all of its namespaces")
+	}
+	for _, key := range slices.Sorted(maps.Keys(e.base64)) {
+		if source, isSupplied := e.supplied[e.base64[key].(string)]; isSupplied {
+			b.Problems.Field(e.fields[key], "%s needs engine native, and is not offered through Rancher", source.Setting())
+		}
 	}
 	// A token's text differs between runs, so the construct's path stands in for it in the address.
 	place := rancher.ProjectID + rancher.ClusterID

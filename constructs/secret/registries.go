@@ -14,6 +14,10 @@ import (
 
 // addRegistries makes one value of all the logins. If any part of it is deferred, Terraform joins the parts.
 func (e *entries) addRegistries(registries map[string]Login) {
+	if slices.ContainsFunc(slices.Collect(maps.Values(registries)), Login.isSupplied) {
+		e.addSuppliedRegistries(registries)
+		return
+	}
 	var auths []string
 	for i, host := range slices.Sorted(maps.Keys(registries)) {
 		username, password := e.login("registries."+host, registries[host])

@@ -5,6 +5,8 @@ package secret
 import (
 	"cmp"
 	"maps"
+	"slices"
+	"strconv"
 
 	"github.com/aws/constructs-go/constructs/v10"
 
@@ -15,13 +17,13 @@ import (
 // Secret is a Secret. Workloads in the stack that read it wait for it.
 type Secret struct {
 	kit.Construct
-	// Name and Namespace are the Secret's.
+	// Name and Namespace are the Secret's. Of several namespaces, it is the first.
 	Name, Namespace string
 }
 
 // New adds a Secret.
 func New(scope constructs.Construct, id string, config Config) (*Secret, error) {
-	identity := kube.Secret.Named(cmp.Or(config.Namespace, kube.DefaultNamespace), cmp.Or(config.Name, id))
+	identity := kube.Secret.Named(namespacesOf(config)[0], cmp.Or(config.Name, id))
 	spec := kit.Spec{
 		Kind: "secret", Config: &config,
 		Cluster: config.Cluster, DependsOn: config.DependsOn, Overrides: config.Overrides,
@@ -38,7 +40,7 @@ func New(scope constructs.Construct, id string, config Config) (*Secret, error) 
 
 func addSecret(b *kit.Builder, config Config, id kube.ID) {
 	b.Problems.Add("name", kube.CheckName(id.Name))
-	b.Problems.Add("namespace", kube.CheckNamespace(id.Namespace))
+	checkNamespaces(b, config)
 	entries := gather(b, config)
 	if config.RancherWithValuesInState != nil {
 		throughRancher(b, config, id, entries)
@@ -53,7 +55,33 @@ func addSecret(b *kit.Builder, config Config, id kube.ID) {
 		object.Body["type"] = entries.secretType
 	}
 	b.Problems.Add("", kube.CheckMetadata(object.Body))
-	b.AddObject(object)
+	for _, namespace := range namespacesOf(config) {
+		object.SetNamespace(namespace)
+		b.AddObject(object)
+	}
+}
+
+func namespacesOf(config Config) []string {
+	if len(config.Namespaces) > 0 {
+		return config.Namespaces
+	}
+	return []string{cmp.Or(config.Namespace, kube.DefaultNamespace)}
+}
+
+func checkNamespaces(b *kit.Builder, config Config) {
+	b.Problems.AtMostOne("", map[string]bool{"namespace": config.Namespace != "", "namespaces": config.Namespaces != nil})
+	b.Problems.Add("namespace", kube.CheckNamespace(config.Namespace))
+	if config.Namespaces != nil && len(config.Namespaces) == 0 {
+		b.Problems.Field("namespaces", "is empty")
+	}
+	for i, namespace := range config.Namespaces {
+		field := "namespaces." + strconv.Itoa(i)
+		b.Problems.Required(field, namespace)
+		b.Problems.Add(field, kube.CheckNamespace(namespace))
+		if slices.Index(config.Namespaces, namespace) < i {
+			b.Problems.Field(field, "%s is listed twice", namespace)
+		}
+	}
 }
 
 func describedAnnotations(b *kit.Builder, config Config) map[string]string {

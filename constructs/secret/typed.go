@@ -25,9 +25,8 @@ func (e *entries) addTyped(config Config) {
 		e.addTLS(config.TLS)
 	case config.BasicAuth != nil:
 		typed = corev1.SecretTypeBasicAuth
-		username, password := e.login("basicAuth", *config.BasicAuth)
-		e.addValue("basicAuth", corev1.BasicAuthUsernameKey, value.Text(username))
-		e.addValue("basicAuth", corev1.BasicAuthPasswordKey, value.Text(password))
+		e.addLine("basicAuth.username", corev1.BasicAuthUsernameKey, config.BasicAuth.Username)
+		e.addLine("basicAuth.password", corev1.BasicAuthPasswordKey, config.BasicAuth.Password)
 	case config.SSH != nil:
 		typed = corev1.SecretTypeSSHAuth
 		e.addSSH(config.SSH)
@@ -35,11 +34,18 @@ func (e *entries) addTyped(config Config) {
 	e.secretType = cmp.Or(config.Type, string(typed))
 }
 
+func (e *entries) addLine(field, key string, v value.Value) {
+	if !secretvalue.IsSupplied(v) {
+		v = value.Text(secretvalue.Line(e.Builder, field, e.required(field, v)))
+	}
+	e.addValue(field, key, v)
+}
+
 func (e *entries) addSSH(identity *SSH) {
-	key := secretvalue.PEM(e.Builder, "ssh.privateKey", e.required("ssh.privateKey", identity.PrivateKey))
+	key := e.resolveOrEnv("ssh.privateKey", e.required("ssh.privateKey", identity.PrivateKey), secretvalue.PEM)
 	e.add("ssh.privateKey", corev1.SSHAuthPrivateKey, key)
 	if !identity.KnownHosts.IsZero() {
-		e.add("ssh.knownHosts", "known_hosts", secretvalue.Text(e.Builder, "ssh.knownHosts", identity.KnownHosts))
+		e.add("ssh.knownHosts", "known_hosts", e.resolveOrEnv("ssh.knownHosts", identity.KnownHosts, secretvalue.Text))
 	}
 }
 
@@ -56,8 +62,8 @@ func (e *entries) login(field string, login Login) (username, password string) {
 }
 
 func (e *entries) addTLS(pair *TLS) {
-	certificate := secretvalue.PEM(e.Builder, "tls.certificate", e.required("tls.certificate", pair.Certificate))
-	key := secretvalue.PEM(e.Builder, "tls.key", e.required("tls.key", pair.Key))
+	certificate := e.resolveOrEnv("tls.certificate", e.required("tls.certificate", pair.Certificate), secretvalue.PEM)
+	key := e.resolveOrEnv("tls.key", e.required("tls.key", pair.Key), secretvalue.PEM)
 	if len(certificate.Content) > 0 && len(key.Content) > 0 {
 		_, err := tls.X509KeyPair(certificate.Content, key.Content)
 		e.Problems.Add("tls", err)
@@ -65,6 +71,6 @@ func (e *entries) addTLS(pair *TLS) {
 	e.add("tls.certificate", corev1.TLSCertKey, certificate)
 	e.add("tls.key", corev1.TLSPrivateKeyKey, key)
 	if !pair.CA.IsZero() {
-		e.add("tls.ca", "ca.crt", secretvalue.PEM(e.Builder, "tls.ca", pair.CA))
+		e.add("tls.ca", "ca.crt", e.resolveOrEnv("tls.ca", pair.CA, secretvalue.PEM))
 	}
 }

@@ -140,6 +140,9 @@ func (r *objectsResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 	if r.applying || outline.Changes {
 		planned.Status = types.StringUnknown()
 	}
+	if len(outline.Lacking) > 0 {
+		planned.Status = types.StringValue(reconcile.LackingStatus(outline.Lacking))
+	}
 	diags.Append(resp.Plan.Set(ctx, planned)...)
 }
 

@@ -18,14 +18,10 @@ type Resolved struct {
 	Content []byte
 }
 
-// Resolve checks a value, and declares its variable if it has one.
+// Resolve checks a value, and declares its variable if it has one. It refuses env and generate: see IsSupplied.
 func Resolve(b *kit.Builder, field string, v value.Value) Resolved {
-	b.Problems.AtMostOne(field, map[string]bool{
-		"text": v.Text != "", "file": v.File != "", "variable": v.Variable != "",
-	})
-	if v.AllowEmpty && v.Variable == "" {
-		b.Problems.Field(field+".allowEmpty", "is for a variable")
-	}
+	checkForm(b, field, v)
+	refuseSupplied(b, field, v)
 	switch {
 	case v.Variable != "":
 		variable := tf.Variable{Type: "string", Sensitive: true, NeedsValue: !v.AllowEmpty}
@@ -60,7 +56,8 @@ func read(b *kit.Builder, field, name string) []byte {
 		err = yamldoc.CheckReadable(name, content)
 	}
 	if err == nil && yamldoc.IsSOPS(content) {
-		err = problem.InFile(problem.Position{File: name}, "is still encrypted with SOPS; decrypt it first")
+		err = problem.InFile(problem.Position{File: name}, "is still encrypted with SOPS; decrypt it first or, "+
+			"for a key from each of its entries, give it as a Secret's sopsFile")
 	}
 	if err != nil {
 		b.Problems.Add(field, err)

@@ -61,7 +61,7 @@ func bodyOf(o *engine.Object) kube.Map {
 	for _, key := range o.BlankKeys() {
 		body = body.With("", "data", key)
 	}
-	return body
+	return withRotations(body, o)
 }
 
 func standIns(o *engine.Object) (paths []string) {

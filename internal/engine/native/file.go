@@ -28,6 +28,7 @@ func (e *Engine) file(order *engine.Order) *wire.File {
 		file.Servers[g.Resource.Name] = g.Servers
 		file.AllServers = append(file.AllServers, g.Servers...)
 	}
+	file.Encrypted = e.encrypted
 	for _, g := range e.guarded {
 		file.Releases[g.name()] = g.described
 	}
@@ -65,7 +66,7 @@ func (e *Engine) fill(g *engine.Group) (objects []*wire.Object) {
 		}
 		if d.HoldsValues {
 			secret := g.Members[i].Object
-			inputs.Secrets[d.Key] = e.Out.AddSecretValues(secret.Label(e.Name), secret.Object, true).Value()
+			inputs.Secrets[d.Key] = e.Out.AddSecretValues(secret.Label(e.Name), e.supply(secret, d.Object), true).Value()
 		}
 	}
 	for _, r := range g.Earlier {
@@ -77,6 +78,9 @@ func (e *Engine) fill(g *engine.Group) (objects []*wire.Object) {
 	block := g.Resource.Block.(*Objects)
 	block.Name, block.Inputs = g.Resource.Name, inputs
 	block.DependsOn = slices.Concat(g.DependsOn, g.Tokens)
+	if slices.ContainsFunc(objects, func(o *wire.Object) bool { return o.Supplied != nil }) {
+		block.Lifecycle = requireValues()
+	}
 	slices.SortFunc(objects, func(a, b *wire.Object) int { return strings.Compare(a.Key, b.Key) })
 	return objects
 }

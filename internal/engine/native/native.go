@@ -18,7 +18,8 @@ type Engine struct {
 	*engine.Cluster
 	Out *engine.Output
 
-	guarded []guarded
+	guarded   []guarded
+	encrypted map[string]wire.EncryptedFile
 }
 
 func (e *Engine) Place(objects []*engine.Object) map[*engine.Object]engine.Placed {

@@ -3,6 +3,7 @@
 package registry
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/fluxstack/fluxstack/constructs/kit/expr"
@@ -62,6 +63,10 @@ func (s *Shared) PlaceEach(objects []*engine.Object, own func(*engine.Object) en
 func (s *Shared) refuseNativeOnly(o *engine.Object) {
 	if o.Replace {
 		s.Out.Refuse(o, "Replace needs engine native")
+	}
+	if sources := o.Sources(); len(sources) > 0 {
+		key := slices.Min(slices.Collect(maps.Keys(sources)))
+		s.Out.Refuse(o, "the value of %s comes from %s, which needs engine native", key, sources[key].Setting())
 	}
 	if o.IfMissing {
 		s.Out.Refuse(o, "IfMissing needs engine native")

@@ -32,6 +32,8 @@ type guard struct {
 	inputs         inputs
 	// origins lists where objects of each kind were first written.
 	origins map[kube.GroupKind][]kube.Object
+	// sealed holds all that SOPS encrypted, since a patch may bring a value from any of it.
+	sealed []yamldoc.Sealed
 }
 
 func newGuard(t tree, folder string) (*guard, error) {
@@ -110,12 +112,13 @@ func (g *guard) check(file string, content []byte) error {
 			return err
 		}
 	}
-	if isManifest(name) {
+	if isManifest(name) || yamldoc.IsSOPS(content) {
 		// The file may be a generator's input or a patch, so kustomize judges it, not we.
 		documents, err := Parse(name, content)
 		g.malformed.Add("", err)
 		for _, document := range documents {
 			g.sawPlaceholder = g.sawPlaceholder || document.HasPlaceholder
+			g.sealed = append(g.sealed, document.Sealed...)
 			body, _ := document.Data.(map[string]any)
 			o := kube.NewObject(body, document.Position)
 			g.origins[o.GroupKind] = append(g.origins[o.GroupKind], o)

@@ -96,7 +96,7 @@ func collect(guard *guard, resources []*resource.Resource) (kustomization, error
 		if err != nil {
 			return built, err
 		}
-		document := yamldoc.Document{Data: parsed[0].Data, Position: guard.origin(r)}
+		document := yamldoc.Document{Data: parsed[0].Data, Position: guard.origin(r), Sealed: guard.sealed}
 		if guard.sawPlaceholder {
 			document.Data = yamldoc.MarkPlaceholders(document.Data, r.YNode())
 			document.HasPlaceholder = true

@@ -17,7 +17,9 @@ type Document struct {
 	// HasPlaceholder tells whether Data holds a Placeholder.
 	HasPlaceholder bool
 	Position       problem.Position
-	source         chunk
+	// Sealed holds what the document's encrypted values come from.
+	Sealed []Sealed
+	source chunk
 }
 
 // Options change how strings are read.
@@ -51,6 +53,7 @@ func Parse(name, text string, options Options) ([]Document, error) {
 		documents = append(documents, r.documents...)
 		problems.Add("", r.err)
 	}
+	seal(name, documents)
 	return documents, problems.Err()
 }
 

@@ -191,6 +191,10 @@ func (a *application) replace(ctx context.Context, body kube.Map, live *api.Obje
 			return nil, err
 		}
 	}
+	if a.holdsGenerated() {
+		// Between the two requests, the value is nowhere but here.
+		ctx = context.WithoutCancel(ctx)
+	}
 	if err := remove(ctx, a.client, ref, live.GetUID(), a.Timeout); err != nil {
 		return nil, err
 	}

@@ -21,6 +21,9 @@ func (s *Session) Apply(ctx context.Context, group string, prior State, inputs I
 	if err != nil {
 		return prior, []Failure{{Err: err}}
 	}
+	if lacking := s.supply(ctx, client, outline, inputs); len(lacking) > 0 {
+		return prior, lacking
+	}
 	keys := keysOf(s.file.Groups[group])
 	entries := make([]entry, len(keys))
 	for i, key := range keys {

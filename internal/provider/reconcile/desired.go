@@ -42,6 +42,8 @@ type Secret struct {
 	Data map[string]string
 	// Unknown lists the keys whose values are not known until the apply.
 	Unknown []string
+	// awaited lists the supplied keys, until their values have been looked for.
+	awaited []string
 }
 
 // unknownText fills a slot whose value is not known yet. No declaration can hold it, as JSON's decoder makes it.
@@ -62,7 +64,7 @@ type desired struct {
 func (in Inputs) desired(o *wire.Object) desired {
 	d := desired{Object: o, values: in.Values[o.Key]}
 	if secret, holdsValues := in.Secrets[o.Key]; holdsValues {
-		d.secret = &secret
+		d.secret = new(secret.expecting(o.Supplied))
 	}
 	return d
 }
@@ -79,7 +81,8 @@ func (d desired) secretKeys() []string {
 	if d.secret == nil {
 		return nil
 	}
-	return slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(d.secret.Unknown), maps.Keys(d.secret.Data))))
+	keys := slices.AppendSeq(slices.Concat(d.secret.Unknown, d.secret.awaited), maps.Keys(d.secret.Data))
+	return slices.Sorted(slices.Values(keys))
 }
 
 func (d desired) digest() string {

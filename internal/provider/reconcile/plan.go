@@ -20,6 +20,8 @@ type Outline struct {
 	Changes bool
 	// Replaced lists the objects that are deleted and made again, or taken from Flux, where no attribute says so.
 	Replaced []Failure
+	// Lacking lists the supplied values that cannot be had. They fail the plan, unless it is that of a destroy.
+	Lacking []Failure
 
 	desired []desired
 	changed []bool
@@ -88,10 +90,12 @@ func (s *Session) Plan(ctx context.Context, group string, prior State, inputs In
 		isExcused := !s.CanConnect() || inputs.Unsettled || len(prior.Records) == 0 && !api.IsAnswer(err)
 		if isExcused {
 			outline.Changes = true
+			outline.Lacking = s.supply(ctx, nil, outline, inputs)
 			return outline, nil
 		}
 		return outline, []Failure{{Err: err}}
 	}
+	outline.Lacking = s.supply(ctx, client, outline, inputs)
 	lives, errs := make([]*api.Object, len(outline.desired)), make([]error, len(outline.desired))
 	each(len(outline.desired), func(i int) {
 		if d := outline.desired[i]; d.secret != nil || d.needsLive() && outline.changed[i] {

@@ -19,7 +19,8 @@ type Session struct {
 	claims     claims
 	objects    map[string]*wire.Object
 	// members lists the keys of the objects that each gate waits for.
-	members map[string][]string
+	members  map[string][]string
+	findings findings
 
 	mutex  sync.Mutex
 	client *api.Client

@@ -163,7 +163,7 @@ func (s *testStack) plan() error {
 		r.step(func() []Failure {
 			outline, failures := r.Plan(s.t.Context(), group, s.groups[group], s.inputs())
 			s.changes, s.warnings = s.changes || outline.Changes, append(s.warnings, outline.Replaced...)
-			return failures
+			return append(failures, outline.Lacking...)
 		})
 	}
 	for _, name := range sortedKeys(s.releases) {

@@ -37,6 +37,8 @@ type File struct {
 	BundleNamespace string `json:"bundleNamespace,omitempty"`
 	// Releases holds the cluster's Helm releases by name, as in "apps/shop".
 	Releases map[string]*Release `json:"releases,omitempty"`
+	// Encrypted holds the files that the objects' supplied values come from, still encrypted.
+	Encrypted map[string]EncryptedFile `json:"encrypted,omitempty"`
 	// Neighbours names the project's other stacks in this cluster.
 	Neighbours []string `json:"neighbours,omitempty"`
 }
@@ -62,6 +64,8 @@ type Object struct {
 	Slots    int    `json:"slots,omitempty"`
 	// HoldsValues marks a Secret whose data comes from Terraform, write-only.
 	HoldsValues bool `json:"holdsValues,omitempty"`
+	// Supplied says, by key, where the provider itself finds further values.
+	Supplied map[string]Origin `json:"supplied,omitempty"`
 
 	Edges
 	// Follows lists the objects whose change calls for a new Prompt.
