@@ -25,7 +25,10 @@ func (p *project) withoutEnv(names ...string) {
 }
 
 func TestGeneratedAndEnvironmentValuesReachOnlyTheCluster(t *testing.T) {
-	p := newProject(t, "terraform")
+	onEither(t, generatedAndEnvironmentValues)
+}
+
+func generatedAndEnvironmentValues(p *project) {
 	const stack = `
 manifests:
   spaces: {sources: [{inline: "{apiVersion: v1, kind: Namespace, metadata: {name: jobs}}"}]}
@@ -34,20 +37,27 @@ secrets:
     namespaces: [%s]
     data: {password: {generate: {length: 24, rotation: %q}}, token: {env: CI_TOKEN}, user: app}
   pull:
-    registries: {registry.example.com: {username: robot, password: {env: CI_TOKEN}}}`
+    registries: {registry.example.com: {username: robot, password: {env: CI_TOKEN}}}
+releases:
+  app: {chart: chart, secretValues: {auth.key: {env: CHART_KEY}}}`
+	p.chartOf("chart", "1.0.0",
+		"{apiVersion: v1, kind: Secret, metadata: {name: chart}, stringData: {key: {{ quote .Values.auth.key }} }}")
 	p.synth(stack, "default", "")
 	p.planFails("Secret default/db: the environment variable CI_TOKEN is unset or empty")
+	p.setenv("CI_TOKEN", "planned-token")
+	p.planFails("The release default/app: the environment variable CHART_KEY is unset or empty")
 
 	// A saved plan takes the environment of its apply.
-	p.setenv("CI_TOKEN", "planned-token")
+	p.setenv("CHART_KEY", "key,of{the}chart")
 	saved := p.savePlan()
 	p.setenv("CI_TOKEN", "applied-token")
 	p.apply(saved.File)
 	p.expectNoChanges()
 	first := p.secretValues("db")
-	testkit.Equal(t, regexp.MustCompile(`^[A-Za-z0-9]{24}$`).MatchString(first["password"]), true)
-	testkit.Equal(t, first["token"], "applied-token")
-	testkit.Contains(t, p.secretValues("pull")[".dockerconfigjson"], `"password":"applied-token","username":"robot"`)
+	testkit.Equal(p, regexp.MustCompile(`^[A-Za-z0-9]{24}$`).MatchString(first["password"]), true)
+	testkit.Equal(p, first["token"], "applied-token")
+	p.expectValues("chart", map[string]string{"key": "key,of{the}chart"})
+	testkit.Contains(p, p.secretValues("pull")[".dockerconfigjson"], `"password":"applied-token","username":"robot"`)
 
 	p.synth(stack, "jobs, kube-public", "")
 	p.apply()
@@ -59,17 +69,17 @@ secrets:
 	p.planShows(`~ "Secret jobs/db: password" = "(hidden)" -> (known after apply)`)
 	p.converge()
 	second := p.secretValues("jobs/db")
-	testkit.Equal(t, maps.Equal(first, second), false)
+	testkit.Equal(p, maps.Equal(first, second), false)
 	p.expectValues("kube-public/db", second)
 
-	secrets := []string{first["password"], second["password"], "planned-token", "applied-token"}
+	secrets := []string{first["password"], second["password"], "planned-token", "applied-token", "key,of{the}chart"}
 	p.expectUnseen(secrets...)
 	p.expectNowhereOnDisk(secrets...)
 	p.expectAbsent("private state", p.privateState(), secrets...)
 
-	p.withoutEnv("CI_TOKEN")
+	p.withoutEnv("CI_TOKEN", "CHART_KEY")
 	p.destroy()
-	p.expectGone("secret jobs/db", "secret pull")
+	p.expectGone("secret jobs/db", "secret pull", "secret chart")
 }
 
 func TestSOPSFilesAreDecryptedOnlyAsTerraformRuns(t *testing.T) {

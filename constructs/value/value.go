@@ -10,7 +10,7 @@ type Value struct {
 	File string `json:"file"`
 	// Variable names a sensitive Terraform variable, which is declared for you.
 	Variable string `json:"variable"`
-	// Env names a variable in the environment of Terraform. It is for the values of Secrets, on engine native.
+	// Env names a variable in the environment of Terraform. It is for Secrets and secretValues, on engine native.
 	Env string `json:"env"`
 	// Generate makes a random value once, which only the cluster holds. It is for a Secret's keys, on engine native.
 	Generate *Generated `json:"generate"`

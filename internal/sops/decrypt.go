@@ -2,6 +2,8 @@ package sops
 
 import (
 	"context"
+	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -15,7 +17,7 @@ import (
 const patience = 2 * time.Minute
 
 // Decrypt returns the plain text of each value in a file, by its ciphertext. Plain text passes only through a pipe, and
-// no error holds any.
+// no error holds any. A value that sops did not print whole is left out.
 func Decrypt(ctx context.Context, text string) (map[string]string, error) {
 	input, output := FormatOf(text), JSON
 	// As JSON, sops would print only the first document.
@@ -52,13 +54,28 @@ func pair(sealed, opened any, values map[string]string) {
 			}
 		}
 	case string:
-		if number, isFloat := opened.(float64); isFloat {
-			opened = strconv.FormatFloat(number, 'f', -1, 64)
-		}
-		if TypeOf(v) != "" {
-			values[v] = fmt.Sprint(opened)
+		if text, isWhole := plainText(v, opened); isWhole {
+			values[v] = text
 		}
 	}
+}
+
+// plainText checks text against the length of its ciphertext, since sops prints some as null.
+func plainText(sealed string, opened any) (text string, isWhole bool) {
+	parts := ciphertext.FindStringSubmatch(sealed)
+	if parts == nil {
+		return "", false
+	}
+	switch v := opened.(type) {
+	case string:
+		encrypted, _ := base64.StdEncoding.DecodeString(parts[1]) // sops has decoded it
+		return v, len(v) == len(encrypted)
+	case float64:
+		return strconv.FormatFloat(v, 'f', -1, 64), true
+	case int, bool, json.Number:
+		return fmt.Sprint(v), true
+	}
+	return "", false
 }
 
 func run(ctx context.Context, text string, input, output Format) (string, error) {

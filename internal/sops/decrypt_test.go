@@ -51,7 +51,7 @@ func TestAnyTextComesBackWhole(t *testing.T) {
 	key.Use()
 	entries := map[string]string{}
 	for i := range 200 {
-		entries[fmt.Sprintf("k%03d", i)] = testkit.Awkward(random) + []string{"x", "\n", " "}[i%3]
+		entries[fmt.Sprintf("k%03d", i)] = strings.TrimLeft(testkit.Awkward(random), "\t") + []string{"x", "\n", " "}[i%3]
 	}
 	var want []string
 	var asYAML strings.Builder
@@ -61,8 +61,21 @@ func TestAnyTextComesBackWhole(t *testing.T) {
 	}
 	asJSON, err := json.Marshal(entries)
 	testkit.OK(t, err)
-	testkit.Equal(t, decrypted(t, key.Encrypt("json", string(asJSON))), want)
-	testkit.Equal(t, decrypted(t, key.Encrypt("yaml", asYAML.String())), want)
+	for format, text := range map[string]string{"json": string(asJSON), "yaml": asYAML.String()} {
+		got := decrypted(t, key.Encrypt(format, text))
+		testkit.Equal(t, len(got), len(want))
+		for i := range got {
+			if got[i] != want[i] {
+				t.Errorf("%s: got %q, want %q", format, got[i], want[i])
+			}
+		}
+	}
+}
+
+func TestWhatSOPSLosesIsNotTakenForTheValue(t *testing.T) {
+	key := sopstest.NewKey(t)
+	key.Use()
+	testkit.Equal(t, decrypted(t, key.Encrypt("yaml", `{a: "\tone\ntwo", b: kept}`)), []string{"kept"})
 }
 
 func TestAFailureNamesItsCauseAndNothingOfTheValues(t *testing.T) {

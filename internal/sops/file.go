@@ -25,7 +25,7 @@ const (
 var (
 	dotenvChecksum = regexp.MustCompile(`(?m)^sops_mac=`)
 	iniSection     = regexp.MustCompile(`(?m)^\[sops\]$`)
-	ciphertext     = regexp.MustCompile(`^ENC\[AES256_GCM,data:[^,]*,iv:[^,]+,tag:[^,]+,type:(\w+)\]$`)
+	ciphertext     = regexp.MustCompile(`^ENC\[AES256_GCM,data:([^,]*),iv:[^,]+,tag:[^,]+,type:(\w+)\]$`)
 )
 
 // FormatOf goes by an encrypted file's text, since its name may end in anything.
@@ -44,7 +44,7 @@ func FormatOf(text string) Format {
 // TypeOf returns the type of an encrypted value, such as str or int, and nothing for any other text.
 func TypeOf(value string) string {
 	if match := ciphertext.FindStringSubmatch(value); match != nil {
-		return match[1]
+		return match[2]
 	}
 	return ""
 }

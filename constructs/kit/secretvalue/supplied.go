@@ -2,15 +2,17 @@ package secretvalue
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
+	"slices"
 
 	"github.com/fluxstack/fluxstack/constructs/kit"
 	"github.com/fluxstack/fluxstack/constructs/kit/apply"
 	"github.com/fluxstack/fluxstack/constructs/value"
 )
 
-// IsSupplied reports whether the provider finds a value as it runs. Only a Secret can take such a value: use Supply or
-// PassOn. Resolve refuses it.
+// IsSupplied reports whether the provider finds a value as it runs. Resolve refuses such a value: use Supply,
+// Env or PassOn.
 func IsSupplied(v value.Value) bool { return v.Env != "" || v.Generate != nil }
 
 // Supply checks a value for which IsSupplied holds, and returns its source, for an object's Supplied.
@@ -46,6 +48,17 @@ func Env(b *kit.Builder, field string, v value.Value) *apply.Env {
 	return &apply.Env{Name: v.Env, AllowEmpty: v.AllowEmpty}
 }
 
+// EnvAmong calls Env for each of the values for which IsSupplied holds.
+func EnvAmong(b *kit.Builder, field string, values map[string]value.Value) map[string]apply.Env {
+	found := map[string]apply.Env{}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if IsSupplied(values[name]) {
+			found[name] = *Env(b, field+"."+name, values[name])
+		}
+	}
+	return found
+}
+
 // PassOn checks an env that a construct hands to package secret, so that a fault is told once, under the user's own field.
 func PassOn(b *kit.Builder, field string, v value.Value) value.Value {
 	before := len(b.Problems)
@@ -56,7 +69,7 @@ func PassOn(b *kit.Builder, field string, v value.Value) value.Value {
 	return v
 }
 
-const onlyForPasswords = "is only for a Secret's data, pairs and basicAuth; a random value would not work here"
+const onlyForPasswords = "is only for a Secret's data, pairs and basicAuth, since only the cluster holds the value"
 
 // NeedsNative refuses a setting in a cluster of another engine.
 func NeedsNative(b *kit.Builder, field string) {
@@ -76,8 +89,6 @@ func checkForm(b *kit.Builder, field string, v value.Value) {
 }
 
 func refuseSupplied(b *kit.Builder, field string, v value.Value) {
-	b.Refuse("is only for the values of a Secret; here, write {variable: NAME} and set TF_VAR_NAME",
-		map[string]bool{field + ".env": v.Env != ""})
-	b.Refuse("is only for a Secret's data, pairs and basicAuth, since the value stays in the cluster",
-		map[string]bool{field + ".generate": v.Generate != nil})
+	b.Refuse("is not offered here; write {variable: NAME}, and set TF_VAR_NAME", map[string]bool{field + ".env": v.Env != ""})
+	b.Refuse(onlyForPasswords, map[string]bool{field + ".generate": v.Generate != nil})
 }

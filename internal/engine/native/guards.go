@@ -27,7 +27,7 @@ func (e *Engine) Guard(release *engine.Release) *engine.Guards {
 	inputs := func(after ...string) Inputs {
 		given := e.inputs(after...)
 		if release.SecretValues != "" {
-			given.Secrets[wire.SecretValues] = expr.Value(asHelmGetsThem, release.SecretValues)
+			given.Secrets[wire.SecretValues] = expr.Value(asHelmGetsThem, secretValuesOf(release))
 		}
 		return given
 	}
@@ -46,7 +46,7 @@ func (e *Engine) Guard(release *engine.Release) *engine.Guards {
 	block.Lifecycle = &tf.Lifecycle{IgnoreChanges: []string{"create_namespace", "upgrade_install"}}
 	block.CreateNamespace = false
 	for _, name := range release.SecretNames {
-		value := expr.Ref(escapedForHelm, release.SecretValues, expr.Quote(expr.Literal(name)))
+		value := expr.Ref(escapedForHelm, secretValuesOf(release), expr.Quote(expr.Literal(name)))
 		block.SecretValues = append(block.SecretValues, ReleaseValue{Name: expr.Literal(name), Type: "string", Value: value})
 	}
 	return &engine.Guards{Before: g.before, After: g.after, Block: block}

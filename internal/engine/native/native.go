@@ -58,6 +58,7 @@ func (e *Engine) Finish(order *engine.Order) {
 	reference := e.Out.Declare(provider)
 	for _, g := range e.guarded {
 		g.finish(reference)
+		e.addEnvironment(g, reference)
 	}
 	if !file.IsEmpty() || isClusters && file.DeployKeys != nil {
 		e.addInventory(order, reference)

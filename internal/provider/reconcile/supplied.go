@@ -115,8 +115,7 @@ func (s supplier) find(ctx context.Context, key string, source wire.Origin) (str
 func fromEnvironment(source wire.Origin) (string, error) {
 	value := os.Getenv(source.Env)
 	if value == "" && !source.AllowEmpty {
-		return "", fmt.Errorf("the environment variable %s is unset or empty\n"+
-			"Set it where Terraform runs or, if empty is meant, write {env: %[1]s, allowEmpty: true}.", source.Env)
+		return "", errors.New(wire.EmptyVariable(source.Env))
 	}
 	return value, nil
 }
@@ -137,8 +136,9 @@ func (s supplier) fromEncrypted(ctx context.Context, key string, source wire.Ori
 		return "", fmt.Errorf("cannot decrypt %s: %w", file.Name, err)
 	}
 	value, found := values[source.Ciphertext]
-	if !found || value == source.Ciphertext {
-		return "", fmt.Errorf("sops did not decrypt %s in %s", key, file.Name)
+	if !found {
+		return "", fmt.Errorf("sops did not return %s in %s whole\n%s", key, file.Name,
+			"It loses text that starts with a tab and has several lines. Use JSON for that, or base64 under data.")
 	}
 	if !source.IsBase64 {
 		return value, nil

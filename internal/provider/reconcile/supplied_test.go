@@ -109,5 +109,5 @@ func TestAFileIsDecryptedOnceInARun(t *testing.T) {
 	s.declareSupplied(wire.Origin{File: "id", Ciphertext: ciphertexts[0], IsBase64: true})
 	s.refuses(s.plan, "data.password in db.enc.yaml is not base64")
 	s.declareSupplied(wire.Origin{File: "id", Ciphertext: "of another file"})
-	s.refuses(s.plan, "sops did not decrypt password in db.enc.yaml")
+	s.refuses(s.plan, "sops did not return password in db.enc.yaml whole")
 }

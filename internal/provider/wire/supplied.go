@@ -7,6 +7,12 @@ const RotationsAnnotation = "fluxstack/rotations"
 // plan on it. The provider's own error would also stop a destroy, which plans first and needs no values.
 const LackingStatus = "A Secret's value cannot be had."
 
+// EmptyVariable says what to do about a variable that the environment lacks.
+func EmptyVariable(name string) string {
+	return "the environment variable " + name + " is unset or empty\n" +
+		"Set it where Terraform runs or, if empty is meant, write {env: " + name + ", allowEmpty: true}."
+}
+
 // Origin says where the provider finds one value of a Secret. One of Env, Length, File, Input and Logins is set.
 type Origin struct {
 	// Env names a variable of the environment.
