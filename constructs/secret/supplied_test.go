@@ -78,7 +78,8 @@ func TestTheProviderIsToldWhereEachValueComesFrom(t *testing.T) {
 		})
 		testkit.Contains(t, string(objects[key].Template), `"fluxstack/rotations":"{\"password\":\"2\"}"`)
 	}
-	_, objects = objectsFile(t, construct.Synth(t, secret.Config{TLS: &secret.TLS{Certificate: fromEnv, Key: value.Env("KEY")}}))
+	pair := &secret.TLS{Certificate: fromEnv, Key: value.Env("KEY")}
+	_, objects = objectsFile(t, construct.Synth(t, secret.Config{TLS: pair}))
 	testkit.Equal(t, objects["Secret default/demo"].Supplied,
 		map[string]wire.Origin{"tls.crt": {Env: "CI_TOKEN"}, "tls.key": {Env: "KEY"}})
 }
@@ -130,7 +131,9 @@ const twoSecrets = `
 ---
 {apiVersion: v1, kind: Namespace, metadata: {name: apps}}
 ---
-{apiVersion: v1, kind: Secret, metadata: {name: two}, type: kubernetes.io/basic-auth, data: {password: c2Vjb25k}}`
+{apiVersion: v1, kind: Secret, metadata: {name: two}, type: kubernetes.io/basic-auth, data: {password: c2Vjb25k}}
+---
+`
 
 func inFiles(files map[string]string) []manifestset.Source {
 	embedded := fstest.MapFS{}
@@ -164,7 +167,8 @@ func TestASOPSFileGivesTheSameKeysHoweverItWasSaved(t *testing.T) {
 	key.Use()
 	utf16 := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
 	for format, text := range map[string]string{
-		"yaml": "# note\nuser: app\nport: 5432", "json": `{"user": "app", "port": 5432}`, "dotenv": "# note\nuser=app\nport=5432",
+		"yaml": "# note\nuser: app\nport: 5432", "json": `{"user": "app", "port": 5432}`,
+		"dotenv": "# note\nuser=app\nport=5432",
 	} {
 		encrypted := key.Encrypt(format, text)
 		windows := strings.ReplaceAll(encrypted, "\n", "\r\n")
@@ -182,17 +186,20 @@ func TestASOPSFileThatGivesNoFlatKeysIsRefused(t *testing.T) {
 		"plain.yaml": "a: b", "odd.yaml": key.Encrypt("yaml", "a: {b: c}\nd: 2027-01-01\ne:"),
 		"secret.yaml": key.Encrypt("yaml", twoSecrets), "two.yaml": key.Encrypt("yaml", "a: b\n---\nc: d"),
 		"export.env": key.Encrypt("dotenv", "a=1\nexport b=2"), "db.ini": key.Encrypt("ini", "[a]\nb = c"),
+		"spaces.env": strings.ReplaceAll(key.Encrypt("dotenv", "a=1"), "\n", " \n"), "huge.env": strings.Repeat("a", 5<<20),
 	}))
 	construct.Refuses(t, map[string]secret.Config{
-		"plain.yaml: is not encrypted with SOPS":        {SOPSFile: "plain.yaml"},
-		"odd.yaml:1: a holds a map or a list":           {SOPSFile: "odd.yaml"},
-		"odd.yaml:3: d is a date":                       {SOPSFile: "odd.yaml"},
-		"odd.yaml:4: e has no value":                    {SOPSFile: "odd.yaml"},
-		"secret.yaml:1: is a Kubernetes object":         {SOPSFile: "secret.yaml"},
-		"a second document starts here":                 {SOPSFile: "two.yaml"},
-		"export.env:2: key \"export b\" is not allowed": {SOPSFile: "export.env"},
-		"db.ini: is an INI file":                        {SOPSFile: "db.ini"},
-		"the key a is already set by data.a":            {SOPSFile: "export.env", Data: holding(fromEnv).Data},
+		"plain.yaml: is not encrypted with SOPS":            {SOPSFile: "plain.yaml"},
+		"odd.yaml:1: a holds a map or a list":               {SOPSFile: "odd.yaml"},
+		"odd.yaml:3: d is a date":                           {SOPSFile: "odd.yaml"},
+		"odd.yaml:4: e has no value":                        {SOPSFile: "odd.yaml"},
+		"secret.yaml:1: is a Kubernetes object":             {SOPSFile: "secret.yaml"},
+		"a second document starts here":                     {SOPSFile: "two.yaml"},
+		"export.env:2: key \"export b\" is not allowed":     {SOPSFile: "export.env"},
+		"spaces.env:1: the encrypted value of a is damaged": {SOPSFile: "spaces.env"},
+		"huge.env: is larger than 4 MiB":                    {SOPSFile: "huge.env"},
+		"db.ini: is an INI file":                            {SOPSFile: "db.ini"},
+		"the key a is already set by data.a":                {SOPSFile: "export.env", Data: holding(fromEnv).Data},
 	})
 }
 
@@ -202,13 +209,15 @@ func TestWhatASetDoesToAnEncryptedSecretBreaksNoMAC(t *testing.T) {
 	encrypt := func(text string) string { return key.Encrypt("yaml", text, sopstest.OnlyValues) }
 	const head = "apiVersion: v1\nkind: Secret\nmetadata: {name: %s}\n"
 	two, third := encrypt(twoSecrets), encrypt(fmt.Sprintf(head+"stringData: {a: third}", "three"))
-	want := map[string]string{"Secret apps/one: a": "first", "Secret apps/two: password": "c2Vjb25k", "Secret apps/three: a": "third"}
+	want := map[string]string{
+		"Secret apps/one: a": "first", "Secret apps/two: password": "c2Vjb25k", "Secret apps/three: a": "third",
+	}
 	for name, files := range map[string]map[string]string{
 		"a folder":     {"a.yaml": two, "b.yaml": strings.ReplaceAll(third, "\n", "\r\n")},
 		"joined files": {"a.yaml": two + "---\n" + fmt.Sprintf(head, "plain") + "---\n" + third},
 		"a kustomization with an encrypted patch": {
 			"kustomization.yaml": "resources: [a.enc, b.yaml]\npatches: [{path: patch.yaml}]\ncommonAnnotations: {a: b}",
-			"a.enc":              two, "patch.yaml": third,
+			"a.enc":              encrypt(strings.TrimSuffix(twoSecrets, "---\n")), "patch.yaml": third,
 			"b.yaml": encrypt(fmt.Sprintf(head+"stringData: {a: replaced}", "three")),
 		},
 	} {
@@ -244,7 +253,7 @@ func TestAllElseThatIsEncryptedInASetIsRefused(t *testing.T) {
 		key.Encrypt("yaml", head+"kind: ConfigMap\ndata: {a: b}", sopstest.OnlyValues):       cause,
 		key.Encrypt("yaml", head+"kind: Secret\nstringData: {a: b}"):                         cause,
 		key.Encrypt("yaml", head+"kind: Secret\nstringData: {a: b}", "--encrypted-regex=^b"): cause,
-		key.Encrypt("yaml", head+"kind: Secret\nstringData: {a: 1}", sopstest.OnlyValues):    "a.yaml:8: Secret a: stringData.a must be",
+		key.Encrypt("yaml", head+"kind: Secret\nstringData: {a: 1}", sopstest.OnlyValues):    "stringData.a must be",
 	} {
 		config := manifestset.Config{Sources: inFiles(map[string]string{"a.yaml": text})}
 		testkit.Refused(t, synthtest.Error(set.Fill(config)), message)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/fluxstack/fluxstack/constructs/kit"
 	"github.com/fluxstack/fluxstack/constructs/kit/apply"
@@ -22,6 +23,9 @@ type Entry struct {
 	Text      string
 }
 
+// maxFileBytes leaves room for what encryption adds to the values of a full Secret.
+const maxFileBytes = 4 * kube.MaxDataBytes
+
 // SOPSFile lists the entries of an encrypted YAML, JSON or dotenv file. It decrypts nothing.
 func SOPSFile(b *kit.Builder, name string) ([]Entry, error) {
 	text, err := b.ReadText(name)
@@ -31,6 +35,8 @@ func SOPSFile(b *kit.Builder, name string) ([]Entry, error) {
 	f := &sopsFile{name: name, text: text}
 	whole := problem.Position{File: name}
 	switch format := sops.FormatOf(text); {
+	case len(text) > maxFileBytes:
+		f.problems.At(whole, "is larger than %d MiB; a Secret takes at most 1 MiB", maxFileBytes>>20)
 	case !yamldoc.IsSOPS([]byte(text)):
 		f.problems.At(whole, "is not encrypted with SOPS; encrypt it with sops --encrypt --in-place")
 	case format == sops.INI:
@@ -89,12 +95,16 @@ func (f *sopsFile) add(key string, data any, locate func() problem.Position) {
 		f.problems.At(locate(), "%s holds a map or a list, and a Secret's keys cannot nest; make it text", key)
 		return
 	}
-	switch text := fmt.Sprint(data); sops.TypeOf(text) {
-	case "":
+	text := fmt.Sprint(data)
+	switch valueType := sops.TypeOf(text); {
+	case valueType == "" && strings.Contains(text, "ENC["):
+		f.problems.At(locate(), "the encrypted value of %s is damaged, or has spaces around it", key)
+	case valueType == "":
 		f.entries = append(f.entries, Entry{Key: key, Text: text})
-	case "time":
+	case valueType == "time":
 		f.problems.At(locate(), "%s is a date, which SOPS rewrites; open the file with sops, and quote it", key)
 	default:
-		f.entries = append(f.entries, Entry{Key: key, Encrypted: &apply.Encrypted{File: f.name, Text: f.text, Ciphertext: text}})
+		value := &apply.Encrypted{File: f.name, Text: f.text, Ciphertext: text}
+		f.entries = append(f.entries, Entry{Key: key, Encrypted: value})
 	}
 }

@@ -20,13 +20,21 @@ func withRotations(body kube.Map, o *engine.Object) kube.Map {
 	rotations := map[string]any{}
 	for key, source := range o.Sources() {
 		if source.Generated != nil {
-			rotations[key] = source.Generated.Rotation
+			rotations[key] = asText(source.Generated.Rotation)
 		}
 	}
 	if len(rotations) == 0 {
 		return body
 	}
 	return body.With(expr.StrictJSON(rotations), "metadata", "annotations", wire.RotationsAnnotation)
+}
+
+// asText keeps an expression that gives a number from making the note unreadable.
+func asText(text string) string {
+	if expr.IsValue(text) {
+		return expr.Quote(text).Text()
+	}
+	return text
 }
 
 // supply tells the provider where to find a Secret's supplied values, and returns the Secret with those that are left

@@ -53,8 +53,7 @@ func Parse(name, text string, options Options) ([]Document, error) {
 		documents = append(documents, r.documents...)
 		problems.Add("", r.err)
 	}
-	seal(name, documents)
-	return documents, problems.Err()
+	return seal(name, documents), problems.Err()
 }
 
 func (c chunk) parse(options Options, aliases *allowance) ([]Document, error) {

@@ -1,12 +1,16 @@
 package yamldoc
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Sealed holds documents that SOPS encrypted together, as they were written: their MAC covers them all.
 type Sealed struct{ File, Text string }
 
-// seal gives each encrypted document its Sealed. A file that was joined from others has several.
-func seal(name string, documents []Document) {
+// seal gives each encrypted document its Sealed. A file that was joined from others has several. It drops the
+// documents that were empty before SOPS added its key, as after a last ---.
+func seal(name string, documents []Document) []Document {
 	together := map[string][]*Document{}
 	for i := range documents {
 		body, _ := documents[i].Data.(map[string]any)
@@ -25,4 +29,7 @@ func seal(name string, documents []Document) {
 			document.Sealed = sealed
 		}
 	}
+	return slices.DeleteFunc(documents, func(document Document) bool {
+		return len(documents) > 1 && document.Sealed != nil && len(document.Data.(map[string]any)) == 1
+	})
 }

@@ -170,5 +170,6 @@ func randomText(length int) string {
 
 // holdsGenerated reports whether the Secret has a value that may exist nowhere else.
 func (d desired) holdsGenerated() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Values(d.Supplied)), func(source wire.Origin) bool { return source.Length > 0 })
+	isGenerated := func(origin wire.Origin) bool { return origin.Length > 0 }
+	return slices.ContainsFunc(slices.Collect(maps.Values(d.Supplied)), isGenerated)
 }
