@@ -18,7 +18,8 @@ type Engine struct {
 	*engine.Cluster
 	Out *engine.Output
 
-	guarded []guarded
+	guarded   []guarded
+	encrypted map[string]wire.EncryptedFile
 }
 
 func (e *Engine) Place(objects []*engine.Object) map[*engine.Object]engine.Placed {
@@ -57,6 +58,7 @@ func (e *Engine) Finish(order *engine.Order) {
 	reference := e.Out.Declare(provider)
 	for _, g := range e.guarded {
 		g.finish(reference)
+		e.addEnvironment(g, reference)
 	}
 	if !file.IsEmpty() || isClusters && file.DeployKeys != nil {
 		e.addInventory(order, reference)
