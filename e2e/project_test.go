@@ -3,9 +3,11 @@
 package e2e
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -372,14 +374,16 @@ func (p *project) expectStillApplying(result <-chan error) {
 }
 
 // deny makes the server refuse updates to a resource until the returned function is called.
-func (p *project) deny(resource, name string) (allow func()) {
+func (p *project) deny(resource, object string) (allow func()) {
 	p.Helper()
+	namespace, name := path.Split(object)
+	namespace = cmp.Or(strings.TrimSuffix(namespace, "/"), "default")
 	p.kubectlApply(fmt.Sprintf(`
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata: {name: deny}
 spec:
-  matchConstraints: {resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [%s]}]}
+  matchConstraints: {resourceRules: [{apiGroups: ["*"], apiVersions: [v1], operations: [UPDATE], resources: [%s]}]}
   validations: [{expression: "object.metadata.name != '%s'", message: frozen}]
 ---
 apiVersion: admissionregistration.k8s.io/v1
@@ -387,8 +391,8 @@ kind: ValidatingAdmissionPolicyBinding
 metadata: {name: deny}
 spec: {policyName: deny, validationActions: [Deny]}`, resource, name))
 	denied := func() bool {
-		_, err := p.cluster.Kubectl("label", resource, name, "probe=yes", "--dry-run=server")
-		return err != nil
+		_, err := p.cluster.Kubectl("label", resource, name, "--namespace", namespace, "probe=yes", "--dry-run=server")
+		return err != nil && strings.Contains(err.Error(), "frozen")
 	}
 	p.eventually("the policy is in force", denied)
 	return func() {

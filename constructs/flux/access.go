@@ -101,6 +101,9 @@ func (in *installation) addCredentials(field, name string, credentials Credentia
 		return result
 	}
 	line := func(key string, v value.Value) value.Value {
+		if secretvalue.IsSupplied(v) {
+			return secretvalue.PassOn(in.Builder, field+"."+key, v)
+		}
 		return value.Text(secretvalue.Line(in.Builder, field+"."+key, v))
 	}
 	login := secret.Login{
@@ -108,7 +111,9 @@ func (in *installation) addCredentials(field, name string, credentials Credentia
 		Password: line("password", credentials.Password),
 	}
 	data := map[string]value.Value{}
-	if hasCA {
+	if secretvalue.IsSupplied(credentials.CA) {
+		data["ca.crt"] = secretvalue.PassOn(in.Builder, field+".ca", credentials.CA)
+	} else if hasCA {
 		data["ca.crt"] = value.Text(secretvalue.PEM(in.Builder, field+".ca", credentials.CA).Text)
 	}
 	if credentials.Provider != "" {

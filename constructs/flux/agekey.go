@@ -17,13 +17,20 @@ func (in *installation) addAgeKey() *kustomizev1.Decryption {
 	if in.config.AgeKey.IsZero() {
 		return nil
 	}
+	data := map[string]value.Value{"identity.agekey": in.ageKey()}
+	name := in.addSecret("ageKey", "sops-age", secret.Config{Data: data})
+	return &kustomizev1.Decryption{Provider: "sops", SecretRef: local(name)}
+}
+
+func (in *installation) ageKey() value.Value {
+	if secretvalue.IsSupplied(in.config.AgeKey) {
+		return secretvalue.PassOn(in.Builder, "ageKey", in.config.AgeKey)
+	}
 	key := secretvalue.Text(in.Builder, "ageKey", in.config.AgeKey)
 	if key.Content != nil {
 		in.Problems.Add("ageKey", checkIdentities(string(key.Content)))
 	}
-	data := map[string]value.Value{"identity.agekey": value.Text(key.Text)}
-	name := in.addSecret("ageKey", "sops-age", secret.Config{Data: data})
-	return &kustomizev1.Decryption{Provider: "sops", SecretRef: local(name)}
+	return value.Text(key.Text)
 }
 
 var ageIdentity = regexp.MustCompile(`^AGE-[0-9A-Z-]+$`)

@@ -63,6 +63,9 @@ func (in *installation) appKey(field string, given value.Value) value.Value {
 	if given.IsZero() {
 		in.Problems.Required(field, "")
 	}
+	if secretvalue.IsSupplied(given) {
+		return secretvalue.PassOn(in.Builder, field, given)
+	}
 	key := secretvalue.PEM(in.Builder, field, given)
 	if len(key.Content) > 0 {
 		parsed, _ := ssh.ParseRawPrivateKey(key.Content)

@@ -18,6 +18,7 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/kit/expr"
 	"github.com/fluxstack/fluxstack/constructs/kit/helmchart"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
+	"github.com/fluxstack/fluxstack/constructs/kit/secretvalue"
 	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/constructs/value"
 )
@@ -107,6 +108,7 @@ func addRelease(b *kit.Builder, id string, config Config) *tf.Resource {
 		Resource: resource, Serves: config.Serves, LeaveFields: config.LeaveFields, TakesOver: config.TakeOver != "",
 		SecretValues: addSecretValues(b, label, config.SecretValues),
 		SecretNames:  slices.Sorted(maps.Keys(config.SecretValues)),
+		SecretEnv:    secretvalue.EnvAmong(b, "secretValues", config.SecretValues),
 	})
 	checkNativeSettings(b, config)
 	if config.TakeOver != "" {

@@ -45,7 +45,9 @@ func addSecretValues(b *kit.Builder, label string, values map[string]value.Value
 	}
 	data := map[string]any{}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		data[name] = secretvalue.Resolve(b, "secretValues."+name, values[name]).Base64
+		if !secretvalue.IsSupplied(values[name]) {
+			data[name] = secretvalue.Resolve(b, "secretValues."+name, values[name]).Base64
+		}
 	}
 	return b.AddSecretValues(label, apply.Secret(kube.ID{}, data), true)
 }

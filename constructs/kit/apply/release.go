@@ -17,6 +17,8 @@ type Release struct {
 	// SecretValues is a map from each of SecretNames to its value in base64. It is empty with none.
 	SecretValues expr.Expr
 	SecretNames  []string
+	// SecretEnv holds, by name, the secret values that come from the environment. SecretValues lacks those.
+	SecretEnv map[string]Env
 	// LeaveFields lists, by Kind or Kind/name, the fields that are not put back.
 	LeaveFields map[string][]string
 	// TakesOver says that state has the release under a hand-written address.

@@ -22,7 +22,8 @@ import (
 func CheckIdentity(body Map) *Fault {
 	switch {
 	case body.Get("sops", "mac") != nil:
-		const message = "is still encrypted with SOPS; decrypt it first, or let Flux apply it"
+		const message = "is still encrypted with SOPS, and only the data and stringData of a Secret in a file can be " +
+			"decrypted; encrypt just those, with --encrypted-regex '^(data|stringData)$', or let Flux apply it"
 		return &Fault{Path: []string{"sops"}, Message: message}
 	case body["kind"] == nil && body["apiVersion"] == nil:
 		return &Fault{Message: "has no apiVersion and no kind, so it is not a Kubernetes object"}
