@@ -13,16 +13,19 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/cluster"
 	"github.com/fluxstack/fluxstack/constructs/policy"
 	"github.com/fluxstack/fluxstack/constructs/problem"
+	"github.com/fluxstack/fluxstack/constructs/terraform"
 	"github.com/fluxstack/fluxstack/internal/cdk"
 )
 
 // MainCluster is the name of the cluster that a stack's cluster key describes.
-const MainCluster = "main"
+const MainCluster = cdk.MainCluster
 
 // Built is a stack of a project, to which a Go program may add.
 type Built struct {
 	Stack    cdktf.TerraformStack
 	Clusters map[string]*cluster.Cluster
+	// Terraform is the stack's own folder. It is nil if there is none.
+	Terraform *terraform.Folder
 	// Parts holds the constructs by the names that dependsOn takes.
 	Parts map[string]cdktf.ITerraformDependable
 }
@@ -80,6 +83,7 @@ func (b *builder) report(path string, err error) {
 	var found problem.List
 	found.Add(path, err)
 	for _, p := range found {
+		p = explainExpression(p, path)
 		if p.File == "" {
 			p.Position = b.position(p.Field)
 		}
@@ -110,6 +114,7 @@ func (b *builder) build(scope constructs.Construct) {
 	b.report("platforms", AddPlatforms(b.Stack, b.config.Platforms...))
 	b.report("", policy.AddLabels(b.Stack, b.config.Labels))
 	b.Clusters, b.Parts, b.parts = map[string]*cluster.Cluster{}, map[string]cdktf.ITerraformDependable{}, b.config.parts()
+	b.addTerraform()
 	used := providersIn(b.localState())
 	b.requireHostsInState(used)
 	if b.config.Cluster != nil {
@@ -126,6 +131,10 @@ func (b *builder) build(scope constructs.Construct) {
 
 func (b *builder) addCluster(path, name string, config cluster.Config, used map[providerUse]bool) {
 	config.KeepProviders = slices.Concat(config.KeepProviders, providersToKeep(used, cmp.Or(config.FormerName, name)))
+	for _, first := range config.After {
+		config.DependsOn = slices.Concat(config.DependsOn, b.inFolder(path, first, nil))
+	}
+	config.After = nil
 	c, err := cluster.New(b.Stack, name, config)
 	b.report(path, err)
 	if err != nil {
@@ -164,7 +173,7 @@ func (b *builder) addPart(path string) {
 	var dependsOn []cdktf.ITerraformDependable
 	for _, first := range p.After {
 		if _, known := b.parts[first]; !known {
-			b.fail(path+".dependsOn", "there is no %s%s", first, suggestPart(first, slices.Sorted(maps.Keys(b.parts))))
+			dependsOn = append(dependsOn, b.inFolder(path, first, slices.Sorted(maps.Keys(b.parts)))...)
 			continue
 		}
 		b.addPart(first)

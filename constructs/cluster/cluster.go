@@ -43,6 +43,7 @@ func New(scope constructs.Construct, id string, config Config) (*Cluster, error)
 func describe(b *kit.Builder, id string, config Config) apply.Cluster {
 	name := nameInState(b, id, config.FormerName)
 	b.Problems.Add("recordNamespace", kube.CheckNamespace(config.RecordNamespace))
+	b.Refuse("is for the project file; in Go, set DependsOn", map[string]bool{"dependsOn": len(config.After) > 0})
 	cluster := apply.Cluster{
 		Name: name, Given: givenProviders(b, config), Keep: map[string]bool{},
 		RecordNamespace: cmp.Or(config.RecordNamespace, kube.DefaultNamespace),
@@ -71,7 +72,7 @@ func describe(b *kit.Builder, id string, config Config) apply.Cluster {
 			b.Problems.Field("overrides."+provider, "does not reach your own provider %s; set it there", given)
 		}
 	}
-	cluster.MadeInStack = comesFromResource(b, config.Host+config.Kubeconfig+config.Context)
+	cluster.MadeInStack = b.WaitsForResource(config.Host + config.Kubeconfig + config.Context)
 	return cluster
 }
 

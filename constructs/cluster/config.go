@@ -62,6 +62,9 @@ type Config struct {
 	RecordNamespace string `json:"recordNamespace"`
 	// Overrides is raw Terraform JSON for the provider blocks, by provider name.
 	Overrides map[string]map[string]any `json:"overrides"`
+	// After names the resources and modules in the stack's terraform folder that come before everything in the
+	// cluster, such as its node pool. In Go it is DependsOn.
+	After []string `json:"dependsOn"`
 
 	// Providers are the stack's own kubernetes, helm or kubectl providers, to use in place of ours. With no
 	// other way into the cluster, its engine is kubectl.

@@ -3,7 +3,6 @@ package cluster
 import (
 	"cmp"
 	"encoding/base64"
-	"regexp"
 	"strings"
 
 	"github.com/fluxstack/fluxstack/constructs/kit"
@@ -145,10 +144,4 @@ func decoded(text string) string {
 
 func decodedIfBase64(text string) string {
 	return expr.Ref("try(base64decode(%s), %[1]s)", expr.Quote(text))
-}
-
-var resourceReference = regexp.MustCompile(`(^|[^\w.])(module|[a-z0-9]+_\w+)\.[A-Za-z_]`)
-
-func comesFromResource(b *kit.Builder, text string) bool {
-	return expr.Deferred(text) && resourceReference.MatchString(b.Preview(text))
 }

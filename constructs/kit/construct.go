@@ -42,6 +42,12 @@ func (c *Construct) Fqn() *string { return new(c.node.Gate()) }
 // Token returns a cdktf token for a reference in the construct's stack, such as a resource's attribute.
 func Token(c Node, reference expr.Expr) string { return c.base().node.Token(string(reference)) }
 
+// Expression returns a cdktf token for a user's expression, whose references synthesis checks.
+func Expression(c Node, source string) string { return c.base().node.Expression(source) }
+
+// Block returns a resource, data source or module of the folder that has joined the construct's stack.
+func Block(c Node, address string) cdktf.ITerraformDependable { return c.base().node.Block(address) }
+
 // Provider declares the kubernetes, helm or kubectl provider of a construct's cluster, and returns its reference.
 func Provider(c Node, name string) string { return c.base().node.Lend(name) }
 

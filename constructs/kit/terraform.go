@@ -92,6 +92,16 @@ func (b *Builder) Reference(provider cdktf.TerraformProvider) (name, reference s
 // Preview returns the Terraform template that text with tokens resolves to for now.
 func (b *Builder) Preview(text string) string { return b.node.Stack.Preview(text) }
 
+// WaitsForResource reports whether text is known only once a resource or a module of the stack is applied.
+func (b *Builder) WaitsForResource(text string) bool {
+	return expr.Deferred(text) && (resourceReference.MatchString(b.Preview(text)) || b.node.Stack.WaitsForFolder(text))
+}
+
+var resourceReference = regexp.MustCompile(`(^|[^\w.])(module|[a-z0-9]+_\w+)\.[A-Za-z_]`)
+
+// JoinFolder makes the construct stand for a folder of the user's own .tf files, which joins the stack.
+func (b *Builder) JoinFolder(name string) error { return b.node.Join(expr.Plain(name)) }
+
 // SynthesizeModule returns the Terraform JSON, with no backend, of a stack that fill builds in an App of its own.
 func (b *Builder) SynthesizeModule(fill func(cdktf.TerraformStack) error) ([]byte, error) {
 	return cdk.SynthesizeModule(b.Dir(), fill)

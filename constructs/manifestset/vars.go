@@ -24,6 +24,8 @@ const (
 	StringType VarType = "string"
 	NumberType VarType = "number"
 	BoolType   VarType = "bool"
+	// AnyType keeps the type of a Terraform expression or variable, such as a list.
+	AnyType VarType = "any"
 )
 
 // Var is the value of a variable. In the project file, a plain scalar is a literal of its own type.
@@ -32,7 +34,7 @@ type Var struct {
 	Text string `json:"text"`
 	// Variable names a Terraform variable, which is declared for you.
 	Variable string `json:"variable"`
-	// Type is string, the default, number or bool.
+	// Type is string, number, bool or any. The default is string, and for a lone expression any.
 	Type VarType `json:"type"`
 	// Sensitive hides the Terraform variable in plans. Outside a Secret it is still in state.
 	Sensitive bool `json:"sensitive"`
@@ -53,7 +55,11 @@ func Variable(name string) Var { return Var{Variable: name} }
 // such as 1.10, stays text.
 func (v *Var) UnmarshalScalar(text string, value any) {
 	*v = Text(text)
-	if _, isString := value.(string); !isString && expr.JSON(value) == text {
+	whole, isString := value.(string)
+	if expr.IsValue(whole) {
+		v.Type = AnyType
+	}
+	if !isString && expr.JSON(value) == text {
 		v.Type = NumberType
 		if _, isBool := value.(bool); isBool {
 			v.Type = BoolType
@@ -70,7 +76,7 @@ func declare(b *kit.Builder, vars map[string]Var) map[string]manifest.Var {
 		if !validName.MatchString(name) {
 			b.Problems.Field(field, "a name takes letters, digits, '_', '.' and '-'")
 		}
-		problem.OneOf(&b.Problems, field+".type", v.Type, StringType, NumberType, BoolType)
+		problem.OneOf(&b.Problems, field+".type", v.Type, StringType, NumberType, BoolType, AnyType)
 		b.Problems.AtMostOne(field, map[string]bool{"text": v.Text != "", "variable": v.Variable != ""})
 		text, kind := v.Text, cmp.Or(v.Type, StringType)
 		if v.Variable != "" {
@@ -90,7 +96,9 @@ func declare(b *kit.Builder, vars map[string]Var) map[string]manifest.Var {
 
 func typed(b *kit.Builder, field, text string, kind VarType) any {
 	switch {
-	case kind == StringType:
+	case kind == AnyType && expr.Deferred(text):
+		return expr.Quote(text).Value()
+	case kind == StringType || kind == AnyType:
 		return text
 	case expr.Deferred(text):
 		return expr.Value("to%s(%s)", expr.Expr(kind), expr.Quote(text))

@@ -1,6 +1,7 @@
 package reference
 
 import (
+	"cmp"
 	"encoding/json"
 	"path"
 	"reflect"
@@ -13,6 +14,8 @@ import (
 
 // Where text is wanted, any scalar is taken as it is spelled.
 const scalar = "string number boolean"
+
+const definitions = "#/$defs/"
 
 // Schema returns the JSON Schema. Nothing is required and all may be null, since defaults lie under each stack.
 func (r *Reference) Schema() (string, error) {
@@ -31,6 +34,8 @@ func (r *Reference) Schema() (string, error) {
 			root.Definitions[t.String()].Type += " " + scalar
 		}
 	}
+	allowExpressions(root, root, project, "", map[reflect.Type]bool{})
+	root.Definitions[configfile.ExpressionKey] = expressionSchema()
 	allowNull(root)
 	encoded, err := json.MarshalIndent(root, "", "  ")
 	return string(encoded) + "\n", err
@@ -66,6 +71,46 @@ func (r *Reference) scalarSchema(t reflect.Type) *jsonschema.Schema {
 	return nil
 }
 
+func expressionSchema() *jsonschema.Schema {
+	properties := jsonschema.NewProperties()
+	properties.Set(configfile.ExpressionKey, &jsonschema.Schema{
+		Type: scalar, Description: "Any Terraform expression, such as module.db.host.",
+	})
+	return &jsonschema.Schema{
+		Type: "object", Properties: properties, Required: []string{configfile.ExpressionKey},
+		AdditionalProperties: jsonschema.FalseSchema,
+	}
+}
+
+// allowExpressions offers {expression: …} wherever it may stand in s, the schema of a type under a key.
+func allowExpressions(root, s *jsonschema.Schema, t reflect.Type, key string, seen map[reflect.Type]bool) {
+	if s == nil {
+		return
+	}
+	switch t.Kind() {
+	case reflect.Pointer:
+		allowExpressions(root, s, t.Elem(), key, seen)
+	case reflect.Slice:
+		allowExpressions(root, s.Items, t.Elem(), key, seen)
+	case reflect.Map:
+		allowExpressions(root, s.AdditionalProperties, t.Elem(), key, seen)
+	case reflect.Struct:
+		definition := cmp.Or(root.Definitions[strings.TrimPrefix(s.Ref, definitions)], s)
+		if !seen[t] && definition.Properties != nil && !configfile.NeedsAll(key) {
+			seen[t] = true
+			for _, field := range configfile.Fields(t) {
+				allowExpressions(root, definition.Properties.Value(field.Key), field.Type, field.Key, seen)
+			}
+		}
+	}
+	if configfile.TakesExpression(key, t) && !configfile.NeedsAll(key) {
+		plain := *s
+		plain.Description = ""
+		choices := []*jsonschema.Schema{&plain, {Ref: definitions + configfile.ExpressionKey}}
+		*s = jsonschema.Schema{Description: s.Description, AnyOf: choices}
+	}
+}
+
 // allowNull turns each Type, which holds names with spaces between them, into a list that ends with null.
 func allowNull(s *jsonschema.Schema) {
 	if s == nil {
@@ -79,6 +124,9 @@ func allowNull(s *jsonschema.Schema) {
 		// Draft 7 ignores a description that stands beside $ref.
 		s.AllOf = []*jsonschema.Schema{{Ref: s.Ref}}
 		s.Ref = ""
+	}
+	for _, choice := range s.AnyOf {
+		allowNull(choice)
 	}
 	allowNull(s.Items)
 	allowNull(s.AdditionalProperties)

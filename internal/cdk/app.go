@@ -98,6 +98,7 @@ func (a *App) Close() {
 	if a.stopWatching != nil {
 		a.stopWatching()
 	}
+	a.state.folders = nil
 	// jsii holds on to every construct for as long as the program runs.
 	for _, stack := range a.state.stacks {
 		for _, n := range stack.nodes {
@@ -197,6 +198,8 @@ func (a *App) Publish() (*delivery.Shipment, error) {
 	var problems problem.List
 	for _, stack := range a.state.stacks {
 		problems.Add("", stack.checkLocalState())
+		problems.Add("", stack.checkFolderState())
+		problems.Add("", stack.checkDropped(a.state.folderOf(stack.Name)))
 	}
 	if problems != nil {
 		return nil, problems
@@ -210,7 +213,11 @@ func (a *App) Publish() (*delivery.Shipment, error) {
 	if err := a.moveDraft(); err != nil {
 		return nil, err
 	}
-	return shipment, shipment.Commit()
+	err = shipment.Commit()
+	for _, stack := range a.state.stacks {
+		err = errors.Join(err, stack.pinProviders(a.state.folderOf(stack.Name)))
+	}
+	return shipment, err
 }
 
 func (a *App) moveDraft() error {
@@ -230,8 +237,10 @@ func (a *App) moveDraft() error {
 }
 
 func replaceEntries(from, to string) error {
+	if err := errors.Join(os.MkdirAll(to, 0o755), tfdoc.Clear(to), moveJoined(from, to)); err != nil {
+		return err
+	}
 	entries, err := os.ReadDir(from)
-	err = errors.Join(err, os.MkdirAll(to, 0o755), tfdoc.RemoveFiles(to))
 	for _, entry := range entries {
 		if target := filepath.Join(to, entry.Name()); err == nil {
 			if entry.IsDir() {

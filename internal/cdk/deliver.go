@@ -1,6 +1,7 @@
 package cdk
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -53,7 +54,7 @@ func (s *Stack) deliverTo(dir string) error {
 	}
 	// Output elsewhere is most likely a test's, which should leave nothing in its package.
 	if way, err := files.Relative(".", dir); err == nil && filepath.IsLocal(way) {
-		if err := s.checkLocalState(); err != nil {
+		if err := errors.Join(s.checkLocalState(), s.checkFolderState()); err != nil {
 			return err
 		}
 		if err := s.app.claimFolders(s); err != nil {
@@ -65,5 +66,8 @@ func (s *Stack) deliverTo(dir string) error {
 		s.app.advised = true
 		fmt.Fprint(os.Stderr, advice)
 	}
-	return shipment.Commit()
+	if err := shipment.Commit(); err != nil {
+		return err
+	}
+	return s.pinProviders(dir)
 }

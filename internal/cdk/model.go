@@ -92,6 +92,7 @@ func (s *Stack) fillModel() {
 		}
 		wait(n.waitsFor)
 	}
+	s.modelFolder(units)
 }
 
 // addBlocks makes a construct's gate wait for the user's own blocks in it, through a member that declares nothing.

@@ -20,6 +20,7 @@ import (
 	"github.com/fluxstack/fluxstack/internal/delivery"
 	"github.com/fluxstack/fluxstack/internal/files"
 	"github.com/fluxstack/fluxstack/internal/input/remote"
+	"github.com/fluxstack/fluxstack/internal/input/tffolder"
 	"github.com/fluxstack/fluxstack/internal/plan"
 	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
@@ -32,6 +33,8 @@ type appState struct {
 	outdir   string
 	lockMode remote.Mode
 	stores   map[string]*remote.Store
+	// folders holds users' own Terraform, by the project's folder and the name in it.
+	folders  map[[2]string]*tffolder.Folder
 	stacks   []*Stack
 	policies []scopedPolicy
 	// isSealed says that no code of the user's can reach the tree, so it needs no nodes for resources, and no reading.
@@ -73,6 +76,11 @@ type Stack struct {
 	misuse problem.List
 	// isRead says that this synthesis has read the tree already.
 	isRead bool
+
+	// uses lists the references in the user's expressions.
+	uses []use
+	// locals holds the templates of a Go program's expressions, by address. joinedLocals adds those that stand for gates.
+	locals, joinedLocals map[string]string
 
 	// previews holds what Preview first said of each text.
 	previews map[string]string
@@ -149,7 +157,7 @@ func StackOf(stack cdktf.TerraformStack) *Stack {
 	s := &Stack{
 		Name: *place.Id(), Dir: app.dir, Remote: app.store(app.dir),
 		app: app, stack: stack, place: place, path: *place.Path(), nodeAt: map[constructs.Node]*Node{},
-		previews: map[string]string{},
+		previews: map[string]string{}, locals: map[string]string{},
 	}
 	app.stacks = append(app.stacks, s)
 	s.changed()
@@ -270,14 +278,4 @@ func (s *Stack) Preview(text string) string {
 		s.previews[text] = string(resolved)
 	}
 	return s.previews[text]
-}
-
-func (s *Stack) resolve(tokens []string) []any {
-	if len(tokens) == 0 {
-		return nil
-	}
-	resolved, _ := cdktf.Tokenization_Resolve(tokens, &cdktf.ResolveOptions{
-		Scope: s.stack, Resolver: cdktf.NewDefaultTokenResolver(cdktf.NewStringConcat()),
-	}).([]any)
-	return resolved
 }

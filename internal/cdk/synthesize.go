@@ -9,7 +9,6 @@ import (
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
-	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/problem"
 )
 
@@ -63,16 +62,17 @@ func (p *producer) Produce(context cdktf.IResolveContext) any {
 		s.app.readTrees()
 	}
 	must(s.assemble())
-	return map[string]any{"tokens": s.tokens()}
+	return map[string]any{"tokens": s.cdktfTokens()}
 }
 
 // blocksForTesting is the stack's share for cdktf.Testing.Synth, which uses no synthesizer. The nodes bring their own
 // arguments, but cdktf drops those that Terraform itself defines.
 func (s *Stack) blocksForTesting() map[string]any {
 	must(s.assembleVisited())
-	tree := s.tree(nil)
+	// The blocks that the user made with cdktf are not at hand, so references cannot be judged.
+	tree, _ := s.merge(s.tree(nil), nil)
 	for _, r := range s.resources {
-		body := kube.Map(tree).Map("resource", r.kind, r.name)
+		body := tree.Map("resource", r.kind, r.name)
 		maps.DeleteFunc(body, func(name string, _ any) bool { return s.showsArguments && !isMetaArgument(name) })
 	}
 	return plain(tree)

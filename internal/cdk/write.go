@@ -7,11 +7,13 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 
 	"github.com/fluxstack/fluxstack/constructs/kit/expr"
 	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/internal/files"
+	"github.com/fluxstack/fluxstack/internal/input/tffolder"
 	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
 
@@ -23,7 +25,7 @@ func (s *Stack) complete(dir string) error {
 		return err
 	}
 	// Half a stack must never be left where Terraform would apply it.
-	if err := errors.Join(os.Remove(path), tfdoc.RemoveFiles(dir)); err != nil {
+	if err := errors.Join(os.Remove(path), s.checkDropped(dir), tfdoc.Clear(dir)); err != nil {
 		return err
 	}
 	if err := s.assemble(); err != nil {
@@ -34,9 +36,13 @@ func (s *Stack) complete(dir string) error {
 		return err
 	}
 	s.dropUnplanned(theirs)
-	tree := s.tree(theirs)
+	fromGo := tfdoc.Addresses(theirs)
+	tree, err := s.merge(s.tree(theirs), fromGo)
+	if err != nil {
+		return err
+	}
 	s.written = s.result()
-	s.delivery.Terraform = kube.Map(tree).Map("terraform")
+	s.delivery.Terraform = tree.Map("terraform")
 	if !s.app.isOurs() {
 		if err := s.deliverTo(dir); err != nil {
 			return err
@@ -45,11 +51,7 @@ func (s *Stack) complete(dir string) error {
 	writing.Lock()
 	defer writing.Unlock()
 	for name, file := range s.encoded.Files {
-		mode := files.Public
-		if file.Secret {
-			mode = files.Private
-		}
-		if err := files.Write(filepath.Join(dir, name), file.Content, mode); err != nil {
+		if err := files.Write(filepath.Join(dir, name), file.Content, file.Permissions()); err != nil {
 			return err
 		}
 	}
@@ -102,12 +104,20 @@ func (s *Stack) tokens() []string {
 	return tokens
 }
 
+// cdktfTokens leaves out those of a project file's expressions.
+func (s *Stack) cdktfTokens() []string { return slices.DeleteFunc(s.tokens(), isOwnToken) }
+
 var plainReference = regexp.MustCompile(`^\$\{([^{}]+)\}$`)
 
 // resolveTokens gives each token an expression. One that is more than a reference gets a local value.
 func (s *Stack) resolveTokens() (locals map[string]any) {
-	tokens := s.tokens()
 	s.expressions, locals = map[string]string{}, map[string]any{}
+	for _, token := range s.tokens() {
+		if source, isOurs := expr.Source(token); isOurs {
+			s.expressions[token] = tffolder.Enclosed(source)
+		}
+	}
+	tokens := s.cdktfTokens()
 	for i, value := range s.resolve(tokens) {
 		text, _ := value.(string)
 		if match := plainReference.FindStringSubmatch(text); match != nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/constructs/problem"
+	"github.com/fluxstack/fluxstack/internal/input/tffolder"
 	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
 
@@ -34,7 +35,9 @@ type assembler struct {
 	clusters []*clusterPlan
 	// unordered holds the resources that engines add once the order is settled, with their cluster's unit.
 	unordered map[*tf.Resource]*Unit
-	problems  problem.List
+	// detours holds the user's blocks through which one step waits for another.
+	detours  map[[2]*Step][]*tffolder.Block
+	problems problem.List
 }
 
 // Assemble checks what only the whole stack can show, and orders it.
@@ -139,8 +142,9 @@ func (a *assembler) refuse(u *Unit, field, format string, args ...any) {
 
 func (a *assembler) reportCycle(steps []*Step) {
 	var names []string
-	for _, step := range steps {
+	for i, step := range steps {
 		names = append(names, fmt.Sprintf("%s (%s)", step, step.Position()))
+		names = append(names, a.blocksBetween(step, steps[(i+1)%len(steps)])...)
 	}
 	a.problems.At(steps[0].Position(), "dependency cycle: %s waits for %s", strings.Join(names, " waits for "), steps[0])
 }

@@ -29,6 +29,9 @@ func (a *assembler) declareProviders() {
 		a.forgetReleases(c)
 		a.forgetFormerAddresses(c)
 		a.declareHandWritten(c)
+		for _, name := range c.Defaults {
+			a.declareDefault(c, name)
+		}
 	}
 	slices.SortStableFunc(a.document.Providers, func(p, q tf.Provider) int {
 		return strings.Compare(p.Reference(), q.Reference())
@@ -42,14 +45,20 @@ func (a *assembler) declareHandWritten(c *clusterPlan) {
 		for _, address := range u.TakesOver {
 			parts := strings.Split(address, ".")
 			kind := parts[len(parts)-2]
-			for name, provider := range c.Providers {
+			for name := range c.Providers {
 				// A whole module may hold resources of any provider.
 				if kind == "module" && name != tf.Native || tf.ProviderOf(kind) == name {
-					provider.Alias = ""
-					a.document.Declare(provider)
+					a.declareDefault(c, name)
 				}
 			}
 		}
+	}
+}
+
+func (a *assembler) declareDefault(c *clusterPlan, name string) {
+	if provider, described := c.Providers[name]; described {
+		provider.Alias = ""
+		a.document.Declare(provider)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/kit/apply"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/problem"
+	"github.com/fluxstack/fluxstack/internal/input/tffolder"
 	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
 
@@ -21,7 +22,9 @@ type Stack struct {
 	Project []*Stack
 	// Resolve returns the Terraform template that a cdktf token stands for.
 	Resolve func(token string) string
-	linked  []*Stack
+	// Joined is the user's own Terraform, with the local values that lead from it to gates. It may be nil.
+	Joined *tffolder.Module
+	linked []*Stack
 }
 
 // Cluster is a cluster in a stack.
@@ -29,7 +32,9 @@ type Cluster struct {
 	apply.Cluster
 	// Lent lists those of Keep that the user's own resources use.
 	Lent map[string]bool
-	Unit *Unit
+	// Defaults lists the providers to declare with no alias too, for the user's resources that choose none.
+	Defaults []string
+	Unit     *Unit
 }
 
 // Policy returns an object's body as it should be, or what is wrong with it. It leaves its argument as it is.
@@ -51,6 +56,8 @@ type Unit struct {
 	Terraform *tfdoc.Document
 	Objects   []apply.Object
 	Release   *apply.Release
+	// Folder is nil but for the unit that stands for the user's own Terraform.
+	Folder *tffolder.Folder
 	// Overrides holds raw Terraform JSON by resource type or address.
 	Overrides map[string]map[string]any
 	// TakesOver lists the addresses of hand-written resources whose objects the unit now manages.

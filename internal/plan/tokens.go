@@ -17,7 +17,7 @@ var waitedFor = regexp.MustCompile(`(?:^|[^\w.])((?:module|local|(?:data\.|ephem
 
 // followTokens finds what the tokens of a step refer to. Objects that wait for different things cannot share a group.
 func (a *assembler) followTokens(g *graph.Graph) {
-	if !slices.ContainsFunc(a.steps, isGrouped) {
+	if a.stack.Joined == nil && !slices.ContainsFunc(a.steps, isGrouped) {
 		return
 	}
 	byAddress, resolved := map[string]*Step{}, map[string][]string{}
@@ -25,6 +25,10 @@ func (a *assembler) followTokens(g *graph.Graph) {
 		if !step.grouped {
 			byAddress[step.Address()] = step
 		}
+	}
+	if a.stack.Joined != nil {
+		a.followFolder(g, byAddress)
+		return
 	}
 	for i, tokens := range iter.Map(a.steps, func(step **Step) []string { return (*step).tokens() }) {
 		step := a.steps[i]
@@ -35,12 +39,16 @@ func (a *assembler) followTokens(g *graph.Graph) {
 			for _, address := range resolved[token] {
 				if first := byAddress[address]; first != nil {
 					g.Add(step.index, first.index, true)
-				} else if !strings.HasPrefix(address, "data.terraform_remote_state.") {
+				} else if !isAlwaysThere(address) {
 					step.outside = append(step.outside, address)
 				}
 			}
 		}
 	}
+}
+
+func isAlwaysThere(address string) bool {
+	return strings.HasPrefix(address, "var.") || strings.HasPrefix(address, "data.terraform_remote_state.")
 }
 
 func addressesIn(template string) (addresses []string) {

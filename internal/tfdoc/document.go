@@ -2,12 +2,15 @@
 package tfdoc
 
 import (
+	"cmp"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 
 	"github.com/fluxstack/fluxstack/constructs/kit/apply"
 	"github.com/fluxstack/fluxstack/constructs/kit/tf"
+	"github.com/fluxstack/fluxstack/internal/files"
 )
 
 // ObjectsSuffix follows a cluster's name in that of the file from which our provider reads its objects.
@@ -21,6 +24,16 @@ type File struct {
 	Content []byte
 	// Secret files are readable by their owner alone, and left out of snapshots.
 	Secret bool
+	// Mode is that of a user's own file, which may be a script. It is zero for ours.
+	Mode fs.FileMode
+}
+
+// Permissions are those to write the file with.
+func (f File) Permissions() fs.FileMode {
+	if f.Secret {
+		return files.Private
+	}
+	return cmp.Or(f.Mode, files.Public)
 }
 
 // Move is a moved block.

@@ -16,5 +16,6 @@
 // # For fluxstack's own use
 //
 // [Template], [Raw], [GuardQuotes], [WithSlots] and [Unencoded] serve the code that writes a stack's files and
-// snapshots. A construct needs none of them, and they may change in any release.
+// snapshots, and [Token], [Source] and [ReplaceSources] the project file.
+// A construct needs none of them, and they may change in any release.
 package expr

@@ -33,13 +33,17 @@ var (
 
 type decoder struct {
 	file     string
-	problems problem.List
+	problems *problem.List
+	// hasFolder says that the stack has Terraform of its own, so that free-form data may hold expressions.
+	hasFolder bool
+	// key is the nearest that names a field. knownSection is one further up, of which synthesis needs everything.
+	key, knownSection string
 }
 
 // Decode fills target from a flattened tree, and reports every fault. Scalars keep their spelling where text
 // is wanted, so that version: 1.10 is not 1.1.
 func Decode(file string, node *yaml.Node, target any) error {
-	d := decoder{file: file}
+	d := decoder{file: file, problems: &problem.List{}}
 	d.decode(node, reflect.ValueOf(target).Elem(), "the file")
 	return d.problems.Err()
 }
@@ -51,10 +55,16 @@ func (d *decoder) fail(node *yaml.Node, format string, args ...any) {
 func (d *decoder) data(node *yaml.Node) any {
 	data, err := yamldoc.Data(d.file, node)
 	d.problems.Add("", err)
+	if err == nil && d.hasFolder {
+		return d.withExpressions(node, data)
+	}
 	return data
 }
 
 func (d *decoder) decode(node *yaml.Node, target reflect.Value, name string) {
+	if d.decodeExpression(node, target, name) {
+		return
+	}
 	switch kind := target.Kind(); {
 	case node.Style&yaml.TaggedStyle != 0 && !slices.Contains(plainTags, node.Tag):
 		d.fail(node, "%s starts with !, which YAML takes for a tag; put the value in quotes", name)
@@ -77,7 +87,7 @@ func (d *decoder) decode(node *yaml.Node, target reflect.Value, name string) {
 	case kind == reflect.Struct:
 		d.decodeStruct(node, target)
 	case kind == reflect.Map:
-		d.decodeMap(node, target)
+		d.decodeMap(d.unescaped(node), target)
 	case kind == reflect.Slice:
 		target.Set(reflect.MakeSlice(target.Type(), len(node.Content), len(node.Content)))
 		for i, item := range node.Content {
@@ -156,7 +166,7 @@ func (d *decoder) decodeStruct(node *yaml.Node, target reflect.Value) {
 	}
 	for key, value := range yamldoc.Pairs(node) {
 		if field, known := fields[key.Value]; known {
-			d.decode(value, target.FieldByIndex(field.Index), key.Value)
+			d.enter(node, key.Value).decode(value, target.FieldByIndex(field.Index), key.Value)
 			continue
 		}
 		_, takesText := target.Addr().Interface().(encoding.TextUnmarshaler)
@@ -167,6 +177,9 @@ func (d *decoder) decodeStruct(node *yaml.Node, target reflect.Value) {
 		}
 		known := slices.Sorted(maps.Keys(fields))
 		hint := problem.Suggest(key.Value, known)
+		if _, hasText := fields[textKey]; hasText && key.Value == ExpressionKey {
+			hint = "; beside other keys, write text: {expression: …}"
+		}
 		if hint == "" {
 			hint = "; the keys here are " + strings.Join(known, ", ")
 		}

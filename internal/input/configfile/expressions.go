@@ -1,0 +1,168 @@
+package configfile
+
+import (
+	"encoding"
+	"reflect"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
+)
+
+// Where text is wanted, {expression: SOURCE} is a token. In free-form data it is one only in a stack that has a
+// Terraform folder, since charts and Kubernetes have keys of that name, and earlier project files hold them.
+
+const (
+	// ExpressionKey is the only key of a map that stands for a Terraform expression.
+	ExpressionKey = "expression"
+	// textKey keeps a key named expression as it is: {expression: {text: a}} gives {expression: a}.
+	textKey = "text"
+	// folderKey names a stack's Terraform folder.
+	folderKey = "terraform"
+)
+
+// The messages about expressions.
+const (
+	MustBeKnown = "must be known at synthesis, so it cannot be an expression"
+	LiteralHint = "; for a key that is really named expression, write expression: {text: …}"
+)
+
+var (
+	// knownText lists the keys whose text, or list of it, synthesis needs. A construct refuses what else it needs.
+	knownText = []string{
+		folderKey, "dependsOn", "platforms", "cluster", "formerName", "keepProviders", "takeOver",
+		"sources", "exclude", "valuesFiles", "bundle", "variable",
+	}
+	// knownSections lists those of which it needs everything.
+	knownSections = []string{"backend", "match", "leaveFields"}
+)
+
+// TakesExpression reports whether an expression may stand for a value of a type under a key, or in a list or map there.
+func TakesExpression(key string, t reflect.Type) bool {
+	return !slices.Contains(knownText, key) && standsForText(t)
+}
+
+// NeedsAll reports whether synthesis needs everything under a key, so that no expression may stand there.
+func NeedsAll(key string) bool { return slices.Contains(knownSections, key) }
+
+func standsForText(t reflect.Type) bool {
+	switch reflect.Zero(reflect.PointerTo(t)).Interface().(type) {
+	case *string, scalarUnmarshaler, encoding.TextUnmarshaler:
+		return true
+	}
+	return false
+}
+
+// only returns the value of a map whose only key is the given one, or nil.
+func only(node *yaml.Node, key string) *yaml.Node {
+	if node == nil || node.Kind != yaml.MappingNode || len(node.Content) != 2 || node.Content[0].Value != key {
+		return nil
+	}
+	return node.Content[1]
+}
+
+// expressionIn returns the token for a node that is an expression.
+func expressionIn(node *yaml.Node) (token string, isExpression bool) {
+	source := only(node, ExpressionKey)
+	if source == nil || source.Kind != yaml.ScalarNode {
+		return "", false
+	}
+	if source.Style&yaml.TaggedStyle != 0 && !slices.Contains(plainTags, source.Tag) {
+		// YAML takes !var.on for a tag.
+		return expr.Token(source.Tag + " " + source.Value), true
+	}
+	return expr.Token(source.Value), true
+}
+
+// enter returns the decoder for a field's value.
+func (d *decoder) enter(section *yaml.Node, key string) *decoder {
+	inner := *d
+	_, folder := yamldoc.Child(section, folderKey)
+	inner.hasFolder = d.hasFolder || folder != nil && !isNull(folder)
+	inner.key = key
+	if NeedsAll(key) {
+		inner.knownSection = key
+	}
+	return &inner
+}
+
+// decodeExpression reports whether it has dealt with the node.
+func (d *decoder) decodeExpression(node *yaml.Node, target reflect.Value, name string) bool {
+	token, isExpression := expressionIn(node)
+	kind := target.Kind()
+	switch {
+	case !isExpression || kind == reflect.Pointer || kind == reflect.Interface || kind == reflect.Map && !d.hasFolder:
+		return false
+	case d.knownSection != "":
+		d.fail(node, "%s %s", d.knownSection, MustBeKnown)
+	case kind == reflect.Map:
+		d.fail(node, "%s takes an expression for each of its entries, but not for all of them%s", name, LiteralHint)
+	case !TakesExpression(d.key, target.Type()):
+		d.fail(node, "%s %s", name, MustBeKnown)
+	default:
+		d.setToken(node, target, token)
+	}
+	return true
+}
+
+func (d *decoder) setToken(node *yaml.Node, target reflect.Value, token string) {
+	switch short := target.Addr().Interface().(type) {
+	case *string:
+		*short = token
+	case scalarUnmarshaler:
+		short.UnmarshalScalar(token, expr.Expr(token).Value())
+	case encoding.TextUnmarshaler:
+		if err := short.UnmarshalText([]byte(token)); err != nil {
+			d.fail(node, "this setting %s", MustBeKnown)
+		}
+	}
+}
+
+// unescaped takes one {text: …} out from under a lone key named expression.
+func (d *decoder) unescaped(node *yaml.Node) *yaml.Node {
+	literal := only(only(node, ExpressionKey), textKey)
+	if literal == nil || !d.hasFolder {
+		return node
+	}
+	plain := *node
+	plain.Content = []*yaml.Node{node.Content[0], literal}
+	return &plain
+}
+
+// withExpressions returns the data of a node, with a token of any type for each expression.
+func (d *decoder) withExpressions(node *yaml.Node, data any) any {
+	if token, isExpression := expressionIn(node); isExpression {
+		if d.knownSection != "" {
+			d.fail(node, "%s %s", d.knownSection, MustBeKnown)
+		}
+		return expr.Expr(token).Value()
+	}
+	if plain := d.unescaped(node); plain != node {
+		literal, _ := yamldoc.Data(d.file, plain) // its faults have been reported
+		return literal
+	}
+	switch data := data.(type) {
+	case []any:
+		for i := range data {
+			data[i] = d.withExpressions(node.Content[i], data[i])
+		}
+	case map[string]any:
+		for key, value := range yamldoc.Pairs(node) {
+			name := d.keyOf(key)
+			data[name] = d.withExpressions(value, data[name])
+		}
+	}
+	return data
+}
+
+// keyOf spells a key as it is in data, where on has become true.
+func (d *decoder) keyOf(key *yaml.Node) string {
+	pair := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{key, {Kind: yaml.ScalarNode, Tag: "!!null"}}}
+	data, _ := yamldoc.Data(d.file, pair)
+	for name := range data.(map[string]any) {
+		return name
+	}
+	return key.Value
+}

@@ -1,0 +1,135 @@
+package plan
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fluxstack/fluxstack/constructs/kit/expr"
+	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
+	"github.com/fluxstack/fluxstack/constructs/kit/tf"
+	"github.com/fluxstack/fluxstack/internal/input/tffolder"
+	"github.com/fluxstack/fluxstack/internal/plan/graph"
+)
+
+// The blocks of a user's folder are no steps. A step that needs one waits for those of ours that the block leads to.
+
+// trail is where a token leads.
+type trail struct {
+	// outside lists the first resources, data sources and modules of the user's on each way.
+	outside []string
+	ours    []detour
+}
+
+// detour is a way through the user's blocks to one of our steps.
+type detour struct {
+	to      *Step
+	through []*tffolder.Block
+}
+
+// ReferencesIn lists the references in what Stack.Resolve returns.
+func ReferencesIn(resolved string) (references []tffolder.Reference) {
+	var data any
+	_ = json.Unmarshal([]byte(resolved), &data) // cdktf's own
+	jsondata.AnyString(data, func(template string) bool {
+		references = append(references, tffolder.InTemplate(template)...)
+		return false
+	})
+	return references
+}
+
+func (a *assembler) trailOf(token string, byAddress map[string]*Step) (t trail) {
+	references := ReferencesIn(a.stack.Resolve(token))
+	a.stack.Joined.Walk(references, func(r tffolder.Reference, through []*tffolder.Block) bool {
+		if first := byAddress[r.Address]; first != nil {
+			t.ours = append(t.ours, detour{first, through})
+		}
+		return true
+	})
+	a.stack.Joined.Walk(references, func(r tffolder.Reference, _ []*tffolder.Block) bool {
+		if strings.HasPrefix(r.Address, "local.") && a.stack.Joined.Blocks[r.Address] != nil {
+			return true
+		}
+		if byAddress[r.Address] == nil && !isAlwaysThere(r.Address) {
+			t.outside = append(t.outside, r.Address)
+		}
+		return false
+	})
+	return t
+}
+
+// followFolder is followTokens for a stack with a folder. It looks at every step, since any may close a cycle.
+func (a *assembler) followFolder(g *graph.Graph, byAddress map[string]*Step) {
+	trails := map[string]trail{}
+	a.detours = map[[2]*Step][]*tffolder.Block{}
+	follow := func(step *Step, token string) trail {
+		if _, known := trails[token]; !known {
+			trails[token] = a.trailOf(token, byAddress)
+		}
+		for _, d := range trails[token].ours {
+			g.Add(step.index, d.to.index, true)
+			a.detours[[2]*Step{step, d.to}] = d.through
+		}
+		return trails[token]
+	}
+	connections := map[*Cluster][]string{}
+	for _, c := range a.clusters {
+		connections[c.Cluster] = append(tokensIn(c.Connection), c.Unit.External...)
+	}
+	for _, step := range a.steps {
+		for _, token := range append(step.tokens(), a.otherTokens(step)...) {
+			step.outside = append(step.outside, follow(step, token).outside...)
+		}
+		if step.Resource == nil || step.cluster == nil || slices.Contains(step.Units, step.cluster.Unit) {
+			continue
+		}
+		// These come before all of the cluster's objects alike.
+		for _, token := range connections[step.cluster] {
+			follow(step, token)
+		}
+	}
+}
+
+// otherTokens lists the tokens that reach a step's resource, but for those of Step.tokens.
+func (a *assembler) otherTokens(step *Step) []string {
+	if step.Resource == nil {
+		return nil
+	}
+	var parts []any
+	for _, o := range step.Objects {
+		parts = append(parts, o.Wait, o.MoreData)
+		if !step.grouped {
+			parts = append(parts, o.Body)
+		}
+	}
+	for _, u := range step.Units {
+		parts = append(parts, u.Overrides[step.Resource.Block.Type()], u.Overrides[step.Address()])
+		if step.Resource.Release() != nil && u.Release != nil {
+			parts = append(parts, u.Terraform.Locals[strings.TrimPrefix(string(u.Release.SecretValues), "local.")])
+		}
+	}
+	if !step.grouped {
+		isIts := func(p tf.Provider) bool { return p.Reference() == step.Resource.Block.Common().Provider }
+		if i := slices.IndexFunc(a.document.Providers, isIts); i >= 0 {
+			parts = append(parts, a.document.Providers[i])
+		}
+		parts = append(parts, step.Resource.Block)
+	}
+	return tokensIn(parts)
+}
+
+func tokensIn(value any) []string {
+	encoded, _ := json.Marshal(value) // blocks, and checked data
+	return expr.Tokens(string(encoded))
+}
+
+// blocksBetween names the user's blocks through which one step waits for another.
+func (a *assembler) blocksBetween(step, first *Step) (names []string) {
+	for _, block := range a.detours[[2]*Step{step, first}] {
+		if block.File != "" {
+			names = append(names, fmt.Sprintf("%s (%s)", block.Address, block.Position))
+		}
+	}
+	return names
+}
