@@ -35,7 +35,7 @@ variable "token" {
   sensitive = true
   ephemeral = true
 }
-variable "password" { sensitive = true }
+variable "password" { ephemeral = true }
 module "cloud" {
   source   = "../modules/cloud"
   endpoint = var.endpoint
@@ -49,6 +49,7 @@ resource "kubernetes_namespace_v1" "theirs" {
   provider = kubernetes.main
   metadata { name = "theirs" }
 }
+resource "terraform_data" "nodes" {}
 locals {
   host     = module.cloud.host
   greeting = templatefile("${path.module}/greeting.tftpl", { name = trimspace(file("../shared/name.txt")) })
@@ -59,6 +60,7 @@ cluster:
   host: {expression: local.host}
   ca: {expression: module.cloud.ca}
   token: {expression: var.token}
+  dependsOn: [terraform_data.nodes]
 manifests:
   first:
     sources: [first.yaml]
@@ -97,8 +99,10 @@ func TestAFolderOfTerraformMakesTheClusterAndGoesBetweenItsObjects(t *testing.T)
 		p.write("second.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: second\n  namespace: theirs\n"+
 			"  finalizers: ${finalizers}\ndata:\n  value: ${seen}")
 		p.setenv("TF_VAR_token", p.cluster.Token)
-		p.setenv("TF_VAR_password", "hunter2")
+		p.setenv("TF_VAR_password", "")
 		p.synth("%s", withOwnTerraform)
+		p.applyFails("The variable password would give a Secret an empty value")
+		p.setenv("TF_VAR_password", "hunter2")
 		p.converge()
 		p.expectField("configmap theirs/second", "saw hello world", "data", "value")
 		p.expectField("configmap theirs/second", "[example.com/a example.com/b]", "metadata", "finalizers")

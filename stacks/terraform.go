@@ -2,7 +2,6 @@ package stacks
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
 
@@ -54,9 +53,9 @@ func explainExpression(p problem.Problem, path string) problem.Problem {
 	if !quotesToken {
 		return p
 	}
+	p.Message = configfile.MustBeKnown
 	if _, isFile := expr.Source(p.File); isFile {
-		p.Position, p.Field = problem.Position{}, path
+		p.Position, p.Field, p.Message = problem.Position{}, path, "the path "+source+" "+p.Message
 	}
-	p.Message = strings.TrimSpace(source) + " is known only to Terraform, but this " + configfile.MustBeKnown
 	return p
 }

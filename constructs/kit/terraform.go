@@ -49,7 +49,12 @@ func (b *Builder) AddVariable(name string, variable tf.Variable) (expr.Expr, err
 		problems.Field("variable", "Terraform reserves the name %s; choose another, such as app_%[1]s", name)
 	}
 	b.document().AddVariable(name, variable)
-	return expr.Expr("var." + name), problems.Err()
+	reference := expr.Expr("var." + name)
+	if variable.Sensitive && b.node.Stack.Declares(string(reference)) {
+		// The user's own declaration is the one that counts, and may not say so.
+		reference = expr.New("sensitive(%s)", reference)
+	}
+	return reference, problems.Err()
 }
 
 // AddFile writes a file beside cdk.tf.json, and returns its path from the stack's folder.

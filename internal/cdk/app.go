@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 
 	"github.com/aws/jsii-runtime-go"
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
@@ -237,16 +238,24 @@ func (a *App) moveDraft() error {
 }
 
 func replaceEntries(from, to string) error {
-	if err := errors.Join(os.MkdirAll(to, 0o755), tfdoc.Clear(to), moveJoined(from, to)); err != nil {
-		return err
+	joined := map[string]bool{}
+	for _, name := range tfdoc.JoinedIn(from) {
+		top, _, _ := strings.Cut(name, "/")
+		joined[top] = true
 	}
 	entries, err := os.ReadDir(from)
+	err = errors.Join(err, os.MkdirAll(to, 0o755), tfdoc.Clear(to))
 	for _, entry := range entries {
-		if target := filepath.Join(to, entry.Name()); err == nil {
-			if entry.IsDir() {
-				err = os.RemoveAll(target)
-			}
-			err = errors.Join(err, os.Rename(filepath.Join(from, entry.Name()), target))
+		source, target := filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())
+		switch {
+		case err != nil:
+		case !entry.IsDir():
+			err = os.Rename(source, target)
+		case joined[entry.Name()]:
+			// Terraform may have written there, as in path.module.
+			err = moveEach(source, target)
+		default:
+			err = errors.Join(os.RemoveAll(target), os.Rename(source, target))
 		}
 	}
 	return err

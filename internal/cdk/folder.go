@@ -64,6 +64,11 @@ func (s *Stack) Dependables() []string {
 	return s.folder().Dependables()
 }
 
+// Declares reports whether the stack's folder has a block.
+func (s *Stack) Declares(address string) bool {
+	return s.folder() != nil && s.folder().Blocks[address] != nil
+}
+
 // readyLocals returns the constructs that a user's files can depend on, by the address of each one's local value.
 func (s *Stack) readyLocals() map[string][]*Node {
 	found := map[string][]*Node{}

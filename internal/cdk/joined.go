@@ -2,7 +2,7 @@ package cdk
 
 import (
 	"bytes"
-	"errors"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -50,15 +50,17 @@ func (s *Stack) checkFolderState() error {
 		"to keep them, run `mv %[2]s %s`; to make them again, run `touch %[3]s`", s.Name, filepath.Join(folder.Name, name), own)
 }
 
-// moveJoined moves the copies of the user's files one by one, since their folders may hold others.
-func moveJoined(from, to string) error {
-	for _, name := range tfdoc.JoinedIn(from) {
-		target := filepath.Join(to, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(target), 0o755), os.Rename(filepath.Join(from, name), target)); err != nil {
+// moveEach moves a folder's files one by one, and leaves the others that the target holds.
+func moveEach(from, to string) error {
+	return fs.WalkDir(os.DirFS(from), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
 			return err
+		case entry.IsDir():
+			return os.MkdirAll(filepath.Join(to, name), 0o755)
 		}
-	}
-	return tfdoc.RemoveJoined(from)
+		return os.Rename(filepath.Join(from, name), filepath.Join(to, name))
+	})
 }
 
 // pinProviders gives the stack's lock file the versions in that of the user's folder.

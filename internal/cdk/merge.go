@@ -1,14 +1,9 @@
 package cdk
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
-	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/hashicorp/go-version"
 
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/problem"
@@ -19,17 +14,31 @@ import (
 // merge makes room in a stack's JSON for the user's folder, and checks the two against each other. fromGo holds the
 // addresses of the blocks that the user made with cdktf.
 func (s *Stack) merge(tree kube.Map, fromGo map[string]bool) (kube.Map, error) {
-	var problems problem.List
-	for address, value := range s.joinedLocals {
-		tree = tree.With(value, "locals", strings.TrimPrefix(address, "local."))
-	}
 	module := &tffolder.Module{}
 	if folder := s.folder(); folder != nil {
 		module = folder.Module
-		tree = withRequirements(giveWay(tree, module, fromGo), module, &problems)
 	} else if s.uses == nil {
 		return tree, nil
 	}
+	for address, value := range s.joinedLocals {
+		tree = tree.With(value, "locals", strings.TrimPrefix(address, "local."))
+	}
+	for address := range module.Blocks {
+		if name, isOutput := strings.CutPrefix(address, "output."); isOutput {
+			tree = s.withOutputListed(tree, name)
+		}
+	}
+	isTheirs := func(address string) bool {
+		return module.Blocks[address] != nil && !module.Blocks[address].IsOverride && !fromGo[address]
+	}
+	for _, r := range module.WithLocals(s.locals).References() {
+		// The folder may store what only a Secret of ours would have read.
+		if name, isVariable := strings.CutPrefix(r.Address, "var."); isVariable && !fromGo[r.Address] {
+			delete(tree.Map("variable", name), "ephemeral")
+		}
+	}
+	var problems problem.List
+	tree = withRequirements(withoutDefaults(withoutVariables(tree, isTheirs), isTheirs), module, &problems)
 	known := tfdoc.Addresses(tree)
 	s.checkClashes(module, known, &problems)
 	for address := range module.Blocks {
@@ -42,22 +51,28 @@ func (s *Stack) merge(tree kube.Map, fromGo map[string]bool) (kube.Map, error) {
 	return tree, problems.Err()
 }
 
-// giveWay drops our variables and default providers where the folder has its own.
-func giveWay(tree kube.Map, module *tffolder.Module, fromGo map[string]bool) kube.Map {
-	isTheirs := func(address string) bool {
-		return module.Blocks[address] != nil && !module.Blocks[address].IsOverride && !fromGo[address]
-	}
+// withoutVariables drops those of our variables that the folder declares. Where ours would have kept a Secret's value
+// from being empty, another takes its place to do only that.
+func withoutVariables(tree kube.Map, isTheirs func(address string) bool) kube.Map {
 	for name := range tree.Map("variable") {
-		if isTheirs("var." + name) {
-			tree = tree.Without("variable", name)
+		if !isTheirs("var." + name) {
+			continue
 		}
-	}
-	for _, r := range module.References() {
-		// The folder may store what only a Secret of ours would have read.
-		if name, isVariable := strings.CutPrefix(r.Address, "var."); isVariable && !fromGo[r.Address] {
-			delete(tree.Map("variable", name), "ephemeral")
+		for _, validation := range tree.Maps("variable", name, "validation") {
+			guard := "fluxstack_has_" + name
+			condition := fmt.Sprintf(`${var.%s && try(length(var.%s) > 0, true)}`, guard, name)
+			tree = tree.With(map[string]any{
+				"description": "Checks another variable. Do not set it.", "type": "bool", "default": true,
+				"validation": map[string]any(validation.With(condition, "condition")),
+			}, "variable", guard)
 		}
+		tree = tree.Without("variable", name)
 	}
+	return withoutEmpty(tree, "variable")
+}
+
+// withoutDefaults drops those of our providers with no alias that the folder configures.
+func withoutDefaults(tree kube.Map, isTheirs func(address string) bool) kube.Map {
 	for name := range tree.Map("provider") {
 		if !isTheirs(tffolder.ProviderAddress(name)) {
 			continue
@@ -73,55 +88,15 @@ func giveWay(tree kube.Map, module *tffolder.Module, fromGo map[string]bool) kub
 			tree = tree.With(aliased, "provider", name)
 		}
 	}
-	for _, section := range []string{"variable", "provider"} {
-		if len(tree.Map(section)) == 0 {
-			tree = tree.Without(section)
-		}
-	}
-	return tree
+	return withoutEmpty(tree, "provider")
 }
 
-// withRequirements adds the folder's required_providers to the stack's.
-func withRequirements(tree kube.Map, module *tffolder.Module, problems *problem.List) kube.Map {
-	for _, name := range slices.Sorted(maps.Keys(module.Required)) {
-		theirs, ours := module.Required[name], tree.Map("terraform", "required_providers", name)
-		if strings.HasPrefix(theirs.Source, "terraform.io/builtin/") {
-			continue
-		}
-		source := cmp.Or(ours.String("source"), theirs.Source)
-		versions := strings.Trim(ours.String("version")+", "+theirs.Version, ", ")
-		switch {
-		case !tffolder.SameSource(source, theirs.Source):
-			problems.At(theirs.Position, "the stack uses %s under the name %s; use that too, after "+
-				"`terraform state replace-provider %s %[1]s`, or give yours another name", source, name, theirs.Source)
-		case ours != nil && !allowsAny(versions):
-			problems.At(theirs.Position, "the stack needs %s %s, which %s rules out; allow one of those versions",
-				source, ours.String("version"), theirs.Version)
-		}
-		// The cdktf CLI fails on a provider with no version.
-		required := map[string]any{"source": source, "version": cmp.Or(versions, ">= 0.0.0")}
-		tree = tree.With(required, "terraform", "required_providers", name)
+// withoutEmpty is needed since Terraform refuses a section with no block in it.
+func withoutEmpty(tree kube.Map, section string) kube.Map {
+	if len(tree.Map(section)) == 0 {
+		return tree.Without(section)
 	}
 	return tree
-}
-
-var versionNumber = regexp.MustCompile(`\d+(\.\d+){0,2}`)
-
-// allowsAny tries each bound of some constraints, and the version just above it. It leaves odd ones to Terraform.
-func allowsAny(versions string) bool {
-	constraints, err := version.NewConstraint(versions)
-	if err != nil || strings.Contains(versions, "-") {
-		return true
-	}
-	return slices.ContainsFunc(versionNumber.FindAllString(versions+" 0", -1), func(number string) bool {
-		bound, err := version.NewVersion(number)
-		if err != nil {
-			return true
-		}
-		at := bound.Segments()
-		above, err := version.NewVersion(fmt.Sprintf("%d.%d.%d", at[0], at[1], at[2]+1))
-		return err != nil || constraints.Check(bound) || constraints.Check(above)
-	})
 }
 
 // checkClashes takes the addresses of the stack's other blocks.

@@ -143,11 +143,15 @@ func (s *Stack) tree(theirs map[string]any) map[string]any {
 		tree = tree.With(value, "locals", name)
 	}
 	for name := range s.encoded.Outputs {
-		// The cdktf CLI prints only the outputs listed here.
-		tree = tree.With(name, "//", "outputs", s.Name, name)
+		tree = s.withOutputListed(tree, name)
 	}
 	if s.backend != nil {
 		s.backend.write(tree.Map("terraform"))
 	}
 	return tree
+}
+
+// withOutputListed has the cdktf CLI print an output.
+func (s *Stack) withOutputListed(tree kube.Map, name string) kube.Map {
+	return tree.With(name, "//", "outputs", s.Name, name)
 }

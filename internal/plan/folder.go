@@ -133,3 +133,21 @@ func (a *assembler) blocksBetween(step, first *Step) (names []string) {
 	}
 	return names
 }
+
+// isTraced reports whether the plan sees all that a member's tokens wait for, so that a preferred edge to it can give
+// way where it must. A resource that the user has made with cdktf hides what it waits for.
+func (a *assembler) isTraced(m member) bool {
+	tokens := append(tokensIn(m.Body), m.unit.External...)
+	if a.stack.Joined == nil {
+		return tokens == nil
+	}
+	isTraced := true
+	for _, token := range tokens {
+		a.stack.Joined.Walk(ReferencesIn(a.stack.Resolve(token)), func(r tffolder.Reference, _ []*tffolder.Block) bool {
+			isGate := slices.ContainsFunc(a.stack.Units, func(u *Unit) bool { return r.Address == "local."+u.Name })
+			isTraced = isTraced && (a.stack.Joined.Blocks[r.Address] != nil || isGate || isAlwaysThere(r.Address) || r.IsProvider())
+			return isTraced
+		})
+	}
+	return isTraced
+}

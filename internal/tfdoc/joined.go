@@ -37,14 +37,6 @@ func JoinedIn(dir string) (names []string) {
 
 // Clear removes from a stack's folder all the files of an earlier document.
 func Clear(dir string) error {
-	if err := RemoveJoined(dir); err != nil {
-		return err
-	}
-	return RemoveFiles(dir)
-}
-
-// RemoveJoined removes those files, and the folders that they leave empty.
-func RemoveJoined(dir string) error {
 	for _, name := range JoinedIn(dir) {
 		if err := os.Remove(filepath.Join(dir, name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
@@ -53,13 +45,14 @@ func RemoveJoined(dir string) error {
 			_ = os.Remove(filepath.Join(dir, folder)) // only if it is empty
 		}
 	}
-	return nil
+	return RemoveFiles(dir)
 }
 
 // Addresses returns those of the blocks in Terraform JSON, as in a reference or like output.host or provider.helm.main.
 func Addresses(tree map[string]any) map[string]bool {
 	found := map[string]bool{}
-	for section, prefix := range map[string]string{"variable": "var.", "locals": "local.", "module": "module.", "output": "output."} {
+	named := map[string]string{"variable": "var.", "locals": "local.", "module": "module.", "output": "output."}
+	for section, prefix := range named {
 		for name := range at(tree, section) {
 			found[prefix+name] = true
 		}

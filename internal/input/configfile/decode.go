@@ -66,8 +66,8 @@ func (d *decoder) decode(node *yaml.Node, target reflect.Value, name string) {
 		return
 	}
 	switch kind := target.Kind(); {
-	case node.Style&yaml.TaggedStyle != 0 && !slices.Contains(plainTags, node.Tag):
-		d.fail(node, "%s starts with !, which YAML takes for a tag; put the value in quotes", name)
+	case hasOwnTag(node):
+		d.fail(node, takenForTag, name)
 	case isBlank(node):
 		d.refuseNull(node, target, name)
 		d.refuseBlankSection(node, target.Type(), name)
@@ -96,6 +96,12 @@ func (d *decoder) decode(node *yaml.Node, target reflect.Value, name string) {
 	default:
 		d.decodeScalar(node, target, name)
 	}
+}
+
+const takenForTag = "%s starts with !, which YAML takes for a tag; put the value in quotes"
+
+func hasOwnTag(node *yaml.Node) bool {
+	return node.Style&yaml.TaggedStyle != 0 && !slices.Contains(plainTags, node.Tag)
 }
 
 // kindFor returns the kind of node that a type is read from. A struct with no keys, such as a quantity, is a scalar.

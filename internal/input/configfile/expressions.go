@@ -33,10 +33,10 @@ var (
 	// knownText lists the keys whose text, or list of it, synthesis needs. A construct refuses what else it needs.
 	knownText = []string{
 		folderKey, "dependsOn", "platforms", "cluster", "formerName", "keepProviders", "takeOver",
-		"sources", "exclude", "valuesFiles", "bundle", "variable",
+		"sources", "exclude", "inline", "valuesFiles", "bundle", "variable",
 	}
 	// knownSections lists those of which it needs everything.
-	knownSections = []string{"backend", "match", "leaveFields"}
+	knownSections = []string{"backend", "match", "filter", "leaveFields"}
 )
 
 // TakesExpression reports whether an expression may stand for a value of a type under a key, or in a list or map there.
@@ -69,10 +69,6 @@ func expressionIn(node *yaml.Node) (token string, isExpression bool) {
 	if source == nil || source.Kind != yaml.ScalarNode {
 		return "", false
 	}
-	if source.Style&yaml.TaggedStyle != 0 && !slices.Contains(plainTags, source.Tag) {
-		// YAML takes !var.on for a tag.
-		return expr.Token(source.Tag + " " + source.Value), true
-	}
 	return expr.Token(source.Value), true
 }
 
@@ -95,14 +91,26 @@ func (d *decoder) decodeExpression(node *yaml.Node, target reflect.Value, name s
 	switch {
 	case !isExpression || kind == reflect.Pointer || kind == reflect.Interface || kind == reflect.Map && !d.hasFolder:
 		return false
-	case d.knownSection != "":
-		d.fail(node, "%s %s", d.knownSection, MustBeKnown)
+	case d.refuses(node):
 	case kind == reflect.Map:
 		d.fail(node, "%s takes an expression for each of its entries, but not for all of them%s", name, LiteralHint)
 	case !TakesExpression(d.key, target.Type()):
 		d.fail(node, "%s %s", name, MustBeKnown)
 	default:
 		d.setToken(node, target, token)
+	}
+	return true
+}
+
+// refuses reports what is wrong with an expression, whatever it stands for.
+func (d *decoder) refuses(node *yaml.Node) bool {
+	switch {
+	case d.knownSection != "":
+		d.fail(node, "%s %s", d.knownSection, MustBeKnown)
+	case hasOwnTag(node.Content[1]):
+		d.fail(node, takenForTag, "the expression")
+	default:
+		return false
 	}
 	return true
 }
@@ -134,9 +142,7 @@ func (d *decoder) unescaped(node *yaml.Node) *yaml.Node {
 // withExpressions returns the data of a node, with a token of any type for each expression.
 func (d *decoder) withExpressions(node *yaml.Node, data any) any {
 	if token, isExpression := expressionIn(node); isExpression {
-		if d.knownSection != "" {
-			d.fail(node, "%s %s", d.knownSection, MustBeKnown)
-		}
+		d.refuses(node)
 		return expr.Expr(token).Value()
 	}
 	if plain := d.unescaped(node); plain != node {
@@ -150,19 +156,9 @@ func (d *decoder) withExpressions(node *yaml.Node, data any) any {
 		}
 	case map[string]any:
 		for key, value := range yamldoc.Pairs(node) {
-			name := d.keyOf(key)
+			name := expr.Literal(key.Value)
 			data[name] = d.withExpressions(value, data[name])
 		}
 	}
 	return data
-}
-
-// keyOf spells a key as it is in data, where on has become true.
-func (d *decoder) keyOf(key *yaml.Node) string {
-	pair := &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{key, {Kind: yaml.ScalarNode, Tag: "!!null"}}}
-	data, _ := yamldoc.Data(d.file, pair)
-	for name := range data.(map[string]any) {
-		return name
-	}
-	return key.Value
 }

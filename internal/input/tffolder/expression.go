@@ -76,7 +76,8 @@ func (m *Module) Fault(r Reference, known map[string]bool) string {
 	if output == "" || call.called.Blocks["output."+output] != nil {
 		return ""
 	}
-	return fmt.Sprintf("%s has no output %s%s", r.Address, output, problem.Suggest(output, slices.Collect(maps.Keys(call.called.feeds))))
+	outputs := slices.Collect(maps.Keys(call.called.feeds))
+	return fmt.Sprintf("%s has no output %s%s", r.Address, output, problem.Suggest(output, outputs))
 }
 
 // suggest prefers a name of the same kind, and compares it without the part that all of those share.

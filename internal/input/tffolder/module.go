@@ -146,6 +146,7 @@ func (m *Module) findFeeds() {
 		if !isOutput {
 			continue
 		}
+		m.feeds[output] = nil
 		m.Walk(block.references, func(r Reference, _ []*Block) bool {
 			if name, isVariable := strings.CutPrefix(r.Address, "var."); isVariable {
 				m.feeds[output] = append(m.feeds[output], name)

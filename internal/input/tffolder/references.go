@@ -27,6 +27,9 @@ const providerPrefix = "provider."
 // ProviderAddress is the address of a provider block, such as that of helm.main.
 func ProviderAddress(reference string) string { return providerPrefix + reference }
 
+// IsProvider reports whether the reference is to a provider block.
+func (r Reference) IsProvider() bool { return strings.HasPrefix(r.Address, providerPrefix) }
+
 // DefaultProvider returns the name of the provider, if the reference is to one with no alias.
 func (r Reference) DefaultProvider() (name string, isDefault bool) {
 	name, isProvider := strings.CutPrefix(r.Address, providerPrefix)
