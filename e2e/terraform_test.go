@@ -107,7 +107,8 @@ func TestAFolderOfTerraformMakesTheClusterAndGoesBetweenItsObjects(t *testing.T)
 		p.expectField("configmap theirs/second", "saw hello world", "data", "value")
 		p.expectField("configmap theirs/second", "[example.com/a example.com/b]", "metadata", "finalizers")
 		p.expectField("configmap app", `{"ports":{"all":[443],"http":80},"rule":{"expression":"self.ok"}}`, "data", "values")
-		if values := p.secretValues("login"); values["theirs"] != "hunter2" || values["ephemeral"] != strings.ToUpper(p.cluster.Token) {
+		values := p.secretValues("login")
+		if values["theirs"] != "hunter2" || values["ephemeral"] != strings.ToUpper(p.cluster.Token) {
 			p.Errorf("the Secret holds %v", values)
 		}
 		p.expectUnseen("hunter2", p.cluster.Token, strings.ToUpper(p.cluster.Token))

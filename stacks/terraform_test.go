@@ -81,7 +81,8 @@ func TestTheirResourceBetweenTwoSetsPartsTheirGroups(t *testing.T) {
 	testkit.Equal(t, len(groups), 2)
 	testkit.Contains(t, groups[0], "main_after_")
 	testkit.Contains(t, groups[1], "main_before_")
-	testkit.Equal(t, tree.Strings("resource", "fluxstack_objects", groups[0], "depends_on"), []string{"fluxstack_objects." + groups[1]})
+	dependsOn := tree.Strings("resource", "fluxstack_objects", groups[0], "depends_on")
+	testkit.Equal(t, dependsOn, []string{"fluxstack_objects." + groups[1]})
 }
 
 func TestACycleThroughTheirBlocksIsRefused(t *testing.T) {
@@ -133,10 +134,20 @@ func TestExpressionsAndDependenciesAreCheckedWithTheirLine(t *testing.T) {
 		"fluxstack.yaml:9: the stack has no var.regoin; did you mean var.region?",
 		"fluxstack.yaml:10: the stack has no resource object.spec; for a key that is really named expression",
 		"infra/main.tf:3: the stack has no local.fluxstack_ready_release_r; did you mean local.fluxstack_ready_releases_r?",
-		"infra/main.tf:4: the stack has no var.gone", "infra/main.tf:6: the stack has no provider helm.mian; did you mean helm.main?")
-	refuses(t, oneCluster, "locals { a = fluxstack_objects.main.name }", "infra/main.tf:1: the name of fluxstack_objects.main changes")
-	refuses(t, oneCluster+"secrets: {a.b: {data: {a: b}}, A_b: {name: b, data: {a: b}}}", "locals { a = local.fluxstack_ready_secrets_a_b }",
+		"infra/main.tf:4: the stack has no var.gone",
+		"infra/main.tf:6: the stack has no provider helm.mian; did you mean helm.main?")
+	refuses(t, oneCluster, "locals { a = fluxstack_objects.main.name }",
+		"infra/main.tf:1: the name of fluxstack_objects.main changes")
+	refuses(t, oneCluster+"secrets: {a.b: {data: {a: b}}, A_b: {name: b, data: {a: b}}}",
+		"locals { a = local.fluxstack_ready_secrets_a_b }",
 		"infra/main.tf:1: local.fluxstack_ready_secrets_a_b could be")
+}
+
+func TestAnExpressionCannotHideTheKeysOfASecretOrOfLabels(t *testing.T) {
+	withFolder(t, oneCluster+"manifests: {a: {sources: [a.yaml], vars: {all: {expression: var.all}}}}", `variable "all" {}`)
+	testkit.Write(t, "a.yaml", "apiVersion: v1\nkind: Secret\nmetadata:\n  name: a\n  labels: ${all}\nstringData: ${all}")
+	_, err := synthesize(t, false)
+	testkit.Refused(t, err, "a.yaml:5", "metadata.labels takes an expression for each", "a.yaml:6", "stringData takes an")
 }
 
 func TestClashesAreRefusedWithTheirLine(t *testing.T) {
@@ -174,7 +185,8 @@ variable "theirs" {}
 resource "kubernetes_config_map_v1" "a" { data = { a = var.stored } }
 output "name" { value = 1 }`)
 	testkit.Equal(t, slices.Sorted(maps.Keys(tree.Map("variable"))), []string{"ours", "stored"})
-	testkit.Equal(t, []any{tree.Get("variable", "ours", "ephemeral"), tree.Get("variable", "stored", "ephemeral")}, []any{true, nil})
+	testkit.Equal(t, tree.Get("variable", "ours", "ephemeral"), true)
+	testkit.Equal(t, tree.Get("variable", "stored", "ephemeral"), nil)
 	encoded, _ := json.Marshal(tree.Map("resource", "fluxstack_objects"))
 	testkit.Contains(t, string(encoded), "sensitive(var.theirs)")
 	required := tree.Map("terraform", "required_providers")
@@ -251,11 +263,12 @@ func TestAnySettingTakesAnExpressionOrSaysThatItCannot(t *testing.T) {
 		*node = plain
 		testkit.Write(t, stacks.FileName, string(text))
 		trees, err := synthesize(t, false)
-		output, _ := json.Marshal(trees)
+		encoded, _ := json.Marshal(trees)
+		output := strings.ToLower(string(encoded))
 		switch {
 		case err != nil && (!strings.Contains(err.Error(), "known at synthesis") || strings.Contains(err.Error(), "TfToken")):
 			t.Errorf("%s: %v", path, err)
-		case err == nil && (!strings.Contains(string(output), "var.given") || strings.Contains(strings.ToLower(string(output)), "tftoken")):
+		case err == nil && (!strings.Contains(output, "var.given") || strings.Contains(output, "tftoken")):
 			t.Errorf("%s: the expression is lost", path)
 		}
 	})

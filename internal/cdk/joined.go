@@ -29,7 +29,8 @@ func (s *Stack) checkDropped(dir string) error {
 		if _, isCopy := slices.BinarySearch(copies, name); isCopy || !isCode || strings.HasPrefix(name, tf.FilesDir+"/") {
 			continue
 		}
-		if dropped, err := os.ReadFile(filepath.Join(dir, name)); err == nil && !bytes.Equal(dropped, folder.Files[name].Content) {
+		dropped, err := os.ReadFile(filepath.Join(dir, name))
+		if err == nil && !bytes.Equal(dropped, folder.Files[name].Content) {
 			problems.At(problem.Position{File: filepath.Join(folder.Name, name)},
 				"would overwrite %s, which fluxstack did not write; move what you need of it here, and delete it",
 				filepath.Join(dir, name))

@@ -145,7 +145,8 @@ func (a *assembler) isTraced(m member) bool {
 	for _, token := range tokens {
 		a.stack.Joined.Walk(ReferencesIn(a.stack.Resolve(token)), func(r tffolder.Reference, _ []*tffolder.Block) bool {
 			isGate := slices.ContainsFunc(a.stack.Units, func(u *Unit) bool { return r.Address == "local."+u.Name })
-			isTraced = isTraced && (a.stack.Joined.Blocks[r.Address] != nil || isGate || isAlwaysThere(r.Address) || r.IsProvider())
+			isInFolder := a.stack.Joined.Blocks[r.Address] != nil
+			isTraced = isTraced && (isInFolder || isGate || isAlwaysThere(r.Address) || r.IsProvider())
 			return isTraced
 		})
 	}

@@ -2,6 +2,7 @@
 package configfile
 
 import (
+	"cmp"
 	"encoding"
 	"encoding/json"
 	"maps"
@@ -87,7 +88,7 @@ func (d *decoder) decode(node *yaml.Node, target reflect.Value, name string) {
 	case kind == reflect.Struct:
 		d.decodeStruct(node, target)
 	case kind == reflect.Map:
-		d.decodeMap(d.unescaped(node), target)
+		d.decodeMap(node, target)
 	case kind == reflect.Slice:
 		target.Set(reflect.MakeSlice(target.Type(), len(node.Content), len(node.Content)))
 		for i, item := range node.Content {
@@ -156,6 +157,7 @@ func (d *decoder) decodeShortForm(node *yaml.Node, target reflect.Value, name st
 func (d *decoder) decodeMap(node *yaml.Node, target reflect.Value) {
 	target.Set(reflect.MakeMap(target.Type()))
 	for key, valueNode := range yamldoc.Pairs(node) {
+		valueNode = cmp.Or(d.literalUnder(key, valueNode), valueNode)
 		value := reflect.New(target.Type().Elem()).Elem()
 		if isNull(valueNode) && !isBlank(valueNode) {
 			d.refuseNull(valueNode, value, key.Value)

@@ -57,26 +57,28 @@ func standsForText(t reflect.Type) bool {
 
 // only returns the value of a map whose only key is the given one, or nil.
 func only(node *yaml.Node, key string) *yaml.Node {
-	if node == nil || node.Kind != yaml.MappingNode || len(node.Content) != 2 || node.Content[0].Value != key {
+	if node.Kind != yaml.MappingNode || len(node.Content) != 2 || node.Content[0].Value != key {
 		return nil
 	}
 	return node.Content[1]
 }
 
-// expressionIn returns the token for a node that is an expression.
-func expressionIn(node *yaml.Node) (token string, isExpression bool) {
+func isExpression(node *yaml.Node) bool {
 	source := only(node, ExpressionKey)
-	if source == nil || source.Kind != yaml.ScalarNode {
-		return "", false
-	}
-	return expr.Token(source.Value), true
+	return source != nil && source.Kind == yaml.ScalarNode
+}
+
+func tokenOf(expression *yaml.Node) string { return expr.Token(only(expression, ExpressionKey).Value) }
+
+func namesFolder(stack *yaml.Node) bool {
+	_, folder := yamldoc.Child(stack, folderKey)
+	return stack.Kind == yaml.MappingNode && folder != nil && !isNull(folder)
 }
 
 // enter returns the decoder for a field's value.
 func (d *decoder) enter(section *yaml.Node, key string) *decoder {
 	inner := *d
-	_, folder := yamldoc.Child(section, folderKey)
-	inner.hasFolder = d.hasFolder || folder != nil && !isNull(folder)
+	inner.hasFolder = d.hasFolder || namesFolder(section)
 	inner.key = key
 	if NeedsAll(key) {
 		inner.knownSection = key
@@ -86,10 +88,9 @@ func (d *decoder) enter(section *yaml.Node, key string) *decoder {
 
 // decodeExpression reports whether it has dealt with the node.
 func (d *decoder) decodeExpression(node *yaml.Node, target reflect.Value, name string) bool {
-	token, isExpression := expressionIn(node)
 	kind := target.Kind()
 	switch {
-	case !isExpression || kind == reflect.Pointer || kind == reflect.Interface || kind == reflect.Map && !d.hasFolder:
+	case !isExpression(node) || kind == reflect.Pointer || kind == reflect.Interface || kind == reflect.Map && !d.hasFolder:
 		return false
 	case d.refuses(node):
 	case kind == reflect.Map:
@@ -97,7 +98,7 @@ func (d *decoder) decodeExpression(node *yaml.Node, target reflect.Value, name s
 	case !TakesExpression(d.key, target.Type()):
 		d.fail(node, "%s %s", name, MustBeKnown)
 	default:
-		d.setToken(node, target, token)
+		d.setToken(node, target)
 	}
 	return true
 }
@@ -115,7 +116,8 @@ func (d *decoder) refuses(node *yaml.Node) bool {
 	return true
 }
 
-func (d *decoder) setToken(node *yaml.Node, target reflect.Value, token string) {
+func (d *decoder) setToken(node *yaml.Node, target reflect.Value) {
+	token := tokenOf(node)
 	switch short := target.Addr().Interface().(type) {
 	case *string:
 		*short = token
@@ -128,26 +130,19 @@ func (d *decoder) setToken(node *yaml.Node, target reflect.Value, token string) 
 	}
 }
 
-// unescaped takes one {text: …} out from under a lone key named expression.
-func (d *decoder) unescaped(node *yaml.Node) *yaml.Node {
-	literal := only(only(node, ExpressionKey), textKey)
-	if literal == nil || !d.hasFolder {
-		return node
+// literalUnder returns what {text: …} holds under a key named expression, or nil.
+func (d *decoder) literalUnder(key, value *yaml.Node) *yaml.Node {
+	if !d.hasFolder || key.Value != ExpressionKey {
+		return nil
 	}
-	plain := *node
-	plain.Content = []*yaml.Node{node.Content[0], literal}
-	return &plain
+	return only(value, textKey)
 }
 
 // withExpressions returns the data of a node, with a token of any type for each expression.
 func (d *decoder) withExpressions(node *yaml.Node, data any) any {
-	if token, isExpression := expressionIn(node); isExpression {
+	if isExpression(node) {
 		d.refuses(node)
-		return expr.Expr(token).Value()
-	}
-	if plain := d.unescaped(node); plain != node {
-		literal, _ := yamldoc.Data(d.file, plain) // its faults have been reported
-		return literal
+		return expr.Expr(tokenOf(node)).Value()
 	}
 	switch data := data.(type) {
 	case []any:
@@ -157,7 +152,11 @@ func (d *decoder) withExpressions(node *yaml.Node, data any) any {
 	case map[string]any:
 		for key, value := range yamldoc.Pairs(node) {
 			name := expr.Literal(key.Value)
-			data[name] = d.withExpressions(value, data[name])
+			if literal := d.literalUnder(key, value); literal != nil {
+				data[name], _ = yamldoc.Data(d.file, literal) // it has been read once
+			} else {
+				data[name] = d.withExpressions(value, data[name])
+			}
 		}
 	}
 	return data

@@ -72,3 +72,25 @@ func TestAnySourceSurvivesItsTokenAndNoTextForgesOne(t *testing.T) {
 		testkit.Equal(t, expr.Deferred(expr.Literal(token)), false)
 	}
 }
+
+func TestAnExpressionReplacesADefaultWhole(t *testing.T) {
+	const defaults = "values: {a: {host: h}, b: {expression: var.b}, c: {expression: x, message: m}}"
+	const own = "values: {a: {expression: var.a}, b: {host: h}, c: {expression: {text: z}}}"
+	for folder, want := range map[string]data{
+		"infra": {
+			"a": expr.Expr(expr.Token("var.a")).Value(), "b": data{"host": "h"}, "c": data{"expression": "z", "message": "m"},
+		},
+		"null": {
+			"a": data{"host": "h", "expression": "var.a"}, "b": data{"host": "h", "expression": "var.b"},
+			"c": data{"expression": data{"text": "z"}, "message": "m"},
+		},
+	} {
+		base, err := configfile.Parse("f", defaults+"\nterraform: "+folder)
+		testkit.OK(t, err)
+		over, err := configfile.Parse("f", own)
+		testkit.OK(t, err)
+		var got stack
+		testkit.OK(t, configfile.Decode("f", configfile.Overlay(base, over), &got))
+		testkit.Equal(t, got.Values, want)
+	}
+}

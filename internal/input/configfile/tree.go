@@ -25,7 +25,16 @@ func isBlank(node *yaml.Node) bool { return isNull(node) && node.Value == "" }
 // Overlay lays one tree over another: maps merge, a spelled-out null removes a key, and all else is replaced.
 // Unlike jsondata.Merge, it keeps each value's line and spelling, and tells a blank from a null.
 func Overlay(base, over *yaml.Node) *yaml.Node {
-	if base.Kind != yaml.MappingNode || over.Kind != yaml.MappingNode {
+	merged := overlay(base, over, false)
+	if namesFolder(merged) {
+		return overlay(base, over, true)
+	}
+	return merged
+}
+
+// overlay takes an expression for a single value, in a stack that has a folder.
+func overlay(base, over *yaml.Node, hasFolder bool) *yaml.Node {
+	if base.Kind != yaml.MappingNode || over.Kind != yaml.MappingNode || hasFolder && (isExpression(base) || isExpression(over)) {
 		return over
 	}
 	merged := *over
@@ -43,7 +52,7 @@ func Overlay(base, over *yaml.Node) *yaml.Node {
 			// Its last setting was commented out, which must not remove all that it inherits.
 			merged.Content = append(merged.Content, key, below)
 		case isBlank(value) || !isNull(value):
-			merged.Content = append(merged.Content, key, Overlay(below, value))
+			merged.Content = append(merged.Content, key, overlay(below, value, hasFolder))
 		}
 	}
 	return &merged

@@ -78,7 +78,8 @@ func (r *reader) visit(location, place string, above []fs.FileInfo) error {
 	}
 	entries, err := os.ReadDir(location)
 	for _, entry := range entries {
-		if err := r.visit(filepath.Join(location, entry.Name()), path.Join(place, entry.Name()), append(above, info)); err != nil {
+		inner := entry.Name()
+		if err := r.visit(filepath.Join(location, inner), path.Join(place, inner), append(above, info)); err != nil {
 			return err
 		}
 	}

@@ -59,8 +59,10 @@ func TestFilesAboveAModuleComeAlong(t *testing.T) {
   # f = file("${path.module}/../unread.txt")
 }
 module "m" { source = "./m" }`,
-		"infra/m/main.tf.json": `{"locals": {"a": "${file(\"${path.module}/../../shared/a.txt\")} ${file(\"../shared/b.txt\")}"}}`,
-		"shared/a.txt":         "", "shared/b.txt": "", "shared/c.txt": "", "env/cluster-a.yaml": "", "policies/p": "", "unread.txt": "",
+		"infra/m/main.tf.json": `{"locals": {
+  "a": "${file(\"${path.module}/../../shared/a.txt\")} ${file(\"../shared/b.txt\")}"}}`,
+		"shared/a.txt": "", "shared/b.txt": "", "shared/c.txt": "", "env/cluster-a.yaml": "",
+		"policies/p": "", "unread.txt": "",
 	})
 	testkit.Equal(t, names(folder), []string{
 		"fluxstack/up1/env/cluster-a.yaml", "fluxstack/up1/policies/p", "fluxstack/up1/shared/a.txt",
@@ -125,16 +127,19 @@ variable "last" {}
 
 func TestFaultsAreReportedWithTheirFileAndLine(t *testing.T) {
 	for want, files := range map[string]tree{
-		"infra: no such file":                   {"other": ""},
-		"infra is a file":                       {"infra": ""},
-		"infra holds no .tf":                    {"infra/README.md": ""},
-		"infra/a.tf:2: Invalid expression":      {"infra/a.tf": "locals {\n a = \n}"},
-		"infra/a.tf.json:1: Trailing comma":     {"infra/a.tf.json": `{"locals": {},}`},
-		"infra/a.tf:1: Missing name":            {"infra/a.tf": `resource "a_b" {}`},
-		"infra/a.tf: is not UTF-8":              {"infra/a.tf": "\xff\xfel\x00"},
-		"infra/a.tf:2: each stack has a state":  {"infra/a.tf": "terraform {\n backend \"s3\" {}\n}"},
-		"infra/a.tf:1: read ../gone: no such":   {"infra/a.tf": `module "m" { source = "../gone" }`},
-		"m/a.tf:1: the module in infra would":   {"infra/a.tf": `module "m" { source = "../m" }`, "m/a.tf": `module "n" { source = "../infra" }`},
+		"infra: no such file":                  {"other": ""},
+		"infra is a file":                      {"infra": ""},
+		"infra holds no .tf":                   {"infra/README.md": ""},
+		"infra/a.tf:2: Invalid expression":     {"infra/a.tf": "locals {\n a = \n}"},
+		"infra/a.tf.json:1: Trailing comma":    {"infra/a.tf.json": `{"locals": {},}`},
+		"infra/a.tf:1: Missing name":           {"infra/a.tf": `resource "a_b" {}`},
+		"infra/a.tf: ends its lines with CR":   {"infra/a.tf": "locals {\r}\r"},
+		"infra/a.tf: is not UTF-8":             {"infra/a.tf": "\xff\xfel\x00"},
+		"infra/a.tf:2: each stack has a state": {"infra/a.tf": "terraform {\n backend \"s3\" {}\n}"},
+		"infra/a.tf:1: read ../gone: no such":  {"infra/a.tf": `module "m" { source = "../gone" }`},
+		"m/a.tf:1: the module in infra would": {
+			"infra/a.tf": `module "m" { source = "../m" }`, "m/a.tf": `module "n" { source = "../infra" }`,
+		},
 		"b.tf:1: var.a is also declared at inf": {"infra/a.tf": `variable "a" {}`, "infra/b.tf": `variable "a" {}`},
 		"infra/cdk.tf.json: a stack's folder":   {"infra/cdk.tf.json": "{}"},
 		"a.tf:1: ../a.tfstate is never copied":  {"infra/a.tf": `locals { a = file("../a.tfstate") }`},
@@ -235,7 +240,8 @@ func TestAModulesOutputLeadsOnlyToTheInputsThatFeedIt(t *testing.T) {
 		"infra/inner/main.tf": "variable \"x\" {}\nresource \"a_b\" \"c\" { x = var.x }\noutput \"x\" { value = a_b.c.id }",
 		"infra/outer/main.tf": "module \"inner\" {\n source = \"../inner\"\n x = var.a\n}\n" +
 			"output \"a\" { value = module.inner.x }\noutput \"b\" { value = var.b }",
-		"infra/main.tf.json": `{"module": {"m": {"source": "./outer", "a": "${local.a}", "b": "${local.b}", "depends_on": ["local.all"]}}}`,
+		"infra/main.tf.json": `{"module": {"m": {
+  "source": "./outer", "a": "${local.a}", "b": "${local.b}", "depends_on": ["local.all"]}}}`,
 	})
 	for template, want := range (tree{
 		"${module.m.a}": "module.m local.all local.a", "${module.m.b}": "module.m local.all local.b",

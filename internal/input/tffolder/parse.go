@@ -70,6 +70,10 @@ func (r *reader) parse(into *Module, location string) {
 		return
 	}
 	parsed, diagnostics := f.syntax()
+	if diagnostics.HasErrors() && bytes.Contains(f.content, []byte("\r")) && !bytes.Contains(f.content, []byte("\n")) {
+		r.problems.At(problem.Position{File: f.name}, "ends its lines with CR alone; save it with LF or CRLF")
+		return
+	}
 	if !f.ok(diagnostics, f.name) {
 		return
 	}
