@@ -40,9 +40,6 @@ func (n *Node) Join(name string) error {
 	}
 	n.Declared.Folder = s.app.folders[key]
 	n.Declared.Terraform.Join(n.Declared.Folder.Files)
-	for _, address := range n.Declared.Folder.Dependables() {
-		n.waitsFor.tokens = append(n.waitsFor.tokens, expr.Token(address))
-	}
 	return nil
 }
 
@@ -112,10 +109,24 @@ func (s *Stack) modelFolder(units map[*Node]*plan.Unit) {
 		return
 	}
 	s.model.Joined = folder.WithLocals(s.joinedLocals)
+	for _, unit := range s.model.Units {
+		if unit.Folder != nil && isWaitedFor(unit) {
+			for _, address := range folder.Dependables() {
+				unit.External = append(unit.External, expr.Token(address))
+			}
+		}
+	}
 	clusters := s.clusterNodes()
 	for _, n := range clusters {
 		lend(units[n].Cluster, folder, references, len(clusters) == 1 || n.Path == MainCluster)
 	}
+}
+
+// isWaitedFor saves following all of a folder's blocks for a gate that nothing needs.
+func isWaitedFor(unit *plan.Unit) bool {
+	return unit.Wanted || slices.ContainsFunc(unit.Stack.Units, func(other *plan.Unit) bool {
+		return slices.Contains(other.WaitsFor, unit) || slices.Contains(other.Members, unit)
+	})
 }
 
 // MainCluster is the name of the cluster to use where a stack has several, and none is named.

@@ -15,7 +15,7 @@ import (
 
 // The blocks of a user's folder are no steps. A step that needs one waits for those of ours that the block leads to.
 
-// trail is where a token leads.
+// trail is where some tokens lead.
 type trail struct {
 	// outside lists the first resources, data sources and modules of the user's on each way.
 	outside []string
@@ -39,11 +39,18 @@ func ReferencesIn(resolved string) (references []tffolder.Reference) {
 	return references
 }
 
-func (a *assembler) trailOf(token string, byAddress map[string]*Step) (t trail) {
-	references := ReferencesIn(a.stack.Resolve(token))
+func (a *assembler) referencesOf(tokens []string) (references []tffolder.Reference) {
+	for _, token := range tokens {
+		references = append(references, ReferencesIn(a.stack.Resolve(token))...)
+	}
+	return references
+}
+
+func (a *assembler) trailOf(tokens []string, byAddress map[string]*Step) (t trail) {
+	references := a.referencesOf(tokens)
 	a.stack.Joined.Walk(references, func(r tffolder.Reference, through []*tffolder.Block) bool {
 		if first := byAddress[r.Address]; first != nil {
-			t.ours = append(t.ours, detour{first, through})
+			t.ours = append(t.ours, detour{first, slices.Clone(through)})
 		}
 		return true
 	})
@@ -63,30 +70,26 @@ func (a *assembler) trailOf(token string, byAddress map[string]*Step) (t trail) 
 func (a *assembler) followFolder(g *graph.Graph, byAddress map[string]*Step) {
 	trails := map[string]trail{}
 	a.detours = map[[2]*Step][]*tffolder.Block{}
-	follow := func(step *Step, token string) trail {
-		if _, known := trails[token]; !known {
-			trails[token] = a.trailOf(token, byAddress)
+	follow := func(step *Step, tokens []string) trail {
+		key := strings.Join(tokens, " ")
+		if _, known := trails[key]; !known {
+			trails[key] = a.trailOf(tokens, byAddress)
 		}
-		for _, d := range trails[token].ours {
+		for _, d := range trails[key].ours {
 			g.Add(step.index, d.to.index, true)
 			a.detours[[2]*Step{step, d.to}] = d.through
 		}
-		return trails[token]
+		return trails[key]
 	}
 	connections := map[*Cluster][]string{}
 	for _, c := range a.clusters {
 		connections[c.Cluster] = append(tokensIn(c.Connection), c.Unit.External...)
 	}
 	for _, step := range a.steps {
-		for _, token := range append(step.tokens(), a.otherTokens(step)...) {
-			step.outside = append(step.outside, follow(step, token).outside...)
-		}
-		if step.Resource == nil || step.cluster == nil || slices.Contains(step.Units, step.cluster.Unit) {
-			continue
-		}
-		// These come before all of the cluster's objects alike.
-		for _, token := range connections[step.cluster] {
-			follow(step, token)
+		step.outside = follow(step, append(step.tokens(), a.otherTokens(step)...)).outside
+		if step.Resource != nil && step.cluster != nil && !slices.Contains(step.Units, step.cluster.Unit) {
+			// These come before all of the cluster's objects alike.
+			follow(step, connections[step.cluster])
 		}
 	}
 }
@@ -142,13 +145,11 @@ func (a *assembler) isTraced(m member) bool {
 		return tokens == nil
 	}
 	isTraced := true
-	for _, token := range tokens {
-		a.stack.Joined.Walk(ReferencesIn(a.stack.Resolve(token)), func(r tffolder.Reference, _ []*tffolder.Block) bool {
-			isGate := slices.ContainsFunc(a.stack.Units, func(u *Unit) bool { return r.Address == "local."+u.Name })
-			isInFolder := a.stack.Joined.Blocks[r.Address] != nil
-			isTraced = isTraced && (isInFolder || isGate || isAlwaysThere(r.Address) || r.IsProvider())
-			return isTraced
-		})
-	}
+	a.stack.Joined.Walk(a.referencesOf(tokens), func(r tffolder.Reference, _ []*tffolder.Block) bool {
+		isGate := func(u *Unit) bool { return r.Address == "local."+u.Name }
+		isSeen := a.stack.Joined.Blocks[r.Address] != nil || r.IsProvider() || isAlwaysThere(r.Address)
+		isTraced = isTraced && (isSeen || slices.ContainsFunc(a.stack.Units, isGate))
+		return isTraced
+	})
 	return isTraced
 }

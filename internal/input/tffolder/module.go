@@ -117,7 +117,7 @@ func (b *Block) needs(r Reference) []Reference {
 }
 
 // Walk calls visit for each reference that some others lead to, those too, with the blocks on the way. It goes no
-// further where visit returns false.
+// further where visit returns false. The list of blocks serves only until visit returns.
 func (m *Module) Walk(from []Reference, visit func(r Reference, through []*Block) bool) {
 	seen := map[[2]string]bool{}
 	var walk func(references []Reference, through []*Block)
@@ -132,7 +132,7 @@ func (m *Module) Walk(from []Reference, visit func(r Reference, through []*Block
 			}
 			seen[key] = true
 			if visit(r, through) && block != nil {
-				walk(block.needs(r), append(slices.Clip(through), block))
+				walk(block.needs(r), append(through, block))
 			}
 		}
 	}
