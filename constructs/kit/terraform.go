@@ -49,7 +49,12 @@ func (b *Builder) AddVariable(name string, variable tf.Variable) (expr.Expr, err
 		problems.Field("variable", "Terraform reserves the name %s; choose another, such as app_%[1]s", name)
 	}
 	b.document().AddVariable(name, variable)
-	return expr.Expr("var." + name), problems.Err()
+	reference := expr.Expr("var." + name)
+	if variable.Sensitive && b.node.Stack.Declares(string(reference)) {
+		// The user's own declaration is the one that counts, and may not say so.
+		reference = expr.New("sensitive(%s)", reference)
+	}
+	return reference, problems.Err()
 }
 
 // AddFile writes a file beside cdk.tf.json, and returns its path from the stack's folder.
@@ -91,6 +96,16 @@ func (b *Builder) Reference(provider cdktf.TerraformProvider) (name, reference s
 
 // Preview returns the Terraform template that text with tokens resolves to for now.
 func (b *Builder) Preview(text string) string { return b.node.Stack.Preview(text) }
+
+// WaitsForResource reports whether text is known only once a resource or a module of the stack is applied.
+func (b *Builder) WaitsForResource(text string) bool {
+	return expr.Deferred(text) && (resourceReference.MatchString(b.Preview(text)) || b.node.Stack.WaitsForFolder(text))
+}
+
+var resourceReference = regexp.MustCompile(`(^|[^\w.])(module|[a-z0-9]+_\w+)\.[A-Za-z_]`)
+
+// JoinFolder makes the construct stand for a folder of the user's own .tf files, which joins the stack.
+func (b *Builder) JoinFolder(name string) error { return b.node.Join(expr.Plain(name)) }
 
 // SynthesizeModule returns the Terraform JSON, with no backend, of a stack that fill builds in an App of its own.
 func (b *Builder) SynthesizeModule(fill func(cdktf.TerraformStack) error) ([]byte, error) {

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 
 	"github.com/aws/jsii-runtime-go"
 	"github.com/hashicorp/terraform-cdk-go/cdktf"
@@ -98,6 +99,7 @@ func (a *App) Close() {
 	if a.stopWatching != nil {
 		a.stopWatching()
 	}
+	a.state.folders = nil
 	// jsii holds on to every construct for as long as the program runs.
 	for _, stack := range a.state.stacks {
 		for _, n := range stack.nodes {
@@ -198,6 +200,8 @@ func (a *App) Publish() (*delivery.Shipment, error) {
 	var problems problem.List
 	for _, stack := range a.state.chosen() {
 		problems.Add("", stack.checkLocalState())
+		problems.Add("", stack.checkFolderState())
+		problems.Add("", stack.checkDropped(a.state.folderOf(stack.Name)))
 	}
 	if problems != nil {
 		return nil, problems
@@ -211,7 +215,11 @@ func (a *App) Publish() (*delivery.Shipment, error) {
 	if err := a.moveDraft(); err != nil {
 		return nil, err
 	}
-	return shipment, shipment.Commit()
+	err = shipment.Commit()
+	for _, stack := range a.state.stacks {
+		err = errors.Join(err, stack.pinProviders(a.state.folderOf(stack.Name)))
+	}
+	return shipment, err
 }
 
 func (a *App) moveDraft() error {
@@ -231,14 +239,24 @@ func (a *App) moveDraft() error {
 }
 
 func replaceEntries(from, to string) error {
+	joined := map[string]bool{}
+	for _, name := range tfdoc.JoinedIn(from) {
+		top, _, _ := strings.Cut(name, "/")
+		joined[top] = true
+	}
 	entries, err := os.ReadDir(from)
-	err = errors.Join(err, os.MkdirAll(to, 0o755), tfdoc.RemoveFiles(to))
+	err = errors.Join(err, os.MkdirAll(to, 0o755), tfdoc.Clear(to))
 	for _, entry := range entries {
-		if target := filepath.Join(to, entry.Name()); err == nil {
-			if entry.IsDir() {
-				err = os.RemoveAll(target)
-			}
-			err = errors.Join(err, os.Rename(filepath.Join(from, entry.Name()), target))
+		source, target := filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())
+		switch {
+		case err != nil:
+		case !entry.IsDir():
+			err = os.Rename(source, target)
+		case joined[entry.Name()]:
+			// Terraform may have written there, as in path.module.
+			err = moveEach(source, target)
+		default:
+			err = errors.Join(os.RemoveAll(target), os.Rename(source, target))
 		}
 	}
 	return err

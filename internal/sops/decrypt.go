@@ -128,5 +128,5 @@ func explain(exit *exec.ExitError) error {
 	case damagedValue:
 		return errors.New("one of its values is damaged, or was moved to another key without sops")
 	}
-	return fmt.Errorf("sops ended with %s; run sops --decrypt on the file to see why", exit)
+	return fmt.Errorf("sops ended with %w; run sops --decrypt on the file to see why", exit)
 }

@@ -137,7 +137,7 @@ func (r *rendering) settle(objects []Object) ([]Object, error) {
 		identity := strings.Join([]string{o.Body.String("apiVersion"), o.Kind, o.Namespace, o.Name}, " ")
 		if found := r.standIns.in(identity); found != nil {
 			problems.At(o.Position, "%s: its name, namespace and kind must be known at synthesis, and %s",
-				r.standIns.describe(o.ID.String()), found.isDeferred())
+				r.standIns.describe(o.String()), found.isDeferred())
 		}
 		o.Object = kube.NewObject(jsondata.MapStrings(map[string]any(o.Body), r.standIns.resolve).(map[string]any), o.Position)
 		o.Unsettled = Refusals(o.Body) != nil

@@ -2,6 +2,7 @@
 package configfile
 
 import (
+	"cmp"
 	"encoding"
 	"encoding/json"
 	"maps"
@@ -33,13 +34,17 @@ var (
 
 type decoder struct {
 	file     string
-	problems problem.List
+	problems *problem.List
+	// hasFolder says that the stack has Terraform of its own, so that free-form data may hold expressions.
+	hasFolder bool
+	// key is the nearest that names a field. knownSection is one further up, of which synthesis needs everything.
+	key, knownSection string
 }
 
 // Decode fills target from a flattened tree, and reports every fault. Scalars keep their spelling where text
 // is wanted, so that version: 1.10 is not 1.1.
 func Decode(file string, node *yaml.Node, target any) error {
-	d := decoder{file: file}
+	d := decoder{file: file, problems: &problem.List{}}
 	d.decode(node, reflect.ValueOf(target).Elem(), "the file")
 	return d.problems.Err()
 }
@@ -51,13 +56,19 @@ func (d *decoder) fail(node *yaml.Node, format string, args ...any) {
 func (d *decoder) data(node *yaml.Node) any {
 	data, err := yamldoc.Data(d.file, node)
 	d.problems.Add("", err)
+	if err == nil && d.hasFolder {
+		return d.withExpressions(node, data)
+	}
 	return data
 }
 
 func (d *decoder) decode(node *yaml.Node, target reflect.Value, name string) {
+	if d.decodeExpression(node, target, name) {
+		return
+	}
 	switch kind := target.Kind(); {
-	case node.Style&yaml.TaggedStyle != 0 && !slices.Contains(plainTags, node.Tag):
-		d.fail(node, "%s starts with !, which YAML takes for a tag; put the value in quotes", name)
+	case hasOwnTag(node):
+		d.fail(node, takenForTag, name)
 	case isBlank(node):
 		d.refuseNull(node, target, name)
 		d.refuseBlankSection(node, target.Type(), name)
@@ -86,6 +97,12 @@ func (d *decoder) decode(node *yaml.Node, target reflect.Value, name string) {
 	default:
 		d.decodeScalar(node, target, name)
 	}
+}
+
+const takenForTag = "%s starts with !, which YAML takes for a tag; put the value in quotes"
+
+func hasOwnTag(node *yaml.Node) bool {
+	return node.Style&yaml.TaggedStyle != 0 && !slices.Contains(plainTags, node.Tag)
 }
 
 // kindFor returns the kind of node that a type is read from. A struct with no keys, such as a quantity, is a scalar.
@@ -140,6 +157,7 @@ func (d *decoder) decodeShortForm(node *yaml.Node, target reflect.Value, name st
 func (d *decoder) decodeMap(node *yaml.Node, target reflect.Value) {
 	target.Set(reflect.MakeMap(target.Type()))
 	for key, valueNode := range yamldoc.Pairs(node) {
+		valueNode = cmp.Or(d.literalUnder(key, valueNode), valueNode)
 		value := reflect.New(target.Type().Elem()).Elem()
 		if isNull(valueNode) && !isBlank(valueNode) {
 			d.refuseNull(valueNode, value, key.Value)
@@ -156,7 +174,7 @@ func (d *decoder) decodeStruct(node *yaml.Node, target reflect.Value) {
 	}
 	for key, value := range yamldoc.Pairs(node) {
 		if field, known := fields[key.Value]; known {
-			d.decode(value, target.FieldByIndex(field.Index), key.Value)
+			d.enter(node, key.Value).decode(value, target.FieldByIndex(field.Index), key.Value)
 			d.keepSource(value, target.FieldByIndex(field.Index), field)
 			continue
 		}
@@ -168,6 +186,9 @@ func (d *decoder) decodeStruct(node *yaml.Node, target reflect.Value) {
 		}
 		known := slices.Sorted(maps.Keys(fields))
 		hint := problem.Suggest(key.Value, known)
+		if _, hasText := fields[textKey]; hasText && key.Value == ExpressionKey {
+			hint = "; beside other keys, write text: {expression: …}"
+		}
 		if hint == "" {
 			hint = "; the keys here are " + strings.Join(known, ", ")
 		}
