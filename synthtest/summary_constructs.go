@@ -37,6 +37,10 @@ func (s *Stack) constructEntry(u *plan.Unit) entry {
 	if isDeployKey(u) {
 		return e
 	}
+	if u.Folder != nil {
+		e.fields = folderFields(u.Folder)
+		return e
+	}
 	if resources := s.resourcesOf(u); len(resources) > 0 {
 		e.fields["resources"] = resources
 		e.fields.add("providers", s.providersOf(u))

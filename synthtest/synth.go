@@ -139,9 +139,9 @@ func (s *Stack) Write(dir string) {
 		// The project's real state is not for tests to touch.
 		tree = tree.With(map[string]any{"local": map[string]any{}}, "terraform", "backend")
 	}
-	s.check(tfdoc.RemoveFiles(dir))
+	s.check(tfdoc.Clear(dir))
 	for name, content := range s.files {
-		s.check(files.Write(filepath.Join(dir, name), content, files.Private))
+		s.check(files.Write(filepath.Join(dir, name), content, files.Private|s.plan.document.Files[name].Mode&0o100))
 	}
 	s.check(files.Stream(filepath.Join(dir, cdk.ConfigFile), files.Public, func(out *os.File) error {
 		return tfdoc.Write(out, tree)

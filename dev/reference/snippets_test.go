@@ -100,6 +100,7 @@ func TestEveryGoSnippetCompilesAndRuns(t *testing.T) {
 		`"github.com/aws/constructs-go/constructs/v10"; "github.com/hashicorp/terraform-cdk-go/cdktf"`
 	for name := range strings.FieldsSeq("synthtest constructs/cluster constructs/deploykey constructs/flux " +
 		"constructs/helmrelease constructs/manifestset constructs/secret constructs/terraformrun constructs/value " +
+		"constructs/terraform " +
 		"constructs/kit constructs/kit/apply constructs/kit/kube constructs/kit/secretvalue constructs/policy constructs/problem") {
 		imports += fmt.Sprintf("; %q", "github.com/fluxstack/fluxstack/"+name)
 	}

@@ -216,7 +216,7 @@ func (a *App) Publish() (*delivery.Shipment, error) {
 		return nil, err
 	}
 	err = shipment.Commit()
-	for _, stack := range a.state.stacks {
+	for _, stack := range a.state.chosen() {
 		err = errors.Join(err, stack.pinProviders(a.state.folderOf(stack.Name)))
 	}
 	return shipment, err

@@ -5,7 +5,6 @@ import (
 
 	"github.com/fluxstack/fluxstack/constructs/kit/apply"
 	"github.com/fluxstack/fluxstack/constructs/kit/expr"
-	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/internal/engine"
@@ -65,7 +64,7 @@ func (a *assembler) linkReleases(c *clusterPlan, releases []*Unit) {
 		}
 		for _, m := range earlyMembers(u, members) {
 			// A token may come from the release itself, and Terraform would then find a cycle.
-			if m.GroupKind == kube.Secret && m.unit.External == nil && !jsondata.AnyString(map[string]any(m.Body), holdsToken) {
+			if m.GroupKind == kube.Secret && a.isTraced(m) {
 				a.link(u.Release.Resource, c.placed[m.Object].Resource, false)
 			}
 		}

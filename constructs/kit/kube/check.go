@@ -81,6 +81,7 @@ func Check(o *Object) []Fault {
 		c.checkKind(o)
 	}
 	c.checkNames(o)
+	c.checkWholeMaps(o)
 	if o.GroupKind == Secret || o.GroupKind == ConfigMap {
 		c.checkData(o)
 	}
