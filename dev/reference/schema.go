@@ -15,6 +15,9 @@ import (
 // Where text is wanted, any scalar is taken as it is spelled.
 const scalar = "string number boolean"
 
+// parameter matches text with a ${name} in it, which may stand for a value of any type.
+const parameter = `\$\{[\w-]+\}`
+
 const definitions = "#/$defs/"
 
 // Schema returns the JSON Schema. Nothing is required and all may be null, since defaults lie under each stack.
@@ -56,13 +59,13 @@ func (r *Reference) scalarSchema(t reflect.Type) *jsonschema.Schema {
 	case t == duration:
 		// Zero alone needs no unit.
 		const pattern = `^(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|ms|s|m|h))+)$`
-		return &jsonschema.Schema{Type: "string integer", Pattern: pattern, Minimum: "0", Maximum: "0"}
+		return &jsonschema.Schema{Type: "string integer", Pattern: pattern + "|" + parameter, Minimum: "0", Maximum: "0"}
 	case constants != nil:
 		var allowed []any
 		for _, constant := range constants {
 			allowed = append(allowed, constant)
 		}
-		return &jsonschema.Schema{Enum: append(allowed, nil)}
+		return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{{Enum: append(allowed, nil)}, {Type: "string", Pattern: parameter}}}
 	case t.Kind() == reflect.String:
 		return &jsonschema.Schema{Type: scalar}
 	case !ours(t) && configfile.HasShortForm(t):
@@ -111,10 +114,14 @@ func allowExpressions(root, s *jsonschema.Schema, t reflect.Type, key string, se
 	}
 }
 
-// allowNull turns each Type, which holds names with spaces between them, into a list that ends with null.
+// allowNull turns each Type, which holds names with spaces between them, into a list that ends with null. It also
+// lets a parameter stand for what is not text.
 func allowNull(s *jsonschema.Schema) {
 	if s == nil {
 		return
+	}
+	if s.Type != "" && !strings.Contains(s.Type, "string") {
+		s.Type, s.Pattern = s.Type+" string", parameter
 	}
 	if s.Type != "" {
 		s.Extras = map[string]any{"type": append(strings.Fields(s.Type), "null")}

@@ -101,6 +101,10 @@ func TestTheSchemaRefusesTheSameMistypedKeysAsFluxstack(t *testing.T) {
 			mistyped, err := json.Marshal(data)
 			testkit.OK(t, err)
 			ofSchema, ofLoad := j.verdicts(string(mistyped))
+			// A schema cannot know the names of parameters.
+			if ofLoad != nil && strings.Contains(ofLoad.Error(), "nothing uses the parameter "+key+"x") {
+				return
+			}
 			if (ofSchema == nil) != (ofLoad == nil) {
 				t.Errorf("%s with %s mistyped: the schema says %v, and fluxstack %v", name, key, ofSchema, ofLoad)
 			} else if ofSchema != nil {
@@ -117,6 +121,7 @@ func TestTheSchemaTakesTheSameValuesAsFluxstack(t *testing.T) {
 	j := newJudge(t)
 	for stack, valid := range map[string]bool{
 		"flux: {timeout: 1h30m}": true,
+		"parameters: {t: 5, e: native, s: [a]}\nmanifests: {m: {timeout: '${t}m', engine: '${e}', sources: '${s}'}}": true,
 		"flux: {timeout: 1.5m}":  true,
 		"flux: {timeout: .5s}":   true,
 		"flux: {timeout: 500us}": true,
