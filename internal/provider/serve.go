@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"time"
@@ -13,6 +14,12 @@ import (
 
 // Serve answers Terraform until it hangs up.
 func Serve() error {
+	// The framework would send Terraform a trace line for each object in each call, at a cost that grows with the
+	// square of their number.
+	const logLevel = "TF_LOG_SDK_FRAMEWORK"
+	if err := os.Setenv(logLevel, cmp.Or(os.Getenv(logLevel), "warn")); err != nil {
+		return err
+	}
 	go exitWithParent()
 	create := func() provider.Provider { return fluxstack{} }
 	options := providerserver.ServeOpts{Address: "registry.terraform.io/" + wire.Source}
