@@ -71,7 +71,7 @@ type dependencies struct {
 
 // NewNode puts self in the tree. embedded points to the field through which it gets the methods of a construct.
 func NewNode(self constructs.Construct, embedded *constructs.Construct, scope constructs.Construct, id, kind string) *Node {
-	stack := StackOf(cdktf.TerraformStack_Of(scope))
+	stack := StackOf(scope)
 	// jsii does this itself only for a field of the outermost struct.
 	jsiiruntime.InitJsiiProxy(embedded)
 	constructs.NewConstruct_Override(self, scope, &id)
@@ -93,6 +93,7 @@ func NewNode(self constructs.Construct, embedded *constructs.Construct, scope co
 	}
 	stack.nodes, stack.open = append(stack.nodes, n), append(stack.open, n)
 	stack.nodeAt[n.place] = n
+	stackAround.Store(self, stack)
 	stack.changed()
 	return n
 }
@@ -209,7 +210,7 @@ func (d *dependencies) add(stack *Stack, dependency cdktf.ITerraformDependable) 
 		return errors.New("holds nil")
 	}
 	if construct, isConstruct := dependency.(constructs.Construct); isConstruct {
-		other := StackOf(cdktf.TerraformStack_Of(construct))
+		other := StackOf(construct)
 		ours := other.nodeAt[construct.Node()]
 		switch {
 		case other != stack && ours != nil:
@@ -237,7 +238,7 @@ func IsNil(value any) bool {
 
 // SetOrigin says where a project file declares a construct, and so those inside it.
 func SetOrigin(construct constructs.Construct, origin problem.Position) {
-	stack := StackOf(cdktf.TerraformStack_Of(construct))
+	stack := StackOf(construct)
 	outer := stack.nodeAt[construct.Node()]
 	for _, n := range stack.nodes {
 		if outer.holds(n) {

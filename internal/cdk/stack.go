@@ -149,8 +149,20 @@ func (a *appState) store(dir string) *remote.Store {
 	return a.stores[dir]
 }
 
-// StackOf returns our side of a stack.
-func StackOf(stack cdktf.TerraformStack) *Stack {
+// stackAround saves three calls to Node for each look-up. A construct never leaves its stack, and jsii holds it for good.
+var stackAround sync.Map
+
+// StackOf returns our side of a stack, or of the one that a construct is in.
+func StackOf(construct constructs.IConstruct) *Stack {
+	if known, found := stackAround.Load(construct); found {
+		return known.(*Stack)
+	}
+	s := findStack(cdktf.TerraformStack_Of(construct))
+	stackAround.Store(construct, s)
+	return s
+}
+
+func findStack(stack cdktf.TerraformStack) *Stack {
 	place := stack.Node()
 	if hook, isHooked := place.TryFindChild(new(fragmentID)).(*fragment); isHooked {
 		return hook.stack

@@ -130,7 +130,7 @@ func (n *Node) gatherBlocks() {
 // order puts all that one construct holds after all that another does. Between two blocks of the user's it does
 // nothing, as in cdktf.
 func (s *Stack) order(later, first constructs.IConstruct) {
-	firstStack := StackOf(cdktf.TerraformStack_Of(first))
+	firstStack := StackOf(first)
 	after, before := s.partOf(later), firstStack.partOf(first)
 	laterResource, _ := later.(*resource)
 	firstResource, _ := first.(*resource)
