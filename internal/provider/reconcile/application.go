@@ -38,7 +38,7 @@ func (a *application) run(ctx context.Context, due bool) error {
 		return err
 	}
 	due = due || slices.ContainsFunc(a.Follows, a.isChanging) || !maps.Equal(followed, a.record.Followed)
-	due = due || slices.ContainsFunc(a.Reads, a.isRevised)
+	due = due || a.revisedAmong(a.Reads, doesChange) != nil
 	var live *api.Object
 	if a.secret != nil || due && a.needsLive() {
 		live, err = a.get(ctx, refOf(a.Object))

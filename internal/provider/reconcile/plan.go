@@ -107,8 +107,8 @@ func (s *Session) Plan(ctx context.Context, group string, prior State, inputs In
 		if outline.changed[i] {
 			s.markChanging(d.Key)
 		}
-		if outline.changed[i] && d.Watched && d.mayChangeData(lives[i]) {
-			s.markRevised(d.Key)
+		if outline.changed[i] && d.Watched {
+			s.planRevision(d, lives[i])
 		}
 	}
 	outline.Warnings = s.plannedRestarts(outline, prior.Records)

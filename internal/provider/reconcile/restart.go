@@ -3,6 +3,7 @@ package reconcile
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -18,7 +19,8 @@ import (
 
 // A restart is owed by what the cluster holds, so an apply that is cut off, or a lost state, cannot forget one.
 // The write that changes a ConfigMap's or Secret's data also gives it a random revision, which tells nothing of the
-// data. The write that restarts a workload also lists the revisions that it starts with.
+// data, and names the workloads that are to restart for it. The write that restarts a workload also lists the revisions
+// that it starts with.
 const (
 	revisionAnnotation    = "fluxstack/data-revision"
 	startedWithAnnotation = "fluxstack/started-with"
@@ -27,11 +29,15 @@ const (
 )
 
 // changesData reports whether applying a body would change what a pod reads from a ConfigMap or Secret.
-func changesData(body kube.Map, live *api.Object) bool {
+func (s *Session) changesData(d desired, body kube.Map, live *api.Object) bool {
 	if live == nil {
 		return true
 	}
 	ours := fieldsOf(ourEntry(live))
+	// An adoption also removes the keys that only a predecessor wanted.
+	if managers := s.soleOwnership(d, live); managers != nil {
+		ours = fieldsOf(managers[len(managers)-1])
+	}
 	for _, field := range []string{"data", "binaryData"} {
 		declared, current := body.StringMap(field), kube.Map(live.Object).StringMap(field)
 		maps.DeleteFunc(current, func(key, _ string) bool {
@@ -45,26 +51,47 @@ func changesData(body kube.Map, live *api.Object) bool {
 	return false
 }
 
-// mayChangeData is changesData for a plan, in which a value may be unknown.
-func (d desired) mayChangeData(live *api.Object) bool {
-	spec, err := d.spec()
-	return err != nil || !d.isKnown() || changesData(d.yielding(spec.Body, live), live)
+// planRevision is withRevision for a plan, in which a value may be unknown.
+func (s *Session) planRevision(d desired, live *api.Object) {
+	switch spec, err := d.spec(); {
+	case err != nil || !d.isKnown():
+		s.revised.Store(d.Key, mayChange)
+	case s.changesData(d, d.yielding(spec.Body, live), live):
+		s.revised.Store(d.Key, doesChange)
+	}
 }
+
+// What a run knows of a revised object's data.
+const mayChange, doesChange = false, true
 
 // withRevision gives a watched ConfigMap or Secret a new revision if its data changes, and otherwise the one it has.
 func (a *application) withRevision(body kube.Map, live *api.Object) kube.Map {
 	if !a.Watched {
 		return body
 	}
-	if changesData(body, live) {
-		a.markRevised(a.Key)
-		return body.With(rand.Text()[:10], "metadata", "annotations", revisionAnnotation)
+	if a.changesData(a.desired, body, live) {
+		a.revised.Store(a.Key, doesChange)
+		return body.With(a.newRevision(), "metadata", "annotations", revisionAnnotation)
 	}
 	if revision := live.GetAnnotations()[revisionAnnotation]; revision != "" {
 		return body.With(revision, "metadata", "annotations", revisionAnnotation)
 	}
 	return body
 }
+
+// newRevision names the workloads, so that one which gets restartOnChange later does not restart for this change.
+func (a *application) newRevision() string {
+	var readers []string
+	for _, o := range a.objects {
+		if slices.Contains(o.Reads, a.Key) {
+			readers = append(readers, readerName(o))
+		}
+	}
+	slices.Sort(readers)
+	return rand.Text()[:10] + " " + strings.Join(readers, " ")
+}
+
+func readerName(workload *wire.Object) string { return workload.ID().Kind + "/" + workload.ID().Name }
 
 // revisions is what a workload's ConfigMaps and Secrets have come to.
 type revisions struct {
@@ -85,20 +112,14 @@ func (s *Session) revisionsFor(
 		if config == nil || config.Annotations[revisionAnnotation] == "" {
 			continue
 		}
-		found.all = append(found.all, config.Annotations[revisionAnnotation])
-		if workload != nil && s.isUnseen(key, config, workload) {
+		revision, readers, _ := strings.Cut(config.Annotations[revisionAnnotation], " ")
+		found.all = append(found.all, revision)
+		isConcerned := workload != nil && slices.Contains(strings.Fields(readers), readerName(o))
+		if isConcerned && !strings.Contains(workload.Annotations[startedWithAnnotation], revision) {
 			found.unseen = append(found.unseen, key)
 		}
 	}
 	return found, nil
-}
-
-func (s *Session) isUnseen(key string, config, workload *api.Metadata) bool {
-	if seen, isListed := workload.Annotations[startedWithAnnotation]; isListed {
-		return !strings.Contains(seen, config.Annotations[revisionAnnotation])
-	}
-	// The workload has not been written since it got restartOnChange, which is no reason to restart it.
-	return s.isRevised(key) || lastWrite(config) > lastWrite(workload)
 }
 
 // withRestart restarts a workload if that is owed. It goes in the same write as any other change, to roll only once.
@@ -111,8 +132,13 @@ func (a *application) withRestart(ctx context.Context, body kube.Map) (kube.Map,
 		return nil, err
 	}
 	found, err := a.revisionsFor(ctx, a.client, a.Object, live)
-	if a.Reads != nil {
-		body = body.With(strings.Join(found.all, " "), "metadata", "annotations", startedWithAnnotation)
+	seen := strings.Join(found.all, " ")
+	if a.Reads == nil && live != nil {
+		// Should restartOnChange come back, these are still no reason to restart.
+		seen = live.Annotations[startedWithAnnotation]
+	}
+	if seen != "" {
+		body = body.With(seen, "metadata", "annotations", startedWithAnnotation)
 	}
 	switch {
 	case found.unseen != nil:
@@ -150,9 +176,13 @@ func (s *Session) notingRestart(
 // plannedRestarts lists the workloads of a group that the changes of this plan restart.
 func (s *Session) plannedRestarts(outline Outline, prior Records) (restarts []Failure) {
 	for _, d := range outline.desired {
-		revised := slices.DeleteFunc(slices.Clone(d.Reads), func(key string) bool { return !s.isRevised(key) })
-		if len(revised) > 0 && prior[d.Key].exists() {
-			restarts = append(restarts, d.failure(restartReason(revised)))
+		switch certain, possible := s.revisedAmong(d.Reads, doesChange), s.revisedAmong(d.Reads, mayChange); {
+		case !prior[d.Key].exists():
+		case certain != nil:
+			restarts = append(restarts, d.failure(restartReason(certain)))
+		case possible != nil:
+			reason := fmt.Errorf("is restarted if the apply changes the data of %s", strings.Join(possible, " or "))
+			restarts = append(restarts, d.failure(reason))
 		}
 	}
 	return restarts
@@ -165,9 +195,11 @@ func (r restartReason) Error() string {
 	return "is restarted for the change to " + strings.Join(r, " and ")
 }
 
-func (s *Session) markRevised(key string) { s.revised.Store(key, true) }
-
-func (s *Session) isRevised(key string) bool {
-	_, found := s.revised.Load(key)
-	return found
+func (s *Session) revisedAmong(keys []string, certainty bool) (revised []string) {
+	for _, key := range keys {
+		if known, _ := s.revised.Load(key); known == certainty {
+			revised = append(revised, key)
+		}
+	}
+	return revised
 }

@@ -66,6 +66,66 @@ func TestTurningRestartsOnRollsAWorkloadOnlyIfItsDataChangesToo(t *testing.T) {
 	s.declareReader(changed, oldImage, true).expectRollouts(1)
 }
 
+// alsoReadBy adds a workload that has had restartOnChange all along.
+func (s *testStack) alsoReadBy(name string) *testStack {
+	other := object(name, "spec: {"+oldImage+"}", after(settings))
+	other.Reads, s.file.Groups["first"][0].Watched = []string{settings}, true
+	s.file.Groups["second"] = append(s.file.Groups["second"], other)
+	return s
+}
+
+func TestAWorkloadDoesNotRestartForAChangeFromBeforeItHadTheSetting(t *testing.T) {
+	const other = "Deployment apps/other"
+	cases(t, map[string]func(*testStack){
+		"it is adopted": func(s *testStack) {
+			s.declareReader(changed, oldImage, false).alsoReadBy(other)
+			s.file.Groups["second"] = s.file.Groups["second"][1:]
+			s.apply().put("helm", reader, "spec: {"+oldImage+"}")
+		},
+		"the data changed while it was off": func(s *testStack) {
+			s.declareReader(before, oldImage, true).alsoReadBy(other).apply()
+			s.declareReader(changed, oldImage, false).alsoReadBy(other).apply()
+		},
+		"it was written while it was off": func(s *testStack) {
+			s.declareReader(changed, oldImage, true).alsoReadBy(other).apply()
+			s.declareReader(changed, oldImage+", replicas: 2", false).alsoReadBy(other).apply()
+		},
+	}, func(t *testing.T, s *testStack, first func(*testStack)) {
+		first(s)
+		s.declareReader(changed, oldImage, true).alsoReadBy(other).expectRollouts(0)
+		s.declareReader(before, oldImage, true).alsoReadBy(other).expectRollouts(1)
+	})
+}
+
+func TestARestartIsOwedIfTheApplyThatTurnsItOnIsCutOff(t *testing.T) {
+	s := newStack(t).declareReader(before, oldImage, false).apply()
+	s.declareReader(changed, oldImage, true).fail(http.MethodPatch, reader, errRejected)
+	testkit.Refused(t, s.tryApply(), "rejects")
+	s.onRequest(nil)
+	s.expectRollouts(1)
+}
+
+func TestAKeyThatAnAdoptionRemovesRestartsAWorkload(t *testing.T) {
+	s := newStack(t)
+	s.put(formerManager, settings, before)
+	s.put(formerManager, reader, "spec: {"+oldImage+"}")
+	s.declareReader("data: {k: v}", oldImage, true).expectRollouts(1)
+	testkit.Equal(t, s.get(settings).StringMap("data"), map[string]string{"k": "v"})
+}
+
+func TestAPlanPromisesNoRestartForAValueThatItDoesNotKnow(t *testing.T) {
+	s := newStack(t).declareReader(`data: {k: "@input0@"}`, oldImage, true)
+	s.values[settings] = []Value{{JSON: `"v"`}}
+	s.apply()
+	for rollouts, value := range []string{`"v"`, `"w"`} {
+		s.values[settings] = []Value{{Unknown: true}}
+		testkit.OK(t, s.plan())
+		testkit.Refused(t, errorOf(s.warnings), reader+": is restarted if the apply changes the data of "+settings)
+		s.values[settings] = []Value{{JSON: value}}
+		s.expectRollouts(rollouts)
+	}
+}
+
 func TestAKeyOfSomeoneElsesRestartsNothingButMendingOursDoes(t *testing.T) {
 	s := newStack(t).declareReader(before, oldImage, true).apply()
 	s.put("kubectl", settings, "data: {theirs: v}")

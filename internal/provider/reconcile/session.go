@@ -28,7 +28,7 @@ type Session struct {
 	found identity
 	// changing holds the keys of the objects that this plan changes, or that this apply has written.
 	changing map[string]bool
-	// revised holds the keys of those among them that are watched, and whose data changes.
+	// revised holds doesChange or mayChange for those among them that are watched, and whose data is at stake.
 	revised sync.Map
 	// trials holds the outcome of each dry run by the digest of what was sent, so that none is made twice.
 	trials map[string]error
