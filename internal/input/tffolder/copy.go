@@ -12,6 +12,7 @@ import (
 
 	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/constructs/problem"
+	"github.com/fluxstack/fluxstack/internal/files"
 	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
 	"github.com/fluxstack/fluxstack/internal/tfdoc"
 )
@@ -71,7 +72,8 @@ func (r *reader) visit(location, place string, above []fs.FileInfo) error {
 			"keep it in a folder that holds nothing else", r.shown(location), maxEntries, yamldoc.MaxFileBytes>>20)
 	case info.Mode().IsRegular():
 		content, err := yamldoc.ReadBytes(r.shown(location), location)
-		r.files[place] = tfdoc.File{Content: content, Mode: info.Mode().Perm() | 0o600, Secret: extensionOf(name) == ".tfvars"}
+		mode := info.Mode().Perm()&r.reachOf(location) | files.Private
+		r.files[place] = tfdoc.File{Content: content, Mode: mode, Secret: extensionOf(name) == ".tfvars"}
 		return err
 	case !info.IsDir():
 		return nil
@@ -84,4 +86,24 @@ func (r *reader) visit(location, place string, above []fs.FileInfo) error {
 		}
 	}
 	return yamldoc.Named(r.shown(location), err)
+}
+
+// reachOf returns the permissions that the folders around a file leave, so that its copy is as private as it is. Those
+// that hold the project do not count: they guard the copy too.
+func (r *reader) reachOf(location string) fs.FileMode {
+	reach := fs.ModePerm
+	location, _ = filepath.EvalSymlinks(location) // it has been read
+	for dir := filepath.Dir(location); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		info, err := os.Stat(dir)
+		way, _ := filepath.Rel(dir, r.project)
+		if err != nil || filepath.IsLocal(way) {
+			break
+		}
+		for _, class := range []fs.FileMode{0o070, 0o007} {
+			if info.Mode()&class&0o111 == 0 {
+				reach &^= class
+			}
+		}
+	}
+	return reach
 }

@@ -32,6 +32,8 @@ type Folder struct {
 type reader struct {
 	// name and root are the folder's Name and Dir.
 	name, root string
+	// project is the project's folder, with no link in its path.
+	project string
 	// output is never copied.
 	output  os.FileInfo
 	modules map[string]*Module
@@ -56,6 +58,7 @@ func Read(dir, name, outdir string) (*Folder, error) {
 	r := &reader{
 		name: name, root: root, modules: map[string]*Module{}, files: map[string]tfdoc.File{}, copied: map[string]bool{},
 	}
+	r.project, _ = filepath.EvalSymlinks(dir) // without it, all folders count
 	r.output, _ = os.Stat(outdir) // there may be none yet
 	module, err := r.module(root)
 	r.problems.Add("", err)

@@ -48,6 +48,26 @@ func TestAFolderIsCopiedButForStateAndTerraformsOwnFiles(t *testing.T) {
 	testkit.Equal(t, folder.Files["a.auto.tfvars"].Permissions(), 0o600)
 }
 
+func TestTheCopyOfAFileInAPrivateFolderIsPrivate(t *testing.T) {
+	dir := testkit.Dir(t, tree{
+		"infra/main.tf": `locals { a = file("../vault/deep/key") }`, "infra/keys/run.sh": "", "vault/deep/key": "", "vault/b": "",
+	})
+	for name, mode := range map[string]os.FileMode{
+		".": 0o700, "infra": 0o755, "infra/main.tf": 0o644, "infra/keys": 0o750, "infra/keys/run.sh": 0o755,
+		"vault": 0o700, "vault/deep/key": 0o644, "vault/b": 0o644,
+	} {
+		testkit.OK(t, os.Chmod(filepath.Join(dir, name), mode))
+	}
+	testkit.OK(t, os.Symlink("../vault/b", filepath.Join(dir, "infra/linked")))
+	folder, err := readIn(dir)
+	testkit.OK(t, err)
+	for name, want := range map[string]os.FileMode{
+		"main.tf": 0o644, "keys/run.sh": 0o750, "fluxstack/up1/vault/deep/key": 0o600, "linked": 0o600,
+	} {
+		testkit.Equal(t, folder.Files[name].Permissions(), want)
+	}
+}
+
 func TestFilesAboveAModuleComeAlong(t *testing.T) {
 	folder := read(t, tree{
 		"infra/main.tf": `locals {
