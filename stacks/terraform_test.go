@@ -150,6 +150,16 @@ func TestAnExpressionCannotHideTheKeysOfASecretOrOfLabels(t *testing.T) {
 	testkit.Refused(t, err, "a.yaml:5", "metadata.labels takes an expression for each", "a.yaml:6", "stringData takes an")
 }
 
+func TestOnlyEngineNativeTakesAnEphemeralValue(t *testing.T) {
+	const code = "variable \"a\" {\n  ephemeral = true\n}\nvariable \"b\" {}\nephemeral \"c_d\" \"e\" {}"
+	const secrets = "secrets: {s: {data: {a: {variable: a}, b: {expression: var.b}, c: {expression: ephemeral.c_d.e.f}}}}"
+	const onKubectl = "cluster: {context: c, engine: kubectl}\n"
+	joined(t, oneCluster+secrets, code)
+	joined(t, onKubectl+"secrets: {s: {data: {b: {expression: var.b}}}}", code)
+	refuses(t, onKubectl+secrets, code, "infra/main.tf:1: var.a is ephemeral, so a Secret that takes it needs engine native",
+		"infra/main.tf:5: ephemeral.c_d.e is ephemeral")
+}
+
 func TestClashesAreRefusedWithTheirLine(t *testing.T) {
 	refuses(t, oneCluster+`releases: {r: {chart: chart, takeOver: helm_release.old}}
 manifests: {a: {sources: [a.yaml], vars: {value: x}, engine: kubectl}}`, `terraform {

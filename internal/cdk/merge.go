@@ -41,6 +41,7 @@ func (s *Stack) merge(tree kube.Map, fromGo map[string]bool) (kube.Map, error) {
 	tree = withRequirements(withoutDefaults(withoutVariables(tree, isTheirs), isTheirs), module, &problems)
 	known := tfdoc.Addresses(tree)
 	s.checkClashes(module, known, &problems)
+	s.checkEphemeral(module, tree, &problems)
 	for address := range module.Blocks {
 		known[address] = true
 	}
@@ -115,6 +116,22 @@ func (s *Stack) checkClashes(module *tffolder.Module, others map[string]bool, pr
 			problems.At(block.Position, "the rest of the stack needs the name of this %s; rename it", name)
 		case slices.Contains(takenOver, block.Address):
 			problems.At(block.Position, "takeOver names %s; remove this block, or leave it out of takeOver", block.Address)
+		}
+	}
+}
+
+// checkEphemeral says plainly what Terraform would say of a resource that the user has never seen.
+func (s *Stack) checkEphemeral(module *tffolder.Module, tree kube.Map, problems *problem.List) {
+	stored := map[string]bool{}
+	for name, isWriteOnly := range s.encoded.SecretLocals {
+		for _, r := range tffolder.InTemplate(tree.String("locals", name)) {
+			stored[r.Address] = stored[r.Address] || !isWriteOnly
+		}
+	}
+	for _, block := range module.InOrder() {
+		if block.IsEphemeral && stored[block.Address] {
+			problems.At(block.Position, "%s is ephemeral, so a Secret that takes it needs engine native; "+
+				"the other engines keep a Secret's values, or their hash, in state", block.Address)
 		}
 	}
 }

@@ -28,6 +28,8 @@ type Block struct {
 	problem.Position
 	// IsOverride says that only an override file has the block, so it must be declared elsewhere.
 	IsOverride bool
+	// IsEphemeral marks a resource or a variable whose value Terraform may not store.
+	IsEphemeral bool
 
 	// references leaves out those of inputs, which holds a module call's variables.
 	references []Reference

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/json"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/fluxstack/fluxstack/constructs/kit/tf"
 	"github.com/fluxstack/fluxstack/constructs/problem"
@@ -123,7 +124,11 @@ func (f *file) add(block *hcl.Block) {
 			f.declare("local."+local.Name, local.Range).refer(f.inExpression(local.Expr, nil))
 		}
 	case "variable":
-		f.declare("var."+name, block.DefRange)
+		declared := f.declare("var."+name, block.DefRange)
+		if given := argument(block.Body, "ephemeral"); given != nil {
+			value, _ := given.Value(nil) // Terraform reports what is no constant
+			declared.IsEphemeral = value.RawEquals(cty.True)
+		}
 	case "output":
 		f.declare("output."+name, block.DefRange).refer(f.inBody(block.Body, nil, "description"))
 	case "provider":
@@ -140,6 +145,7 @@ func (f *file) add(block *hcl.Block) {
 		f.into.loose = append(f.into.loose, f.inBody(block.Body, []string{"data"}, "provider")...)
 	default:
 		declared := f.declare(strings.TrimPrefix(block.Type+"."+name, "resource."), block.DefRange)
+		declared.IsEphemeral = block.Type == "ephemeral"
 		declared.refer(f.inBody(block.Body, nil, "provider"))
 		if chosen := argument(block.Body, "provider"); chosen != nil {
 			declared.refer(providerIn(chosen))
