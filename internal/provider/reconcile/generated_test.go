@@ -168,6 +168,15 @@ func TestAnAddedNamespaceKeepsAValueOfItsOwn(t *testing.T) {
 	s := newStack(t).generateIn("one").apply().generateIn("one", "two")
 	s.put("kubectl", copyIn("two"), fmt.Sprintf("data: {password: %q}", encoded(password)))
 	s.refuses(s.tryApply, "password has one value in one, and another in two")
+	s.declareCopies(generatedSecret{rotation: "2"}, []string{"one", "two"})
+	testkit.Equal(t, s.apply().sharedPassword("one", "two") == password, false)
+}
+
+func TestALeavingNamesakeGivesNoValueThatWasNotGenerated(t *testing.T) {
+	s := newStack(t).generateIn("one")
+	s.giveSecret(copyIn("one"), "password", password)
+	s.declare(object(copyIn("one"), "", holdsValues)).apply()
+	testkit.Equal(t, s.generateIn("two").apply().sharedPassword("two") == password, false)
 }
 
 func TestACopyThatCannotBeReadIsNotTakenForAbsent(t *testing.T) {
