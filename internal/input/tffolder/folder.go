@@ -59,7 +59,7 @@ func Read(dir, name, outdir string) (*Folder, error) {
 		name: name, root: root, modules: map[string]*Module{}, files: map[string]tfdoc.File{}, copied: map[string]bool{},
 	}
 	r.project, _ = filepath.EvalSymlinks(dir) // without it, all folders count
-	r.output, _ = os.Stat(outdir) // there may be none yet
+	r.output, _ = os.Stat(outdir)             // there may be none yet
 	module, err := r.module(root)
 	r.problems.Add("", err)
 	pins := r.pins()
