@@ -69,6 +69,7 @@ func TestTheDevPlatformFollowsItsTerraformAndItsSecrets(t *testing.T) {
 	p.expectValues("shop/mail", map[string]string{"password": "first-mail-password", "token": "mail-token"})
 	p.expectValues("shop/payments", map[string]string{"key": "payments-key"})
 	p.get("secret tfstate-default-platform-dev")
+	testkit.Contains(p, p.printed.String(), `input  = "shop.dev.example.com"`)
 	session := p.secretValues("shop/session")
 	p.expectValues("gateway/session", session)
 

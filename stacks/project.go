@@ -17,6 +17,7 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/manifestset"
 	"github.com/fluxstack/fluxstack/constructs/problem"
 	"github.com/fluxstack/fluxstack/constructs/secret"
+	"github.com/fluxstack/fluxstack/constructs/terraform"
 	"github.com/fluxstack/fluxstack/constructs/terraformrun"
 	"github.com/fluxstack/fluxstack/internal/input/configfile"
 	"github.com/fluxstack/fluxstack/internal/input/yamldoc"
@@ -57,7 +58,7 @@ type Stack struct {
 	// Labels go on every object that the stack applies, unless it has a label of that name. Charts' objects get none.
 	Labels map[string]string `json:"labels"`
 	// Terraform is a folder of your own .tf files and modules, which joins the stack.
-	Terraform string `json:"terraform"`
+	Terraform *terraform.Config `json:"terraform"`
 
 	// Flux installs Flux and points it at a repository.
 	Flux *Flux `json:"flux"`

@@ -18,11 +18,11 @@ const folderPart = "terraform"
 // addTerraform comes first, since clusters and parts may depend on the folder.
 func (b *builder) addTerraform() {
 	b.report("", cdk.StackOf(b.Stack).AddExpressions(b.config, b.position))
-	if b.config.Terraform == "" {
+	if b.config.Terraform == nil {
 		return
 	}
 	var err error
-	b.Terraform, err = terraform.New(b.Stack, folderPart, terraform.Config{Dir: b.config.Terraform})
+	b.Terraform, err = terraform.New(b.Stack, folderPart, *b.config.Terraform)
 	b.report(folderPart, err)
 	if err == nil {
 		b.Parts[folderPart] = b.Terraform
@@ -35,7 +35,7 @@ func (b *builder) addTerraform() {
 func (b *builder) inFolder(path, name string, others []string) []cdktf.ITerraformDependable {
 	addresses := cdk.StackOf(b.Stack).Dependables()
 	switch {
-	case b.Terraform == nil && b.config.Terraform != "":
+	case b.Terraform == nil && b.config.Terraform != nil:
 		// The folder has had its own message.
 	case b.Terraform != nil && name == folderPart:
 		return []cdktf.ITerraformDependable{b.Terraform}

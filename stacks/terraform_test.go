@@ -283,3 +283,24 @@ func TestAnySettingTakesAnExpressionOrSaysThatItCannot(t *testing.T) {
 		}
 	})
 }
+
+func TestAStackGivesItsFolderVariablesAsText(t *testing.T) {
+	give := func(variables string) error {
+		withFolder(t, "", "variable \"zones\" {}\n")
+		testkit.Write(t, stacks.FileName, "stacks:\n  dev:\n    terraform: {dir: infra, variables: {"+variables+"}}")
+		_, err := synthesize(t, true)
+		return err
+	}
+	testkit.OK(t, give(`zones: [1, "${a} \\ ${TfToken[TOKEN.1]}"]`))
+	var given map[string][]any
+	testkit.OK(t, json.Unmarshal([]byte(testkit.Read(t, "cdktf.out/stacks/dev/fluxstack.auto.tfvars.json")), &given))
+	testkit.Equal(t, given["zones"], []any{1.0, `${a} \ ${TfToken[TOKEN.1]}`})
+	testkit.Refused(t, give("zone: a"), "fluxstack.yaml:3:", "infra declares no such variable; did you mean zones?")
+	testkit.Refused(t, give("zones: {expression: var.zones}"), "must be known at synthesis")
+
+	withFolder(t, "", "variable \"zones\" {}\n")
+	testkit.Write(t, stacks.FileName, "stacks: {dev: {terraform: {dir: infra, variables: {zones: a}}}}")
+	testkit.Write(t, "infra/fluxstack.auto.tfvars.json", "{}")
+	_, err := synthesize(t, false)
+	testkit.Refused(t, err, "has a file of that name")
+}

@@ -105,7 +105,10 @@ func (b *Builder) WaitsForResource(text string) bool {
 var resourceReference = regexp.MustCompile(`(^|[^\w.])(module|[a-z0-9]+_\w+)\.[A-Za-z_]`)
 
 // JoinFolder makes the construct stand for a folder of the user's own .tf files, which joins the stack.
-func (b *Builder) JoinFolder(name string) error { return b.node.Join(expr.Plain(name)) }
+// It takes values for the folder's variables, or nil.
+func (b *Builder) JoinFolder(name string, variables map[string]any) error {
+	return b.node.Join(expr.Plain(name), variables)
+}
 
 // SynthesizeModule returns the Terraform JSON, with no backend, of a stack that fill builds in an App of its own.
 func (b *Builder) SynthesizeModule(fill func(cdktf.TerraformStack) error) ([]byte, error) {

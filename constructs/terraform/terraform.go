@@ -9,10 +9,18 @@ import (
 	"github.com/fluxstack/fluxstack/constructs/kit/expr"
 )
 
-// Config names the folder.
+// Config names the folder. In the project file, a plain string is its path.
 type Config struct {
 	// Dir holds a root module with no backend. Its blocks keep their addresses.
 	Dir string `json:"dir"`
+	// Variables are values for the folder's input variables, as in a .tfvars file.
+	Variables map[string]any `json:"variables"`
+}
+
+// UnmarshalText reads the project file's short form.
+func (c *Config) UnmarshalText(text []byte) error {
+	*c = Config{Dir: string(text)}
+	return nil
 }
 
 // Folder is Terraform of your own in a stack. Depending on it means waiting for all its resources and modules.
@@ -31,7 +39,7 @@ func New(scope constructs.Construct, id string, config Config) (*Folder, error) 
 		case expr.Deferred(config.Dir):
 			b.Problems.Field("dir", "must be known at synthesis, so it cannot hold a token")
 		default:
-			b.Problems.Add("", b.JoinFolder(config.Dir))
+			b.Problems.Add("", b.JoinFolder(config.Dir, b.Map("variables", config.Variables)))
 		}
 	})
 	if err != nil {

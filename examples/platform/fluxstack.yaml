@@ -8,7 +8,9 @@ defaults:
   cluster: {context: "${name}"}
   backend: {kubernetes: {secret_suffix: "platform-${name}"}}
   labels: {environment: "${name}"}
-  terraform: infra
+  terraform:
+    dir: infra
+    variables: {domain: "${domain}"}
 
   flux:
     url: git@gitlab.com:acme/fleet.git

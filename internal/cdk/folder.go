@@ -22,7 +22,7 @@ const readyPrefix = "local.fluxstack_ready_"
 var lendable = []string{tf.Kubectl, tf.Kubernetes, tf.Helm}
 
 // Join makes the construct stand for a folder of the user's own Terraform, which the App reads once.
-func (n *Node) Join(name string) error {
+func (n *Node) Join(name string, variables map[string]any) error {
 	s := n.Stack
 	if holder, taken := n.Claim("terraform folder"); taken {
 		return fmt.Errorf("a stack takes one folder, and has %s; call the other as a module from there", holder)
@@ -38,9 +38,10 @@ func (n *Node) Join(name string) error {
 		}
 		s.app.folders[key] = folder
 	}
-	n.Declared.Folder = s.app.folders[key]
-	n.Declared.Terraform.Join(n.Declared.Folder.Files)
-	return nil
+	folder, err := s.app.folders[key].WithVariables(variables)
+	n.Declared.Folder = folder
+	n.Declared.Terraform.Join(folder.Files)
+	return err
 }
 
 // folder is nil for a stack that has none.

@@ -1,3 +1,7 @@
+variable "domain" {
+  type = string
+}
+
 variable "database_size" {
   type    = string
   default = "small"
@@ -10,7 +14,7 @@ module "database" {
 
 # The name is published only once the shop is ready.
 resource "terraform_data" "dns_record" {
-  input      = "shop"
+  input      = "shop.${var.domain}"
   depends_on = [local.fluxstack_ready_manifests_shop]
 }
 

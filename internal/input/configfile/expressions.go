@@ -32,7 +32,7 @@ const (
 var (
 	// knownText lists the keys whose text, or list of it, synthesis needs. A construct refuses what else it needs.
 	knownText = []string{
-		folderKey, "dependsOn", "platforms", "cluster", "formerName", "keepProviders", "takeOver",
+		folderKey, "dir", "dependsOn", "platforms", "cluster", "formerName", "keepProviders", "takeOver",
 		"sources", "exclude", "inline", "valuesFiles", "bundle", "variable",
 	}
 	// knownSections lists those of which it needs everything.
