@@ -112,7 +112,7 @@ func (l Library) files(reference Reference) (map[string][]byte, error) {
 }
 
 // parsedFile matches the files that Helm parses. Templates get all others byte for byte.
-var parsedFile = regexp.MustCompile(`(^|/)((templates|crds)/.*|(Chart|values)\.yaml)$`)
+var parsedFile = regexp.MustCompile(`^(charts/[^/]+/)*(templates/.*|crds/.*\.(?i:ya?ml|json)|(Chart|values)\.yaml)$`)
 
 func loadFiles(folder string, files map[string][]byte) (*chartv2.Chart, error) {
 	var buffered []*archive.BufferedFile

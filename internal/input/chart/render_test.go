@@ -231,3 +231,11 @@ func TestChanceThatReachesNoObjectIsAllowed(t *testing.T) {
 	testkit.OK(t, err)
 	testkit.Equal(t, []string{names(objects), refusals(objects)}, []string{"a", ""})
 }
+
+func TestASubchartNamedCRDsMayHoldBinaryFiles(t *testing.T) {
+	objects, err := app("").with("app/charts/crds/Chart.yaml", chartYAML("crds", "1.0.0")).
+		with("app/charts/crds/files/all.bz2", "\xff\x00\x80").with("app/crds/diagram.png", "\x89PNG").
+		with("app/charts/crds/templates/a.yaml", configMap("a", `v: {{ .Files.Get "files/all.bz2" | b64enc }}`)).render(t, nil)
+	testkit.OK(t, err)
+	testkit.Equal(t, objects[0].Body.String("data", "v"), "/wCA")
+}
