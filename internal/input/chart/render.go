@@ -64,6 +64,9 @@ type rendering struct {
 }
 
 func (r *rendering) objects() ([]Object, error) {
+	if err := r.checkPlaces(); err != nil {
+		return nil, err
+	}
 	enabled, context, err := r.prepare(r.values)
 	if err != nil {
 		return nil, err

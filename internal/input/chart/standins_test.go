@@ -157,3 +157,29 @@ func TestOtherValuesAreComputedWithAsUsual(t *testing.T) {
 	}
 	testkit.Equal(t, got[1], got[0])
 }
+
+func TestAValueOfAnyTypeMayNotSteerASubchart(t *testing.T) {
+	const dependency = "dependencies: [{name: sub, alias: db, version: 1.0.0, condition: 'a.b, db.on', tags: [extra]}]"
+	files := app("").with("app/Chart.yaml", chartYAML("app", "1.0.0")+dependency).
+		with("app/charts/sub/Chart.yaml", chartYAML("sub", "1.0.0")).
+		with("app/charts/sub/values.yaml", "{tls: false, global: {tls: false}, limits: {cpu: 1}}").
+		with("app/charts/sub/templates/a.yaml", configMap("a", `v: {{ toJson .Values | quote }}
+  port: {{ if or .Values.tls .Values.global.tls }}443{{ else }}80{{ end }}`))
+	for path, want := range map[string]string{
+		"db.on": "whether the subchart sub is", "tags.extra": "whether the subchart sub is",
+		"db.tls": "what app/charts/db/templates/a.yaml renders", "global.tls": "what app/charts/db/templates/a.yaml renders",
+		"db.limits": "defaults for it cannot be merged in",
+	} {
+		_, err := files.render(t, kube.Map{}.With(expr.Value("var.any"), strings.Split(path, ".")...))
+		testkit.Refused(t, err, "values."+path, want)
+	}
+}
+
+func TestAChecksumOfAPrintedBooleanIsNoBranch(t *testing.T) {
+	const printed = "v: {{ .Values.v }}\n  sum: {{ toYaml .Values | sha256sum }}\n  "
+	objects, err := app(configMap("a", printed+"w: a")).render(t, map[string]any{"v": boolean})
+	testkit.OK(t, err)
+	testkit.Contains(t, refusals(objects), "sha256sum")
+	_, err = app(configMap("a", printed+"w: {{ if .Values.v }}a{{ end }}")).render(t, map[string]any{"v": boolean})
+	testkit.Refused(t, err, "decides what")
+}
