@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
+	chartv2 "helm.sh/helm/v4/pkg/chart/v2"
+
 	"github.com/fluxstack/fluxstack/constructs/kit/jsondata"
 	"github.com/fluxstack/fluxstack/constructs/problem"
 )
-
-import chartv2 "helm.sh/helm/v4/pkg/chart/v2"
 
 // unsteady are the template functions whose results come from chance or the clock.
 var unsteady = []string{
@@ -36,7 +36,26 @@ func (c *chance) around(wrapper func(name string, first []reflect.Value, call fu
 			return wrapper(name, first, func() []reflect.Value { return original.Call(args) })
 		}).Interface()
 	}
+	addDates(funcs)
 	return funcs
+}
+
+// addDates sends through funcs' own now the functions that read the clock when they are given no time, as they are by
+// Helm 2's .Release.Time.
+func addDates(funcs functions) {
+	original := sprigFunctions()["dateInZone"].(func(string, any, string) string)
+	inZone := func(layout string, date any, zone string) string {
+		switch date.(type) {
+		case time.Time, *time.Time, int, int32, int64:
+		default:
+			date = funcs["now"].(func() time.Time)()
+		}
+		return original(layout, date, zone)
+	}
+	funcs["dateInZone"], funcs["date_in_zone"] = inZone, inZone
+	funcs["date"] = func(layout string, date any) string { return inZone(layout, date, "Local") }
+	funcs["htmlDate"] = func(date any) string { return inZone(time.DateOnly, date, "Local") }
+	funcs["htmlDateInZone"] = func(date any, zone string) string { return inZone(time.DateOnly, date, zone) }
 }
 
 func (c *chance) recording() functions {
