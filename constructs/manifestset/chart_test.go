@@ -93,6 +93,10 @@ func TestBadChartSourcesAreRefused(t *testing.T) {
 		"has version 1.0.0, not 2.0.0":                                   of(manifestset.Chart{Version: "2.0.0"}, configMap),
 		"sources.0.chart.chart: there is no chart at nowhere":            named(manifestset.Chart{Chart: "nowhere"}),
 		"sources.0.chart.version: must be one exact version":             named(manifestset.Chart{Chart: "oci://localhost/a"}),
+		"Job migrate: a change to helm.sh/hook has no effect": {
+			Sources: chartOf(t, manifestset.Chart{}, hookJob),
+			Patches: []manifestset.Patch{{Patch: "metadata: {annotations: {helm.sh/hook: post-upgrade}}"}},
+		},
 		"Job migrate: is a hook, and hooks need engine native": {
 			Engine: manifestset.Kubectl, Sources: chartOf(t, manifestset.Chart{}, hookJob),
 		},

@@ -158,10 +158,17 @@ func openRendered(b *kit.Builder, c *Chart, rendered []chart.Object, field strin
 func (o *Object) RunsOnUpgrade() bool { return o.rendered != nil && o.rendered.RunsOnUpgrade() }
 
 // CheckRendered refuses the fields of a chart's object that differ from one rendering to the next, or that a template
-// computed from a token. Call it with the body that is to be applied, since a change may have removed them.
+// computed from a token, and a change to what makes it a hook. Call it with the body that is to be applied.
 func (o *Object) CheckRendered(body kube.Map) (problems problem.List) {
-	if o.rendered == nil || !o.rendered.Unsettled {
+	if o.rendered == nil {
 		return nil
+	}
+	if key := o.rendered.ChangedHookKey(body); key != "" {
+		problems.At(o.Locate("metadata", "annotations", key), "%s: a change to %s has no effect, as hooks are put in order "+
+			"when the chart is rendered. Leave the object out with filter.exclude, and declare your own in another set", o.ID, key)
+	}
+	if !o.rendered.Unsettled {
+		return problems
 	}
 	for _, refusal := range chart.Refusals(body) {
 		problems.At(o.Locate(refusal.Path...), "%s: %s: %s", o.ID, strings.Join(refusal.Path, "."), refusal.Reason)

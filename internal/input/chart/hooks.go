@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
+	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
+
 	"github.com/fluxstack/fluxstack/constructs/kit/kube"
 )
-
-import releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
 
 // Stage is a step of Helm's install.
 type Stage int
@@ -26,8 +26,20 @@ const (
 // IsHook is true of the stages whose objects are applied one after another, in the order that Render gives them.
 func (s Stage) IsHook() bool { return s == PreHooks || s == PostHooks }
 
+const eventsKey, weightKey = "helm.sh/hook", "helm.sh/hook-weight"
+
+// ChangedHookKey returns an annotation that has settled the object's stage or turn, if body has another value for it.
+func (o *Object) ChangedHookKey(body kube.Map) string {
+	for _, key := range []string{eventsKey, weightKey} {
+		if body.String("metadata", "annotations", key) != o.Annotation(key) {
+			return key
+		}
+	}
+	return ""
+}
+
 func eventsOf(o *kube.Object) (events []string) {
-	for event := range strings.SplitSeq(o.Annotation("helm.sh/hook"), ",") {
+	for event := range strings.SplitSeq(o.Annotation(eventsKey), ",") {
 		events = append(events, strings.ToLower(strings.TrimSpace(event)))
 	}
 	return events
@@ -36,7 +48,7 @@ func eventsOf(o *kube.Object) (events []string) {
 // stageOf goes by a hook's place in an install, if it has one. A migration that follows an install and precedes an
 // upgrade cannot run before there is a database.
 func stageOf(o *kube.Object) Stage {
-	_, isHook := o.Body.Map("metadata", "annotations")["helm.sh/hook"]
+	_, isHook := o.Body.Map("metadata", "annotations")[eventsKey]
 	switch events := eventsOf(o); {
 	case !isHook:
 		return Main
@@ -71,7 +83,7 @@ func inHookOrder(objects []Object) []Object {
 
 // weight is 0 where it is no number, as in Helm.
 func (o *Object) weight() int {
-	weight, _ := strconv.Atoi(o.Annotation("helm.sh/hook-weight"))
+	weight, _ := strconv.Atoi(o.Annotation(weightKey))
 	return weight
 }
 
