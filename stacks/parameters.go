@@ -1,6 +1,7 @@
 package stacks
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -181,6 +182,8 @@ func (r *row) inText(node *yaml.Node) *yaml.Node {
 		if value.Kind != yaml.ScalarNode {
 			r.fail(node, "the parameter %s of stack %s is a list or a map, so it cannot be part of a text", name, r.stack)
 		}
+		// Unquoted, a text that comes to no or off would be read as a boolean.
+		expanded.Style = cmp.Or(node.Style, yaml.DoubleQuotedStyle)
 		return value.Value
 	})
 	return &expanded

@@ -93,3 +93,16 @@ func TestParametersOfAProjectMadeInGoAreRefused(t *testing.T) {
 	_, err := project.Build(cdktf.Testing_App(nil))
 	testkit.Refused(t, err, "are for a project file")
 }
+
+func TestUnquotedTextWithAParameterInItStaysText(t *testing.T) {
+	project, err := load(t, `
+stacks:
+  a:
+    parameters: {country: "no", last: ff}
+    releases:
+      web:
+        values:
+          ${country}: o${last}`)
+	testkit.OK(t, err)
+	testkit.Equal(t, project.Stacks["a"].Releases["web"].Values, map[string]any{"no": "off"})
+}
