@@ -2,6 +2,7 @@ package synthtest
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -48,6 +49,8 @@ func (s *Stack) objectSettings(o *apply.Object) fields {
 	settings.add("adopt", o.Adopt)
 	settings.add("replace", o.Replace)
 	settings.add("ifMissing", o.IfMissing)
+	settings.add("restartOnChange", o.RestartOnChange && o.RollsOut())
+	settings.add("keysFrom", s.suppliedKeys(o))
 	settings.addOff("wait", !o.SkipRollout || !o.RunsPods())
 	settings.add("waitFor", s.waits(o.Wait))
 	settings.addDuration("timeout", o.Timeout)
@@ -59,6 +62,35 @@ func (s *Stack) objectSettings(o *apply.Object) fields {
 		settings["moreKeysFrom"] = cmp.Or(variableReference.FindString(source), hidden)
 	}
 	return settings
+}
+
+// suppliedKeys says where the provider gets a Secret's values, since another rotation or file changes them.
+func (s *Stack) suppliedKeys(o *apply.Object) map[string]any {
+	keys := map[string]any{}
+	for _, field := range []string{"data", "stringData"} {
+		for key, standIn := range o.Body.StringMap(field) {
+			if source, isSupplied := o.Supplied[standIn]; isSupplied {
+				keys[s.text(key)] = s.text(sourceText(source))
+			}
+		}
+	}
+	return keys
+}
+
+func sourceText(source apply.Source) string {
+	text := source.Setting()
+	switch {
+	case source.Env != nil:
+		text += " " + source.Env.Name
+	case source.Encrypted != nil:
+		text += " " + source.Encrypted.File
+	case source.Generated != nil:
+		text += fmt.Sprintf(" %d characters", source.Generated.Length)
+		if source.Generated.Rotation != "" {
+			text += ", rotation " + source.Generated.Rotation
+		}
+	}
+	return text
 }
 
 // waits leaves out the comparisons of two fields, which only tell that a status is up to date.

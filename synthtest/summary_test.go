@@ -114,6 +114,20 @@ func TestASummaryShowsAChangeToALocalChart(t *testing.T) {
 	}
 }
 
+func TestASummaryShowsWhatRestartsAndWhereValuesComeFrom(t *testing.T) {
+	summary := synthtest.Synth(t, func(stack cdktf.TerraformStack) error {
+		in := constructtest.ClusterOn(stack, cluster.Native)
+		constructtest.Must(secret.New(stack, "db", secret.Config{Cluster: in, Data: map[string]value.Value{
+			"key": value.Generate(value.Generated{Rotation: "spring"}), "token": value.Env("CI_TOKEN"),
+		}}))
+		_, err := manifestset.New(stack, "shop", manifestset.Config{Cluster: in, Sources: inline(workloads), RestartOnChange: true})
+		return err
+	}).Summary()
+	testkit.Contains(t, summary, "web in main\n# restartOnChange: true",
+		"key: generate 32 characters, rotation spring", "token: env CI_TOKEN")
+	testkit.Equal(t, strings.Count(summary, "restartOnChange"), 1)
+}
+
 // helmProvider has as much of a binding as a cluster asks for.
 type helmProvider struct {
 	cdktf.TerraformProvider
