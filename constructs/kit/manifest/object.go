@@ -47,8 +47,7 @@ func open(b *kit.Builder, found []*Object, o *Object, data any) []*Object {
 		return found
 	}
 	o.Object = kube.NewObject(body, position)
-	itemKind, isListKind := strings.CutSuffix(o.Kind, "List")
-	if _, hasItems := body["items"]; !hasItems || !isListKind || o.Name != "" {
+	if _, hasItems := body["items"]; !hasItems || !strings.HasSuffix(o.Kind, "List") || o.Name != "" {
 		o.openEncrypted(b)
 		return append(found, o)
 	}
@@ -57,9 +56,8 @@ func open(b *kit.Builder, found []*Object, o *Object, data any) []*Object {
 		b.Problems.At(o.Locate("items"), "items must be a list")
 	}
 	for i, item := range items {
-		// The server leaves the kind off the items of a typed list.
-		if fields, _ := item.(map[string]any); fields != nil && fields["kind"] == nil && itemKind != "" {
-			item = map[string]any(kube.Map(fields).With(itemKind, "kind").With(body["apiVersion"], "apiVersion"))
+		if fields, _ := item.(map[string]any); fields != nil {
+			item = map[string]any(kube.Map(fields).AsItemOf(body))
 		}
 		path := append(slices.Clip(o.path), "items", strconv.Itoa(i))
 		found = open(b, found, &Object{document: o.document, locator: o.locator, path: path}, item)

@@ -239,3 +239,10 @@ func TestASubchartNamedCRDsMayHoldBinaryFiles(t *testing.T) {
 	testkit.OK(t, err)
 	testkit.Equal(t, objects[0].Body.String("data", "v"), "/wCA")
 }
+
+func TestListsAreOpenedAtAnyDepth(t *testing.T) {
+	objects, err := app(`{apiVersion: v1, kind: List, items: [
+  {apiVersion: v1, kind: ConfigMapList, items: [{metadata: {name: a}}]}]}`).render(t, nil)
+	testkit.OK(t, err)
+	testkit.Equal(t, objects[0].String(), "ConfigMap a")
+}

@@ -40,10 +40,17 @@ func Objects(content []byte) ([]kube.Map, error) {
 		if err := utiljson.Unmarshal(document.Raw, &object); err != nil {
 			return nil, err
 		}
-		if strings.HasSuffix(object.String("kind"), "List") && object["items"] != nil {
-			objects = append(objects, object.Maps("items")...)
-		} else {
-			objects = append(objects, object)
-		}
+		objects = append(objects, opened(object)...)
 	}
+}
+
+// opened returns an object or, if it is a List, those that it holds at any depth.
+func opened(object kube.Map) (objects []kube.Map) {
+	if !strings.HasSuffix(object.String("kind"), "List") || object["items"] == nil {
+		return []kube.Map{object}
+	}
+	for _, item := range object.Maps("items") {
+		objects = append(objects, opened(item.AsItemOf(object))...)
+	}
+	return objects
 }
