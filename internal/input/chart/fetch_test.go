@@ -223,3 +223,28 @@ func TestHelmsLoginsOpenARegistry(t *testing.T) {
 	server.Close()
 	expectNames(t, parent.library(project), local, "first")
 }
+
+func TestALoginThatIsPassedOnFollowsNoRedirect(t *testing.T) {
+	files := site{}.publish(t, "1.0.0", "first")
+	storage := serve(t, http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		testkit.Equal(t, request.Header.Get("Authorization"), "")
+		files.ServeHTTP(w, request)
+	}))
+	downloads := serve(t, private(http.RedirectHandler(storage.URL+"/db-1.0.0.tgz", http.StatusFound)))
+	index := site{"/index.yaml": "entries: {db: [{version: 1.0.0, urls: ['" + downloads.URL + "']}]}"}
+	testkit.Write(t, filepath.Join(isolate(t), "repositories.yaml"), fmt.Sprintf(
+		"repositories: [{name: acme, url: %q, password: chart-password, pass_credentials_all: true}]", serve(t, index).URL))
+	expectNames(t, folder{}.library(t.TempDir()), chart.Reference{Repository: "alias:acme", Chart: "db", Version: "1.0.0"}, "first")
+}
+
+func TestALoginInAURLReachesNoMessage(t *testing.T) {
+	isolate(t)
+	withLogin := strings.Replace(serve(t, site{}).URL, "http://", "oci://me:hunter2@", 1)
+	index := serve(t, site{"/index.yaml": "entries: {db: [{version: 1.0.0, urls: ['" + withLogin + "/db:1.0.0']}]}"})
+	for repository, want := range map[string]string{withLogin: "its repository holds credentials", index.URL: "cannot pull"} {
+		metadata := chartYAML("app", "1.0.0") + "dependencies: [{name: db, version: 1.0.0, repository: '" + repository + "'}]"
+		_, err := app("").with("app/Chart.yaml", metadata).render(t, nil)
+		testkit.Refused(t, err, want)
+		testkit.Equal(t, strings.Contains(err.Error(), "hunter2"), false)
+	}
+}

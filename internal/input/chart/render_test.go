@@ -246,3 +246,8 @@ func TestListsAreOpenedAtAnyDepth(t *testing.T) {
 	testkit.OK(t, err)
 	testkit.Equal(t, objects[0].String(), "ConfigMap a")
 }
+
+func TestASchemaMayNotReferToAFile(t *testing.T) {
+	_, err := app("").with("app/values.schema.json", `{"$ref": "other.json"}`).render(t, nil)
+	testkit.Refused(t, err, "may refer only to itself and to the web")
+}

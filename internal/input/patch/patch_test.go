@@ -194,3 +194,10 @@ func TestAKustomizationsOwnSchemaDoesNotReachLaterPatches(t *testing.T) {
 	after := patched(t, object(t, deployment), data(t, containers("[{name: new}]")))
 	testkit.Equal(t, len(after.Maps("spec", "template", "spec", "containers")), 3)
 }
+
+func TestAFaultThatKustomizeFindsQuotesNoValue(t *testing.T) {
+	pod := object(t, "{apiVersion: v1, kind: Pod, spec: {containers: [{name: a, ports: [{containerPort: 1, name: hunter2}]}]}}")
+	_, err := run(pod, data(t, "{spec: {containers: [{name: a, ports: [{containerPort: 1, name: {a: hunter2}}]}]}}"))
+	testkit.Refused(t, err, "wrong node kind")
+	testkit.Equal(t, strings.Contains(err.Error(), "hunter2"), false)
+}
