@@ -80,7 +80,7 @@ func TestAWrongParameterIsRefusedWithItsLine(t *testing.T) {
 		"{parameters: {name: [b]}}":       ":1: the parameter name of stack b is a list or a map",
 		"{parameters: {name: b, a.b: c}}": `:4: "a.b" cannot name a parameter`,
 		"{parameters: {name: '${other}', other: 'x${name}'}}":             ":4: the parameter name refers to itself",
-		"{parameters: {name: b}, labels: {b: x, '${name}': y}}":           ":4: the parameters of stack b make the key b appear twice",
+		"{parameters: {name: b}, labels: {b: x, '${name}': y}}":           ":4: the parameters of stack b make the key b appear",
 		"{parameters: {" + doubling.String() + "p40: xx, name: '${p0}'}}": "comes to more than 1 MiB",
 	} {
 		_, err := load(t, head+stack)

@@ -120,7 +120,8 @@ func TestASummaryShowsWhatRestartsAndWhereValuesComeFrom(t *testing.T) {
 		constructtest.Must(secret.New(stack, "db", secret.Config{Cluster: in, Data: map[string]value.Value{
 			"key": value.Generate(value.Generated{Rotation: "spring"}), "token": value.Env("CI_TOKEN"),
 		}}))
-		_, err := manifestset.New(stack, "shop", manifestset.Config{Cluster: in, Sources: inline(workloads), RestartOnChange: true})
+		set := manifestset.Config{Cluster: in, Sources: inline(workloads), RestartOnChange: true}
+		_, err := manifestset.New(stack, "shop", set)
 		return err
 	}).Summary()
 	testkit.Contains(t, summary, "web in main\n# restartOnChange: true",

@@ -164,8 +164,9 @@ func (o *Object) CheckRendered(body kube.Map) (problems problem.List) {
 		return nil
 	}
 	if key := o.rendered.ChangedHookKey(body); key != "" {
-		problems.At(o.Locate("metadata", "annotations", key), "%s: a change to %s has no effect, as hooks are put in order "+
-			"when the chart is rendered. Leave the object out with filter.exclude, and declare your own in another set", o.ID, key)
+		problems.At(o.Locate("metadata", "annotations", key),
+			"%s: a change to %s has no effect, as hooks are put in order when the chart is rendered. "+
+				"Leave the object out with filter.exclude, and declare your own in another set", o.ID, key)
 	}
 	if !o.rendered.Unsettled {
 		return problems

@@ -234,7 +234,8 @@ func TestALoginThatIsPassedOnFollowsNoRedirect(t *testing.T) {
 	index := site{"/index.yaml": "entries: {db: [{version: 1.0.0, urls: ['" + downloads.URL + "']}]}"}
 	testkit.Write(t, filepath.Join(isolate(t), "repositories.yaml"), fmt.Sprintf(
 		"repositories: [{name: acme, url: %q, password: chart-password, pass_credentials_all: true}]", serve(t, index).URL))
-	expectNames(t, folder{}.library(t.TempDir()), chart.Reference{Repository: "alias:acme", Chart: "db", Version: "1.0.0"}, "first")
+	db := chart.Reference{Repository: "alias:acme", Chart: "db", Version: "1.0.0"}
+	expectNames(t, folder{}.library(t.TempDir()), db, "first")
 }
 
 func TestALoginInAURLReachesNoMessage(t *testing.T) {
