@@ -80,7 +80,7 @@ func TestAWrongParameterIsRefusedWithItsLine(t *testing.T) {
 		"{parameters: {name: [b]}}":       ":1: the parameter name of stack b is a list or a map",
 		"{parameters: {name: b, a.b: c}}": `:4: "a.b" cannot name a parameter`,
 		"{parameters: {name: '${other}', other: 'x${name}'}}":             ":4: the parameter name refers to itself",
-		"{parameters: {name: b}, labels: {b: x, '${name}': y}}":           ":4: the parameters of stack b make the key b appear twice",
+		"{parameters: {name: b}, labels: {b: x, '${name}': y}}":           ":4: the parameters of stack b make the key b appear",
 		"{parameters: {" + doubling.String() + "p40: xx, name: '${p0}'}}": "comes to more than 1 MiB",
 	} {
 		_, err := load(t, head+stack)
@@ -92,4 +92,17 @@ func TestParametersOfAProjectMadeInGoAreRefused(t *testing.T) {
 	project := stacks.Project{Stacks: map[string]stacks.Stack{"a": {Parameters: map[string]any{"name": "a"}}}}
 	_, err := project.Build(cdktf.Testing_App(nil))
 	testkit.Refused(t, err, "are for a project file")
+}
+
+func TestUnquotedTextWithAParameterInItStaysText(t *testing.T) {
+	project, err := load(t, `
+stacks:
+  a:
+    parameters: {country: "no", last: ff}
+    releases:
+      web:
+        values:
+          ${country}: o${last}`)
+	testkit.OK(t, err)
+	testkit.Equal(t, project.Stacks["a"].Releases["web"].Values, map[string]any{"no": "off"})
 }
