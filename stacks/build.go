@@ -2,6 +2,7 @@ package stacks
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -42,13 +43,20 @@ func (p *Project) Build(scope constructs.Construct, only ...string) (map[string]
 	built, states := map[string]*Built{}, map[string]string{}
 	var problems problem.List
 	var leftOut []string
+	stacksWith := map[problem.Problem][]string{}
 	names, kubeconfigs := slices.Sorted(maps.Keys(p.Stacks)), cdk.KubeconfigsOf(scope)
 	for _, name := range names {
 		b := &builder{project: p, name: name, config: p.Stacks[name], problems: &problems, states: states}
 		// Even a stack that is left out has its state, which no other may share.
 		backend := b.backend(kubeconfigs)
+		earlier := len(problems)
 		if slices.Contains(needed, name) {
 			b.build(scope, backend)
+		}
+		if b.config.Parameters != nil {
+			for _, found := range problems[earlier:] {
+				stacksWith[found] = append(stacksWith[found], name)
+			}
 		}
 		if b.Stack != nil {
 			built[name] = &b.Built
@@ -71,9 +79,22 @@ func (p *Project) Build(scope constructs.Construct, only ...string) (map[string]
 		}
 	}
 	if problems != nil {
-		return nil, problems
+		return nil, namingStacks(problems, stacksWith)
 	}
 	return built, nil
+}
+
+// namingStacks says where each problem arose. Its line may be in the defaults, and its cause one stack's parameter.
+func namingStacks(problems problem.List, stacksWith map[problem.Problem][]string) problem.List {
+	for i, p := range problems {
+		switch names := stacksWith[p]; {
+		case len(names) == 1:
+			problems[i].Message += " (in the stack " + names[0] + ")"
+		case len(names) > 1:
+			problems[i].Message += fmt.Sprintf(" (in the stack %s, and %d more)", names[0], len(names)-1)
+		}
+	}
+	return problems
 }
 
 // builder wires up one stack.

@@ -106,3 +106,12 @@ stacks:
 	testkit.OK(t, err)
 	testkit.Equal(t, project.Stacks["a"].Releases["web"].Values, map[string]any{"no": "off"})
 }
+
+func TestAFaultInTheDefaultsNamesTheStacksThatMeetIt(t *testing.T) {
+	project, err := load(t, `
+defaults: {cluster: {context: c}, secrets: {s: {name: "${name}", data: {k: v}}}}
+stacks: {a: {parameters: {name: fine}}, b: {parameters: {name: _b}}, c: {parameters: {name: _c}}, d: {parameters: {name: _c}}}`)
+	testkit.OK(t, err)
+	_, err = project.Build(cdktf.Testing_App(nil))
+	testkit.Refused(t, err, "(in the stack b)", "(in the stack c, and 1 more)")
+}

@@ -55,7 +55,7 @@ type Stack struct {
 	// Platforms are where Terraform will run the stack besides this machine, such as linux_amd64 or darwin_arm64.
 	// The backends cloud and remote imply linux_amd64.
 	Platforms []string `json:"platforms"`
-	// Labels go on every object that the stack applies, unless it has a label of that name. Charts' objects get none.
+	// Labels go on every object that the stack applies, unless it has a label of that name. Releases' objects get none.
 	Labels map[string]string `json:"labels"`
 	// Terraform is a folder of your own .tf files and modules, which joins the stack.
 	Terraform *terraform.Config `json:"terraform"`
