@@ -23,7 +23,8 @@ type platform struct {
 func newPlatform(t *testing.T, cli, stack string) *platform {
 	p := &platform{fluxProject: withFlux(newProject(t, cli)), stack: stack, key: sopstest.NewKey(t)}
 	p.ok(os.CopyFS(p.dir, os.DirFS("../examples/platform")))
-	p.edit("fluxstack.yaml", `{context: "${name}"}`, fmt.Sprintf("{kubeconfig: %q, context: %s}", p.cluster.Kubeconfig, p.cluster.Context))
+	p.edit("fluxstack.yaml", `{context: "${name}"}`,
+		fmt.Sprintf("{kubeconfig: %q, context: %s}", p.cluster.Kubeconfig, p.cluster.Context))
 	p.edit("fluxstack.yaml", "url: git@gitlab.com:acme/fleet.git", fmt.Sprintf(
 		"url: %s\n    release: {chart: %q}\n    deployKey: {register: gitlab, apiURL: %q, knownHosts: {scan: true}}",
 		p.host.SSHURL(fleet), p.chart, p.host.GitLabURL))

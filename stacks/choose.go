@@ -24,10 +24,11 @@ func (p *Project) needed(names []string) ([]string, error) {
 		}
 		places = append(places, p.Stacks[name].places()...)
 	}
+	follows := func(later, first string) bool { return slices.Contains(p.Stacks[later].DependsOn, first) }
 	linked := slices.Clone(names)
 	for i := 0; i < len(linked); i++ {
 		for _, other := range all {
-			isLinked := slices.Contains(p.Stacks[other].DependsOn, linked[i]) || slices.Contains(p.Stacks[linked[i]].DependsOn, other)
+			isLinked := follows(other, linked[i]) || follows(linked[i], other)
 			if isLinked && !slices.Contains(linked, other) {
 				linked = append(linked, other)
 			}

@@ -94,7 +94,8 @@ func clusterRows(cli string) []row {
 	}, {
 		name: "apply/1000",
 		sides: []side{
-			{ours, applyOurs(cli, thousand)}, {fileDocuments, applyFileDocuments(cli, thousand)}, {kubectlApply, applyKubectl(thousand)},
+			{ours, applyOurs(cli, thousand)}, {fileDocuments, applyFileDocuments(cli, thousand)},
+			{kubectlApply, applyKubectl(thousand)},
 		},
 		goals: []goal{faster(ours, fileDocuments, byCLI(20, 10)), faster(ours, kubectlApply, 1)},
 	}, {
@@ -104,7 +105,8 @@ func clusterRows(cli string) []row {
 	}, {
 		name: "plan/1000", repeatsItself: true,
 		sides: []side{
-			{ours, planOurs(cli, thousand)}, {fileDocuments, planFileDocuments(cli, thousand)}, {kubectlDiff, diffKubectl(thousand)},
+			{ours, planOurs(cli, thousand)}, {fileDocuments, planFileDocuments(cli, thousand)},
+			{kubectlDiff, diffKubectl(thousand)},
 		},
 		goals: []goal{faster(ours, fileDocuments, 10), faster(ours, kubectlDiff, 4)},
 	}, {
