@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/fluxstack/fluxstack/internal/input/configfile"
@@ -21,7 +22,9 @@ func (r *Reference) Page() string {
 	for _, t := range r.structs {
 		fmt.Fprintf(&page, "\n## %s\n\n", r.title(t))
 		if t != project {
-			fmt.Fprintf(&page, "Under `%s`. In Go, `%s`.", strings.Join(r.paths[t], "`, `"), t)
+			paths := slices.Clone(r.paths[t])
+			paths[0] = r.fromShared(paths[0])
+			fmt.Fprintf(&page, "Under `%s`. In Go, `%s`.", strings.Join(paths, "`, `"), t)
 			if _, short, has := strings.Cut(r.comment(t, ""), "In the project file, "); has {
 				page.WriteString(" Short form: " + short)
 			}
@@ -43,9 +46,20 @@ func (r *Reference) title(t reflect.Type) string {
 	case t == project:
 		return "Top level"
 	case len(paths) == 1:
-		return strings.NewReplacer(".NAME", "", "[]", "").Replace(paths[0])
+		return strings.NewReplacer(".NAME", "", "[]", "").Replace(r.fromShared(paths[0]))
 	}
 	return strings.ToLower(name[strings.IndexByte(name, '.')+1:])
+}
+
+// fromShared starts a path at the struct that holds its last key, if several keys share that one.
+func (r *Reference) fromShared(path string) string {
+	for _, t := range r.structs {
+		key, isBelow := strings.CutPrefix(path, r.paths[t][0]+".")
+		if isBelow && len(r.paths[t]) > 1 && !strings.Contains(key, ".") {
+			return r.title(t) + "." + key
+		}
+	}
+	return path
 }
 
 func (r *Reference) typeName(t reflect.Type) string {
