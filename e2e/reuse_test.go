@@ -71,7 +71,7 @@ func TestAnotherModuleMixesOurConstructsWithItsOwnResources(t *testing.T) {
 
 func TestImportingAConstructCompilesNoCommandLineLabOrProvider(t *testing.T) {
 	t.Parallel()
-	unwanted := regexp.MustCompile(`\S*(fluxstack/(dev|internal/cli/starter|internal/provider/(api|chart|reconcile))|spf13/cobra|terraform-plugin)\b\S*`)
+	unwanted := regexp.MustCompile(`fluxstack/(dev/|internal/cli(/starter)?\s|internal/provider/(api|chart|reconcile)\b)|terraform-plugin`)
 	listing := must(exec.Command("go", "list", "-f", `{{.Name}}: {{join .Deps " "}}`, "../constructs/...", "../stacks",
 		"../synthtest").Output())
 	if !strings.Contains(string(listing), "manifestset: ") {

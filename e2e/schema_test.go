@@ -51,7 +51,7 @@ var (
 		&kubectl.Manifest{}, &kubernetes.Manifest{}, &tf.Secret{}, &registryengine.SecretData{}, &tf.HelmRelease{}, &tf.Trigger{},
 		&tf.GitLabKey{}, &tf.GitHubKey{}, &tf.RancherSecret{}, &tf.RancherSecretV2{},
 	}
-	ephemeralBlocks = []tf.Block{&tf.PrivateKey{}, &tf.GoogleLogin{}, &tf.EKSLogin{}}
+	ephemeralBlocks = []tf.Block{&tf.PrivateKey{}, &tf.GoogleLogin{}, &tf.EKSLogin{}, &native.Environment{}}
 	dataBlocks      = []tf.Block{&tf.GKECluster{}, &tf.EKSCluster{}}
 	providerBlocks  = []tf.ProviderConfig{
 		tf.NativeProvider{}, tf.KubernetesProvider{}, tf.HelmProvider{}, tf.KubectlProvider{}, tf.BuiltinProvider{},
