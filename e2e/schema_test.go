@@ -34,6 +34,7 @@ func TestEveryExampleValidates(t *testing.T) {
 		for _, cli := range clis {
 			t.Run(filepath.Base(filepath.Dir(file))+" with "+cli, func(t *testing.T) {
 				p := newFolder(t, cli)
+				p.setenv("TF_CLI_ARGS_init", "-backend=false")
 				p.fluxstack("synth", "-f", file, "-o", "cdktf.out")
 				for _, stack := range must(os.ReadDir(p.stackDir(""))) {
 					p.use(stack.Name())
