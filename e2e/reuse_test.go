@@ -83,6 +83,13 @@ func TestImportingAConstructCompilesNoCommandLineLabOrProvider(t *testing.T) {
 			t.Errorf("%s imports %v", name, found)
 		}
 	}
+	// Kubernetes' CEL library brings cobra with it. Nothing else may.
+	const importsCobra = `{{range .Imports}}{{if eq . "github.com/spf13/cobra"}}{{$.ImportPath}}{{end}}{{end}}`
+	importers := must(exec.Command("go", "list", "-deps", "-f", importsCobra,
+		"../constructs/...", "../stacks", "../synthtest").Output())
+	if got := strings.TrimSpace(string(importers)); got != "k8s.io/component-base/cli/flag" {
+		t.Errorf("cobra is imported by:\n%s", got)
+	}
 }
 
 // go install refuses a module that has one, and importers ignore it.
